@@ -1,0 +1,1 @@
+//! Discover and diagnose InfiniBand fabrics.

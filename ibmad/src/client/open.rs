@@ -1,0 +1,41 @@
+//! Opening the first local port that works.
+
+use super::Client;
+use crate::umad::{self, Candidate, Reason, UmadTransport};
+use crate::wire::{DrPath, NodeInfo};
+use crate::{Error, Options, Result};
+
+impl Client {
+    /// Opens a local InfiniBand port through libibumad.
+    ///
+    /// Unless the options name one, this is the first that can send SMPs, Active ports first. An
+    /// adapter that splits a port across two devices is opened as one. If there is none, the error
+    /// says why each port was passed over.
+    pub fn open(options: Options) -> Result<Self> {
+        let (candidates, mut no_port) = umad::candidates(&umad::devices()?, &options);
+        for candidate in candidates {
+            match Self::try_port(&candidate, &options)? {
+                Ok(client) => return Ok(client),
+                Err(reason) => no_port.pass_over(&candidate.gsi, reason),
+            }
+        }
+        Err(Error::NoPort(no_port))
+    }
+
+    fn try_port(candidate: &Candidate, options: &Options) -> Result<Result<Self, Reason>> {
+        let mut client = match UmadTransport::open_candidate(candidate)? {
+            Ok(transport) => Self::new(transport, options.clone())?,
+            Err(reason) => return Ok(Err(reason)),
+        };
+        if !options.needs_smps {
+            return Ok(Ok(client));
+        }
+        // A virtual function may lack SMI without saying so.
+        Ok(match client.get::<NodeInfo>(DrPath::LOCAL, 0) {
+            Ok(_) => Ok(client),
+            Err(Error::Failed { failure, .. }) => Err(Reason::Silent(failure)),
+            Err(Error::Io { cause, .. }) => Err(Reason::Broken(cause.to_string())),
+            Err(error) => return Err(error),
+        })
+    }
+}

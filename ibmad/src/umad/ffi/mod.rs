@@ -1,0 +1,67 @@
+//! Safe wrappers around libibumad. All of the product's unsafe code is in this module.
+
+mod descriptor;
+mod devices;
+
+use std::ffi::{CString, c_int};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::{fmt, io};
+
+pub(super) use descriptor::{Agent, Buffer, Descriptor};
+
+use crate::{Error, Result};
+
+/// libibumad, loaded once and never unloaded.
+pub(super) struct Library {
+    umad: ibmad_sys::Umad,
+    /// Held while opening a port or reading sysfs. The library sets globals on an open, and
+    /// ibsim's shim sets itself up on the first use, without a lock of its own.
+    setup: Mutex<()>,
+}
+
+impl Library {
+    pub(super) fn get() -> Result<&'static Self> {
+        static LIBRARY: OnceLock<Result<Library, String>> = OnceLock::new();
+        LIBRARY.get_or_init(Self::load).as_ref().map_err(|cause| Error::Library(cause.clone()))
+    }
+
+    fn load() -> Result<Self, String> {
+        // SAFETY: libibumad's initialisers have no preconditions, and the functions of its third
+        // ABI have the signatures that were generated from its header.
+        let umad = unsafe { ibmad_sys::Umad::new(ibmad_sys::LIBRARY) };
+        let umad = umad.map_err(|error| match std::error::Error::source(&error) {
+            Some(loader) => loader.to_string(),
+            None => error.to_string(),
+        })?;
+        // SAFETY: it takes no arguments.
+        check(unsafe { umad.umad_init() }).map_err(|cause| cause.to_string())?;
+        Ok(Self { umad, setup: Mutex::new(()) })
+    }
+
+    fn lock(&self) -> MutexGuard<'_, ()> {
+        self.setup.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl fmt::Debug for Library {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(ibmad_sys::LIBRARY)
+    }
+}
+
+/// Converts a return code. -EIO and -EPERM (also plain -1) only say that a system call failed;
+/// errno has the cause.
+fn check(code: c_int) -> io::Result<c_int> {
+    if code >= 0 {
+        return Ok(code);
+    }
+    let errno = io::Error::last_os_error();
+    match -code {
+        libc::EIO | libc::EPERM if errno.raw_os_error() != Some(0) => Err(errno),
+        code => Err(io::Error::from_raw_os_error(code)),
+    }
+}
+
+fn c_name(device: &str) -> io::Result<CString> {
+    CString::new(device).map_err(|_| io::Error::from_raw_os_error(libc::ENODEV))
+}

@@ -1,0 +1,1 @@
+//! Rigs for the tests that need something we did not write.
