@@ -221,7 +221,7 @@ impl Rate {
 impl fmt::Display for Rate {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match f.width() {
-            Some(_) => f.pad(&self.to_string()),
+            Some(_) => f.pad(&format!("{}{}", self.width, self.speed)),
             None => write!(f, "{}{}", self.width, self.speed),
         }
     }
