@@ -264,12 +264,10 @@ impl Umad {
         let umad_get_fd = __library.get(b"umad_get_fd\0").map(|sym| *sym)?;
         let umad_register = __library.get(b"umad_register\0").map(|sym| *sym)?;
         let umad_register_oui = __library.get(b"umad_register_oui\0").map(|sym| *sym)?;
-        let umad_get_ca_device_list = __library
-            .get(b"umad_get_ca_device_list\0")
-            .map(|sym| *sym)?;
-        let umad_free_ca_device_list = __library
-            .get(b"umad_free_ca_device_list\0")
-            .map(|sym| *sym)?;
+        let umad_get_ca_device_list =
+            __library.get(b"umad_get_ca_device_list\0").map(|sym| *sym)?;
+        let umad_free_ca_device_list =
+            __library.get(b"umad_free_ca_device_list\0").map(|sym| *sym)?;
         Ok(Umad {
             __library,
             umad_init,

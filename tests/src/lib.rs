@@ -1,1 +1,30 @@
 //! Rigs for the tests that need something we did not write.
+//!
+//! ```no_run
+//! use rigs::{Sim, Topology};
+//!
+//! let sim = Sim::start(Topology::small());
+//! sim.route();
+//! sim.console(r#"Unlink "host2""#);
+//! let stock = sim.command("ibnetdiscover -p").host("host1").run().ok();
+//! let ours = sim.ibfabric("discover -p").host("host1").run();
+//! assert_eq!(ours.status, Some(0));
+//! assert_eq!(ours.stdout.lines().count(), stock.lines().count());
+//! ```
+//!
+//! Everything here panics when it fails, and stops what it started when it is dropped.
+
+mod build;
+mod fat_tree;
+mod opensm;
+mod program;
+mod rerun;
+mod sim;
+mod topology;
+
+pub use build::ibfabric;
+pub use opensm::OpenSm;
+pub use program::{Background, Output, Program, wait_until};
+pub use rerun::{is_rerun, rerun};
+pub use sim::Sim;
+pub use topology::{Node, Topology};

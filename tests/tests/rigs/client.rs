@@ -1,0 +1,139 @@
+//! `ibmad::Client`, through the real libibumad, agrees with the stock tools under ibsim.
+
+use std::collections::HashMap;
+
+use ibmad::wire::{
+    DrPath, Lid, NodeDescription, NodeInfo, NodeRecord, PathRecord, PortCounters,
+    PortCountersExtended, PortInfo, SaQuery, SmInfo, SmState,
+};
+use ibmad::{Address, Client, Error, Failure, Options, Target};
+use rigs::{Program, Sim, Topology, is_rerun};
+
+/// The `Name:....value` lines of a stock tool.
+fn stock(tool: &str, args: &str) -> HashMap<String, String> {
+    let field = |line: &str| {
+        let (name, value) = line.split_once(':')?;
+        Some((name.to_owned(), value.trim_start_matches('.').to_owned()))
+    };
+    Program::new(tool).args(args).run().ok().lines().filter_map(field).collect()
+}
+
+fn lid(name: &str) -> Lid {
+    let tree = Topology::small();
+    Lid(tree.lid(tree.node(name), 1))
+}
+
+fn path(text: &str) -> DrPath {
+    text.parse().unwrap()
+}
+
+fn open() -> Client {
+    Client::open(Options::default()).unwrap()
+}
+
+#[test]
+fn smps_agree_with_smpquery() {
+    if !is_rerun() {
+        return Sim::start(Topology::small()).route().rerun("host1");
+    }
+    let mut client = open();
+    for (name, route) in [("host1", "0"), ("leaf1", "0,1"), ("host12", "0,1,6,3,4")] {
+        let by_path = (Target::Path(path(route)), format!("-D {route}"));
+        for (target, to) in [by_path, (lid(name).into(), lid(name).to_string())] {
+            let query = |what, port| stock("smpquery", &format!("{what} {to} {port}"));
+
+            let description: NodeDescription = client.get(target, 0).unwrap();
+            assert_eq!(description.to_string_lossy(), name);
+            assert_eq!(query("nodedesc", "")["Node Description"], name);
+
+            let (ours, theirs) =
+                (client.get::<NodeInfo>(target, 0).unwrap(), query("nodeinfo", ""));
+            assert_eq!(ours.node_guid().to_string(), theirs["Guid"]);
+            assert_eq!(ours.port_guid().to_string(), theirs["PortGuid"]);
+            assert_eq!(ours.num_ports().to_string(), theirs["NumPorts"]);
+            assert_eq!(ours.local_port().to_string(), theirs["LocalPort"]);
+
+            let (ours, theirs) =
+                (client.get::<PortInfo>(target, 1).unwrap(), query("portinfo", "1"));
+            assert_eq!(ours.lid().to_string(), theirs["Lid"]);
+            assert_eq!(ours.state().to_string(), theirs["LinkState"]);
+            assert_eq!(ours.phys_state().to_string(), theirs["PhysLinkState"]);
+            assert_eq!(ours.width().to_string().to_uppercase(), theirs["LinkWidthActive"]);
+            assert_eq!(ours.neighbor_mtu().to_string(), theirs["NeighborMTU"]);
+        }
+    }
+}
+
+#[test]
+fn counters_agree_with_perfquery() {
+    if !is_rerun() {
+        let sim = Sim::start(Topology::small());
+        sim.route();
+        sim.console(r#"PerformanceSet "leaf2"[3] PortCounters.SymbolErrorCounter=35"#);
+        sim.console(r#"PerformanceSet "leaf2"[3] PortCounters.LinkDownedCounter=7"#);
+        sim.console(r#"PerformanceSet "leaf2"[3] PortCountersExtended.PortXmitData=5000000000"#);
+        return sim.rerun("host1");
+    }
+    let (mut client, leaf) = (open(), lid("leaf2"));
+    let ours: PortCounters = client.perf(leaf, 3).unwrap();
+    let theirs = stock("perfquery", &format!("{leaf} 3"));
+    assert_eq!((ours.symbol_errors(), ours.link_downed()), (35, 7));
+    assert_eq!((&*theirs["SymbolErrorCounter"], &*theirs["LinkDownedCounter"]), ("35", "7"));
+    assert_eq!(ours.rcv_packets().to_string(), theirs["PortRcvPkts"]);
+
+    let ours: PortCountersExtended = client.perf(leaf, 3).unwrap();
+    assert_eq!(ours.xmit_data(), 5_000_000_000);
+    assert_eq!(stock("perfquery", &format!("-x {leaf} 3"))["PortXmitData"], "5000000000");
+}
+
+#[test]
+fn without_a_subnet_manager_only_directed_routes_work() {
+    if !is_rerun() {
+        let sim = Sim::start(Topology::small());
+        sim.console(r#"Error "spine2" 100"#);
+        return sim.rerun("host1");
+    }
+    let mut client = open();
+    assert_eq!(client.get::<NodeDescription>(path("0,1,5"), 0).unwrap().text(), b"spine1");
+    let silent = client.get::<NodeInfo>(path("0,1,6"), 0).unwrap_err();
+    assert_eq!(silent.failure(), Some(Failure::Timeout));
+    assert!(matches!(client.get::<NodeInfo>(lid("leaf1"), 0), Err(Error::NotActive(_))));
+}
+
+#[test]
+fn opensm_answers_our_queries() {
+    if !is_rerun() {
+        let sim = Sim::start(Topology::small());
+        let _master = sim.opensm().master();
+        return sim.rerun("host1");
+    }
+    let mut client = open();
+    assert_eq!(client.get::<SmInfo>(lid("spine1"), 0).unwrap().state(), SmState::Master);
+
+    let nodes = client.sa(SaQuery::node_by_lid(lid("host7"))).unwrap();
+    assert_eq!(nodes.iter().map(|node| node.description().text()).collect::<Vec<_>>(), [b"host7"]);
+    assert_eq!(client.sa(SaQuery::node_by_port_guid(nodes[0].info().port_guid())).unwrap(), nodes);
+    assert_eq!(client.sa(SaQuery::node_by_lid(Lid(999))).unwrap(), []);
+
+    let paths: Vec<PathRecord> = client.sa(SaQuery::path(lid("host1"), lid("host7"))).unwrap();
+    assert_eq!((paths.len(), paths[0].dlid()), (1, lid("host7")));
+    assert_eq!(paths[0].dgid().guid(), nodes[0].info().port_guid());
+
+    // ibsim carries only the first 256 bytes of a table.
+    let all = client.sa(SaQuery::<NodeRecord>::default());
+    assert_eq!(all.unwrap_err().failure(), Some(Failure::Cut));
+}
+
+#[test]
+fn the_stock_ibping_server_answers() {
+    if !is_rerun() {
+        let sim = Sim::start(Topology::small());
+        let _server = sim.route().server(sim.command("ibping -S").host("host9"));
+        let ping = || sim.command(&format!("ibping -c 1 {}", lid("host9"))).run().stdout;
+        rigs::wait_until("the server answers", || ping().contains("Pong"));
+        return sim.rerun("host1");
+    }
+    let (name, _) = open().ping(Address::gsi(lid("host9"))).unwrap();
+    let host = Program::new("uname").arg("-n").run().ok();
+    assert!(name.starts_with(host.trim().as_bytes()), "{}", name.escape_ascii());
+}

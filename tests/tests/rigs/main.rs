@@ -1,0 +1,5 @@
+//! All tests that need a rig, a module to a topic. They are one program, so it is linked once.
+
+mod bindings;
+mod client;
+mod harness;
