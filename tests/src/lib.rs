@@ -24,7 +24,7 @@ mod topology;
 
 pub use build::ibfabric;
 pub use opensm::OpenSm;
-pub use program::{Background, Output, Program, wait_until};
+pub use program::{Background, Output, Program, unpacked, wait_until};
 pub use rerun::{is_rerun, rerun};
 pub use sim::Sim;
 pub use topology::{Node, Topology};

@@ -11,6 +11,11 @@ use tempfile::NamedTempFile;
 /// Long enough for a loaded machine: it only turns a hang into a failure.
 const PATIENCE: Duration = Duration::from_secs(120);
 
+/// Where `make test` unpacks the Debian packages that it does not install.
+pub fn unpacked() -> &'static Path {
+    Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../target/debian"))
+}
+
 /// Waits until something has happened, and panics after two minutes.
 #[track_caller]
 pub fn wait_until(what: &str, happened: impl FnMut() -> bool) {
@@ -37,12 +42,15 @@ pub struct Program {
 }
 
 impl Program {
-    /// The program at this path, or with this name in `PATH` or `/usr/sbin`.
+    /// The program at this path, or with this name among those [`unpacked`] or installed.
     pub fn new(program: impl AsRef<OsStr>) -> Self {
         // It dies with the thread that starts it, so a killed test leaves nothing running.
         let mut command = Command::new("setpriv");
         command.args(["--pdeathsig", "KILL", "--"]).arg(program).stdin(Stdio::null());
-        command.env("PATH", format!("{}:/usr/sbin:/sbin", env::var("PATH").unwrap()));
+        let (root, path) = (unpacked().display(), env::var("PATH").unwrap());
+        command.env("PATH", format!("{root}/usr/sbin:{root}/usr/bin:{path}:/usr/sbin:/sbin"));
+        let libraries = ["usr/lib/x86_64-linux-gnu", "lib/x86_64-linux-gnu"];
+        command.env("LD_LIBRARY_PATH", libraries.map(|dir| format!("{root}/{dir}")).join(":"));
         Self { command, timeout: PATIENCE }
     }
 
