@@ -37,7 +37,12 @@ layout! {
         redirect_pkey: U16,
         redirect_qp: U32,
         redirect_qkey: U32,
-        trap: [u8; 32],
+        trap_gid: [u8; 16],
+        trap_flow: U32,
+        trap_lid: U16,
+        trap_pkey: U16,
+        trap_hop_qp: U32,
+        trap_qkey: U32,
     }
 }
 
@@ -67,6 +72,22 @@ fields! {
         redirect_qp / set_redirect_qp: u32 = redirect_qp[0; 24],
         /// The Q_Key of that queue pair.
         redirect_qkey / set_redirect_qkey: u32 = redirect_qkey,
+        /// The traffic class of traps.
+        trap_traffic_class: u8 = trap_flow[24; 8],
+        /// The service level of traps.
+        trap_sl: u8 = trap_flow[20; 4],
+        /// The flow label of traps.
+        trap_flow_label: u32 = trap_flow[0; 20],
+        /// The LID that traps go to, or 0 if none are sent.
+        trap_lid: Lid = trap_lid,
+        /// The partition of traps.
+        trap_pkey: PKey = trap_pkey,
+        /// The hop limit of traps.
+        trap_hop_limit: u8 = trap_hop_qp[24; 8],
+        /// The queue pair that traps go to.
+        trap_qp: u32 = trap_hop_qp[0; 24],
+        /// The Q_Key of that queue pair.
+        trap_qkey: u32 = trap_qkey,
     }
 }
 
@@ -74,6 +95,11 @@ impl ClassPortInfo {
     /// The GID to ask at, or zeros.
     pub fn redirect_gid(&self) -> Gid {
         Gid(self.redirect_gid)
+    }
+
+    /// The GID that traps go to, or zeros.
+    pub fn trap_gid(&self) -> Gid {
+        Gid(self.trap_gid)
     }
 
     /// Both masks, as performance management reads them.

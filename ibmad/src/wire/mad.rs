@@ -129,6 +129,12 @@ impl Header {
         Status(self.status.get() & !self.direction_bit())
     }
 
+    /// Whether this is a directed-route SMP on its way back.
+    #[doc(hidden)]
+    pub fn is_returning(&self) -> bool {
+        self.status.get() & self.direction_bit() != 0
+    }
+
     #[inline]
     fn direction_bit(&self) -> u16 {
         if self.class() == Class::SMP_DIRECTED { RETURNING } else { 0 }

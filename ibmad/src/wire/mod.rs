@@ -38,6 +38,8 @@ pub use perf::{
 };
 pub use ping::Pong;
 pub use port_info::{Capabilities, MlnxExtPortInfo, PortInfo};
+#[doc(hidden)]
+pub use sa::SaHeader;
 pub use sa::SaQuery;
 pub use sa_records::{McMemberRecord, NodeRecord, PathRecord, SaRate};
 pub use sm_info::{SmInfo, SmState};

@@ -248,13 +248,15 @@ impl Clear {
     /// The Sets that clear these counters of one port, on a device with these capabilities.
     pub fn mads(self, port: u8, has: PerfCapabilities) -> impl Iterator<Item = Mad> {
         let traffic = self == Self::All;
-        let xmit_wait = has.contains(PerfCapabilities::XMIT_WAIT);
+        // Both attributes select their two optional counters in this order.
+        let optional = u8::from(has.contains(PerfCapabilities::XMIT_WAIT))
+            | u8::from(has.contains(PerfCapabilities::QP1_DROPPED)) << 1;
 
         let mut narrow = PortCounters::default();
         narrow
             .set_port_select(port)
             .set_counter_select(if traffic { 0xffff } else { 0x0fff })
-            .set_counter_select2(xmit_wait.into());
+            .set_counter_select2(optional);
 
         let mut wide = PortCountersExtended::default();
         if traffic && has.contains(PerfCapabilities::EXTENDED) {
@@ -263,7 +265,7 @@ impl Clear {
             wide.set_counter_select(0x0f);
         }
         if has.contains(PerfCapabilities::EXTENDED_ERRORS) {
-            wide.set_counter_select2(if xmit_wait { 0x1fff } else { 0x0fff });
+            wide.set_counter_select2(u32::from(optional) << 12 | 0x0fff);
         }
         let wide =
             (wide != PortCountersExtended::default()).then(|| set(wide.set_port_select(port)));

@@ -248,6 +248,12 @@ fields! {
     MlnxExtPortInfo {
         /// Which changes of state raise a trap.
         state_change_enable: u8 = state_change_enable[0; 8],
+        /// LinkSpeedSupported, of which FDR10 is bit 0.
+        link_speed_supported: u8 = supported[0; 8],
+        /// LinkSpeedEnabled.
+        link_speed_enabled: u8 = enabled[0; 8],
+        /// LinkSpeedActive.
+        link_speed_active: u8 = active[0; 8],
         /// Whether the port supports FDR10.
         fdr10_supported / set_fdr10_supported: bool = supported[0; 1],
         /// Whether the link may train to FDR10.

@@ -10,7 +10,7 @@ use super::{
 
 layout! {
     /// All that comes before the records: the common, RMPP and SA headers.
-    struct SaHeader[56] {
+    pub struct SaHeader[56] {
         common: Header,
         rmpp_version: u8,
         rmpp_type: u8,
@@ -22,6 +22,29 @@ layout! {
         attribute_offset: U16,
         reserved: U16,
         component_mask: U64,
+    }
+}
+
+fields! {
+    SaHeader {
+        /// The version of RMPP, which sends a long message in segments.
+        rmpp_version: u8 = rmpp_version,
+        /// Data, acknowledgement, stop or abort.
+        rmpp_type: u8 = rmpp_type,
+        /// The longest time to answer a segment: 4.096 µs × 2 to this power.
+        rmpp_response_time: u8 = rmpp_flags[3; 5],
+        /// From bit 0 up: RMPP is in use, the first segment, the last segment.
+        rmpp_flags: u8 = rmpp_flags[0; 3],
+        /// Why a transfer was stopped.
+        rmpp_status: u8 = rmpp_status,
+        /// The segment's number, from 1.
+        segment: u32 = segment,
+        /// In the first segment, the bytes of payload in all of them, or 0.
+        payload_length: u32 = payload_length,
+        /// The distance between records, in units of 8 bytes.
+        attribute_offset: u16 = attribute_offset,
+        /// The components that a query selects.
+        component_mask: u64 = component_mask,
     }
 }
 
@@ -54,7 +77,7 @@ impl<R: SaRecord> SaQuery<R> {
     /// The records in a reply to a GetTable, unless the table was cut short.
     pub fn records(reply: &[u8]) -> Option<impl Iterator<Item = R> + '_> {
         let (header, data) = SaHeader::ref_from_prefix(reply).ok()?;
-        let stride = usize::from(header.attribute_offset.get()) * 8;
+        let stride = usize::from(header.attribute_offset()) * 8;
         let whole = match stride {
             // An empty table. A sender that pads it to one MAD pads with zeros.
             0 => data.iter().all(|&byte| byte == 0),
@@ -67,10 +90,20 @@ impl<R: SaRecord> SaQuery<R> {
 }
 
 impl SaHeader {
+    /// The headers at the start of a message, unless that is too short.
+    pub fn of(message: &[u8]) -> Option<&Self> {
+        Some(Self::ref_from_prefix(message).ok()?.0)
+    }
+
+    /// The SM_Key. `Debug` leaves it out.
+    pub fn sm_key(&self) -> u64 {
+        self.sm_key.get()
+    }
+
     /// The bytes of records that the first segment announces, or 0 if it announces none.
     fn announced_length(&self) -> usize {
         let first = RMPP_ACTIVE | RMPP_FIRST;
-        let payload = self.payload_length.get() as usize;
+        let payload = self.payload_length() as usize;
         let overhead = payload.div_ceil(SEGMENT_PAYLOAD) * SEGMENT_OVERHEAD;
         if self.rmpp_flags & first == first { payload.saturating_sub(overhead) } else { 0 }
     }
@@ -122,7 +155,7 @@ impl Mad {
     /// The component mask of an SA query.
     #[doc(hidden)]
     pub fn component_mask(&self) -> u64 {
-        SaHeader::ref_from_prefix(self.bytes()).map_or(0, |(sa, _)| sa.component_mask.get())
+        SaHeader::of(self.bytes()).map_or(0, SaHeader::component_mask)
     }
 
     /// The reply to this GetTable, as Linux takes it for sending in segments.

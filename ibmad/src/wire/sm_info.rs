@@ -42,6 +42,11 @@ fields! {
 }
 
 impl SmInfo {
+    /// The SM_Key, which is 0 unless the asker is trusted. `Debug` leaves it out.
+    pub fn key(&self) -> u64 {
+        self.key.get()
+    }
+
     /// A copy with the SM_Key zeroed, fit to store.
     pub fn without_key(self) -> Self {
         Self { key: 0.into(), ..self }

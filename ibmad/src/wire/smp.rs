@@ -2,12 +2,13 @@
 
 use std::ops::Range;
 
-use super::{Class, DrPath, Mad, Method};
+use super::{Class, DrPath, Lid, Mad, Method};
 
 const M_KEY: Range<usize> = 24..32;
 const DR_LIDS: Range<usize> = 32..36;
 /// The initial path starts at 128, but its first entry is unused.
 const HOPS: Range<usize> = 129..192;
+const RETURN_HOPS: Range<usize> = 193..256;
 
 impl Mad {
     /// A Get by directed route, all the way from the local port.
@@ -22,8 +23,25 @@ impl Mad {
 
     /// The route of a directed-route SMP.
     pub fn path(&self) -> Option<DrPath> {
+        self.route(HOPS)
+    }
+
+    /// The port at which a directed-route SMP arrived at each node.
+    #[doc(hidden)]
+    pub fn return_path(&self) -> Option<DrPath> {
+        self.route(RETURN_HOPS)
+    }
+
+    /// DrSLID and DrDLID: permissive, unless a part of the way is routed by LID.
+    #[doc(hidden)]
+    pub fn dr_lids(&self) -> [Lid; 2] {
+        let lids = &self.bytes()[DR_LIDS];
+        [0, 2].map(|at| Lid(u16::from_be_bytes([lids[at], lids[at + 1]])))
+    }
+
+    fn route(&self, place: Range<usize>) -> Option<DrPath> {
         let hops = usize::from(self.header().class_specific() as u8);
-        let path = DrPath::new(self.bytes()[HOPS].get(..hops)?)?;
+        let path = DrPath::new(self.bytes()[place].get(..hops)?)?;
         (self.header().class() == Class::SMP_DIRECTED).then_some(path)
     }
 

@@ -2,11 +2,8 @@
 
 use std::collections::HashMap;
 
-use ibmad::wire::{
-    DrPath, Lid, NodeDescription, NodeInfo, NodeRecord, PathRecord, PortCounters,
-    PortCountersExtended, PortInfo, SaQuery, SmInfo, SmState,
-};
-use ibmad::{Address, Client, Error, Failure, Options, Target};
+use ibmad::wire::*;
+use ibmad::{Address, Client, Error, Failure, Options, Request, Target};
 use rigs::{Program, Sim, Topology, is_rerun};
 
 /// The `Name:....value` lines of a stock tool.
@@ -87,6 +84,32 @@ fn counters_agree_with_perfquery() {
 }
 
 #[test]
+fn clearing_errors_spares_traffic_counters_and_other_ports() {
+    if !is_rerun() {
+        let sim = Sim::start(Topology::small());
+        sim.route();
+        for counter in ["SymbolErrorCounter", "VL15Dropped", "PortXmitWait", "PortXmitData"] {
+            sim.console(&format!(r#"PerformanceSet "leaf2"[3] PortCounters.{counter}=9"#));
+            sim.console(&format!(r#"PerformanceSet "leaf2"[4] PortCounters.{counter}=9"#));
+        }
+        return sim.rerun("host1");
+    }
+    let (mut client, leaf) = (open(), lid("leaf2"));
+    let has = client.perf::<ClassPortInfo>(leaf, 0).unwrap().perf_capabilities();
+    let read = |port| {
+        let counters = stock("perfquery", &format!("{leaf} {port}"));
+        ["SymbolErrorCounter", "VL15Dropped", "PortXmitWait", "PortXmitData"]
+            .map(|name| counters[name].parse::<u32>().unwrap())
+    };
+    for (clear, left) in [(Clear::Errors, [0, 0, 0, 9]), (Clear::All, [0; 4])] {
+        for mad in clear.mads(3, has) {
+            client.call(Request::new(mad, Address::gsi(leaf))).unwrap();
+        }
+        assert_eq!((read(3), read(4)), (left, [9; 4]));
+    }
+}
+
+#[test]
 fn without_a_subnet_manager_only_directed_routes_work() {
     if !is_rerun() {
         let sim = Sim::start(Topology::small());
@@ -118,6 +141,13 @@ fn opensm_answers_our_queries() {
     let paths: Vec<PathRecord> = client.sa(SaQuery::path(lid("host1"), lid("host7"))).unwrap();
     assert_eq!((paths.len(), paths[0].dlid()), (1, lid("host7")));
     assert_eq!(paths[0].dgid().guid(), nodes[0].info().port_guid());
+    assert_eq!(paths[0].pkey(), PKey::DEFAULT);
+    assert_eq!(paths[0].mtu().bytes(), Some(2048));
+
+    let broadcast = "ff12:401b:ffff::ffff:ffff".parse().unwrap();
+    let groups = client.sa(SaQuery::default().group(broadcast)).unwrap();
+    let group = |record: &McMemberRecord| (record.mlid(), record.qkey(), record.rate().gbps());
+    assert_eq!(groups.iter().map(group).collect::<Vec<_>>(), [(Lid(0xc000), 0xb1b, Some(10.0))]);
 
     // ibsim carries only the first 256 bytes of a table.
     let all = client.sa(SaQuery::<NodeRecord>::default());

@@ -2,4 +2,5 @@
 
 mod bindings;
 mod client;
+mod codec;
 mod harness;
