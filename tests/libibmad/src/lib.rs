@@ -83,12 +83,14 @@ impl Libibmad {
         #[repr(C)]
         struct Packet(ib_user_mad, Bytes);
 
-        assert!((0..256).contains(&rpc.dataoffs) && rpc.mgtclass != IB_CC_CLASS as i32);
-        rpc.datasz = 256 - rpc.dataoffs;
+        assert!((0..=64).contains(&rpc.dataoffs) && rpc.mgtclass != IB_CC_CLASS as i32);
+        // A directed route follows the data.
+        let end = if rpc.mgtclass == IB_SMI_DIRECT_CLASS as i32 { 128 } else { 256 };
+        rpc.datasz = end - rpc.dataoffs;
         let mut packet = Packet(ib_user_mad::default(), [0; 256]);
         let (start, data) = (ptr::from_mut(&mut packet), data.as_ptr().cast_mut().cast());
         // SAFETY: the packet has room for either size of header and a MAD, and the data ends
-        // with the MAD.
+        // within the MAD.
         unsafe {
             assert_eq!(
                 self.mad_build_pkt(start.cast(), &mut rpc, &mut to, ptr::null_mut(), data),
