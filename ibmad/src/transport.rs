@@ -1,7 +1,7 @@
 //! The one interface between the client and a port, real or simulated.
 
-use std::io;
 use std::time::{Duration, SystemTime};
+use std::{fmt, io};
 
 use crate::umad::LocalPort;
 use crate::wire::{Gid, Lid, Mad};
@@ -69,7 +69,7 @@ impl Grh {
 }
 
 /// What a [`Transport`] received.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 #[non_exhaustive]
 pub struct Received<'a> {
     /// The sender.
@@ -86,6 +86,18 @@ impl<'a> Received<'a> {
     #[doc(hidden)]
     pub const fn new(from: Address, message: &'a [u8], timed_out: bool, at: Duration) -> Self {
         Self { from, message, timed_out, at }
+    }
+}
+
+/// Describes the message, and so shows no keys.
+impl fmt::Debug for Received<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Received")
+            .field("from", &self.from)
+            .field("message", &Mad::from_bytes(self.message))
+            .field("timed_out", &self.timed_out)
+            .field("at", &self.at)
+            .finish()
     }
 }
 

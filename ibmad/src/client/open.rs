@@ -1,5 +1,7 @@
 //! Opening the first local port that works.
 
+use std::io;
+
 use super::Client;
 use crate::umad::{self, Candidate, Reason, UmadTransport};
 use crate::wire::{DrPath, NodeInfo};
@@ -34,6 +36,9 @@ impl Client {
         Ok(match client.get::<NodeInfo>(DrPath::LOCAL, 0) {
             Ok(_) => Ok(client),
             Err(Error::Failed { failure, .. }) => Err(Reason::Silent(failure)),
+            Err(Error::Io { cause, .. }) if cause.kind() == io::ErrorKind::Unsupported => {
+                Err(Reason::NoSmi)
+            }
             Err(Error::Io { cause, .. }) => Err(Reason::Broken(cause.to_string())),
             Err(error) => return Err(error),
         })

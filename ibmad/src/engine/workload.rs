@@ -1,9 +1,10 @@
 //! What the engine asks of the code that uses it.
 
+use std::fmt;
 use std::time::Duration;
 
 use super::Queue;
-use crate::wire::{Attribute, Header};
+use crate::wire::{Attribute, Header, Mad};
 use crate::{Failure, Request};
 
 /// Which window a workload's requests share.
@@ -31,7 +32,7 @@ pub trait Workload {
 }
 
 /// How a request ended.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct Outcome<'a> {
     /// The whole reply, which has the attribute asked for and a good status.
     pub reply: Result<&'a [u8], Failure>,
@@ -48,6 +49,16 @@ impl Outcome<'_> {
     #[inline]
     pub fn attribute<A: Attribute>(&self) -> Result<A, Failure> {
         attribute_in(self.reply?)
+    }
+}
+
+/// Describes the reply, and so shows no keys.
+impl fmt::Debug for Outcome<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Outcome")
+            .field("reply", &self.reply.map(Mad::from_bytes))
+            .field("lost", &self.lost)
+            .finish_non_exhaustive()
     }
 }
 

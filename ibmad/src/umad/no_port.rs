@@ -16,6 +16,7 @@ pub(crate) enum Reason {
     NoPermission,
     NoUmadModule,
     NoUmadDevice,
+    NotFoundByLibrary,
     Silent(Failure),
     Broken(String),
 }
@@ -39,6 +40,10 @@ impl Reason {
             Self::NoUmadDevice => {
                 "In a container, pass /dev/infiniband in. Otherwise: modprobe ib_umad"
             }
+            Self::NotFoundByLibrary => {
+                "Look for it in /sys/class/infiniband_mad. Before rdma-core 64, libibumad \
+                 searches only umad0 to umad63."
+            }
             Self::Silent(_) => {
                 "If the fabric is protected, give its M_Key. A virtual function cannot send SMPs."
             }
@@ -56,6 +61,7 @@ impl fmt::Display for Reason {
             Self::NoPermission => f.write_str("permission to open it was denied"),
             Self::NoUmadModule => f.write_str("the kernel module ib_umad is not loaded"),
             Self::NoUmadDevice => f.write_str("it has no device file in /dev/infiniband"),
+            Self::NotFoundByLibrary => f.write_str("libibumad finds no umad device for it"),
             Self::Silent(failure) => write!(f, "an SMP to the port itself failed ({failure})"),
             Self::Broken(cause) => f.write_str(cause),
         }

@@ -68,12 +68,17 @@ impl UmadTransport {
     fn register(&mut self, agent: Agent, like: Option<&Header>) -> io::Result<u32> {
         let id = self.descriptor(agent.class).register(agent, like.map(Header::method));
         let id = id.map_err(|cause| {
-            let hint = match cause.raw_os_error() {
-                Some(libc::EPROTONOSUPPORT) => "; the port has no queue pair for it",
-                _ if like.is_some() => "; another program may already serve it on this port",
-                _ => "",
+            let (kind, hint) = match cause.raw_os_error() {
+                Some(libc::EPIPE) => return removed(cause),
+                Some(libc::EPROTONOSUPPORT) => {
+                    (io::ErrorKind::Unsupported, "; the port has no queue pair for it")
+                }
+                _ if like.is_some() => {
+                    (io::ErrorKind::Other, "; another program may already serve it on this port")
+                }
+                _ => (io::ErrorKind::Other, ""),
             };
-            io::Error::other(format!("cannot use class {:#04x}: {cause}{hint}", agent.class.0))
+            io::Error::new(kind, format!("cannot use class {:#04x}: {cause}{hint}", agent.class.0))
         })?;
         self.agents.push((agent, id));
         Ok(id)
@@ -95,15 +100,16 @@ fn reason(error: io::Error) -> Reason {
     match error.raw_os_error() {
         Some(libc::EACCES | libc::EPERM) => Reason::NoPermission,
         Some(libc::EOPNOTSUPP) => Reason::NoUmadModule,
-        Some(libc::EINVAL | libc::ENOENT) => Reason::NoUmadDevice,
+        Some(libc::ENOENT) => Reason::NoUmadDevice,
+        Some(libc::EINVAL) => Reason::NotFoundByLibrary,
         _ => Reason::Broken(format!("it could not be opened ({error})")),
     }
 }
 
-/// Says in words what the kernel reports as EIO or ENODEV.
+/// Says in words what a read, a write, a registration and sysfs each report in their own way.
 fn removed(error: io::Error) -> io::Error {
     match error.raw_os_error() {
-        Some(libc::EIO | libc::ENODEV) => {
+        Some(libc::EIO | libc::ENODEV | libc::EPIPE | libc::ENOENT) => {
             io::Error::new(io::ErrorKind::NotConnected, "the device was removed or reset")
         }
         _ => error,

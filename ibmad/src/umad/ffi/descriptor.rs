@@ -2,7 +2,7 @@
 
 use std::ffi::{c_int, c_long};
 use std::time::Duration;
-use std::{io, ptr};
+use std::{fmt, io, ptr};
 
 use ibmad_sys::{ib_mad_addr, ib_user_mad};
 use zerocopy::IntoBytes;
@@ -32,7 +32,7 @@ impl Agent {
 }
 
 /// libibumad's header, followed by a message.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub(in crate::umad) struct Buffer {
     /// Words, so that the header is aligned.
     words: Vec<u64>,
@@ -60,6 +60,13 @@ impl Buffer {
         let header = self.header();
         let (from, timed_out) = (decode_address(&header.addr), header.status != 0);
         Received::new(from, &self.words.as_bytes()[self.offset..][..self.len], timed_out, at)
+    }
+}
+
+/// Leaves out the message, which may hold an M_Key.
+impl fmt::Debug for Buffer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Buffer").finish_non_exhaustive()
     }
 }
 
