@@ -26,6 +26,7 @@ fn fat_trees_have_their_sizes() {
     let text = Topology::three_level(36, 36).to_string();
     assert_eq!((count(&text, "Ca\t"), count(&text, "Switch\t")), (11_664, 1_620));
     assert_eq!(count(&text, "["), 2 * 3 * 11_664);
+    assert_eq!(count(&Topology::three_level(64, 40).to_string(), "Ca\t"), 40_960);
 }
 
 #[test]

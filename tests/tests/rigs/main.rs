@@ -4,3 +4,5 @@ mod bindings;
 mod client;
 mod codec;
 mod harness;
+mod kernel;
+mod stand_in;
