@@ -19,6 +19,7 @@ lint: packages
 
 rust-test: packages target/debian
 	cargo test --workspace --no-fail-fast
+	cargo test --workspace --bench codec
 
 # Writes ibmad-sys's bindings again, from the installed header.
 bindings: packages
