@@ -1,1 +1,39 @@
 //! Discover and diagnose InfiniBand fabrics.
+//!
+//! A [`Scanner`] owns a local port and sends management datagrams (MADs). What it collects is a
+//! [`Fabric`]: a plain value that never does I/O, and that says what it could not see.
+//!
+//! ```
+//! use ibfabric::{Options, Scanner, sim::Simulator};
+//!
+//! // On a cluster: Scanner::open(Options::default())?
+//! let mut scanner = Scanner::simulate(Simulator::demo(), Options::default())?;
+//! let fabric = scanner.discover()?;
+//! assert!(fabric.is_complete());
+//!
+//! let port = fabric.find("node07")?.port(1).unwrap();
+//! assert_eq!(port.peer().unwrap().to_string(), "leaf1 port 7");
+//! # Ok::<(), ibfabric::Error>(())
+//! ```
+
+pub mod format;
+pub mod sim;
+
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
+mod collect;
+mod error;
+mod model;
+#[cfg(test)]
+mod testing;
+
+pub use ibmad;
+pub use ibmad::wire::{DrPath, Guid, Lid, NodeKind, PhysState, PortState, Rate, Speed, Width};
+pub use ibmad::{Cancel, Options};
+
+pub use collect::{DiscoverOptions, Progress, Scanner};
+pub use error::{Error, Result};
+pub use model::{
+    Cause, Fabric, Gap, Link, NameMap, Node, NodeId, Origin, Port, PortId, Retries, Unread,
+};

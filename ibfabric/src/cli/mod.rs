@@ -1,0 +1,76 @@
+//! The `ibfabric` command. It parses arguments and prints; all logic is in the library.
+
+mod discover;
+mod links;
+mod nodes;
+mod output;
+mod session;
+
+use std::ffi::OsString;
+
+use clap::{Parser, Subcommand};
+
+use crate::Result;
+use output::{Verdict, warn};
+use session::{Global, Session};
+
+const EXIT_STATUS: &str = "\
+Exit status:
+  0    Everything was read, and nothing judged is wrong
+  1    A fault or a difference was found
+  2    Could not run
+  3    No fault was found, but part of the fabric could not be read
+  130  Interrupted";
+
+/// Discover and diagnose InfiniBand fabrics.
+///
+/// Without InfiniBand, try: ibfabric nodes --sim demo
+#[derive(Parser)]
+#[command(name = "ibfabric", bin_name = "ibfabric", version, after_long_help = EXIT_STATUS)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    global: Global,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Discover(discover::Args),
+    Nodes(nodes::Args),
+    Links(links::Args),
+}
+
+impl Command {
+    fn run(self, session: &mut Session) -> Result<Verdict> {
+        match self {
+            Self::Discover(args) => args.run(session),
+            Self::Nodes(args) => args.run(session),
+            Self::Links(args) => args.run(session),
+        }
+    }
+}
+
+/// Runs the command with these arguments, of which the first is its name. Returns the exit status.
+pub fn main(args: impl IntoIterator<Item = OsString>) -> u8 {
+    let Cli { command, global } = match Cli::try_parse_from(args) {
+        Ok(cli) => cli,
+        Err(error) => {
+            // There is nowhere to report that the message could not be written.
+            let _ = error.print();
+            return error.exit_code() as u8;
+        }
+    };
+    let status = Session::new(global).and_then(|mut session| {
+        let verdict = command.run(&mut session);
+        session.finish(verdict)
+    });
+    match status {
+        Ok(status) => status,
+        Err(error) if error.is_cancelled() => 130,
+        Err(error) => {
+            warn(error);
+            2
+        }
+    }
+}

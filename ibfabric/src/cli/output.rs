@@ -1,0 +1,107 @@
+//! Data to standard output, and warnings to standard error.
+
+use std::fmt::Display;
+use std::io::{self, BufWriter, Stdout, Write};
+
+use indicatif::ProgressBar;
+use serde::Serialize;
+
+use crate::format::GapJson;
+use crate::{Error, Fabric, Result};
+
+/// What a subcommand found, which decides the exit status.
+#[derive(Clone, Copy)]
+pub(super) struct Verdict {
+    /// It found a fault or a difference.
+    pub(super) fault: bool,
+    /// It could read all that it wanted.
+    pub(super) complete: bool,
+}
+
+/// Standard output. When its reader goes away, the rest is dropped, and the exit status stands.
+pub(super) struct Output {
+    writer: BufWriter<Stdout>,
+    is_closed: bool,
+    progress: ProgressBar,
+}
+
+pub(super) fn warn(message: impl Display) {
+    // There is nowhere to report that a warning could not be written.
+    let _ = writeln!(io::stderr(), "ibfabric: {message}");
+}
+
+impl Output {
+    pub(super) fn new(progress: ProgressBar) -> Self {
+        let writer = BufWriter::with_capacity(1 << 16, io::stdout());
+        Self { writer, is_closed: false, progress }
+    }
+
+    /// Runs something that writes.
+    pub(super) fn with(
+        &mut self,
+        write: impl FnOnce(&mut BufWriter<Stdout>) -> io::Result<()>,
+    ) -> Result<()> {
+        if !self.progress.is_hidden() && !self.progress.message().is_empty() {
+            self.progress.set_message("");
+            self.progress.finish_and_clear();
+            self.progress.reset();
+        }
+        match if self.is_closed { Ok(()) } else { write(&mut self.writer) } {
+            Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => self.is_closed = true,
+            result => {
+                result.map_err(|cause| Error::Io { path: "standard output".into(), cause })?
+            }
+        }
+        Ok(())
+    }
+
+    /// Prints text that has its own line ends.
+    pub(super) fn print(&mut self, text: impl Display) -> Result<()> {
+        self.with(|out| write!(out, "{text}"))
+    }
+
+    pub(super) fn line(&mut self, text: impl Display) -> Result<()> {
+        self.with(|out| writeln!(out, "{text}"))
+    }
+
+    /// Prints a report on a fabric: `complete`, the fields of `body`, and the fabric's `gaps`.
+    pub(super) fn report(
+        &mut self,
+        fabric: &Fabric,
+        complete: bool,
+        body: impl Serialize,
+    ) -> Result<()> {
+        #[derive(Serialize)]
+        struct Report<'a, T> {
+            complete: bool,
+            #[serde(flatten)]
+            body: T,
+            gaps: Vec<GapJson<'a>>,
+        }
+        let gaps = fabric.gaps().iter().map(|gap| GapJson(fabric, gap)).collect();
+        self.json(Report { complete, body, gaps })
+    }
+
+    pub(super) fn json(&mut self, value: impl Serialize) -> Result<()> {
+        self.with(|out| serde_json::to_writer_pretty(&mut *out, &value).map_err(io::Error::from))?;
+        self.line("")
+    }
+
+    pub(super) fn flush(&mut self) -> Result<()> {
+        self.with(Write::flush)
+    }
+
+    /// Warns of a fabric's gaps and shared GUIDs, after what has been printed so far. Returns the
+    /// verdict of a subcommand that judges nothing.
+    pub(super) fn warn_of_gaps(&mut self, fabric: &Fabric) -> Result<Verdict> {
+        self.flush()?;
+        for nodes in fabric.duplicate_guids() {
+            warn(format_args!("{} nodes have the GUID {}", nodes.len(), nodes[0].guid()));
+        }
+        fabric.gaps().iter().for_each(|gap| warn(gap.describe(fabric)));
+        if !fabric.is_complete() {
+            warn(format_args!("the fabric is incomplete: {fabric}"));
+        }
+        Ok(Verdict { fault: false, complete: fabric.is_complete() })
+    }
+}

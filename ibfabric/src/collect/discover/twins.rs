@@ -1,0 +1,170 @@
+//! Telling two nodes with one GUID from one node whose links changed.
+//!
+//! A cable has one far end. So to learn whether the device behind a port is a known node, go in by
+//! that port and look at a cable which the known node is sure to have: its witness.
+
+use ibmad::wire::{DrPath, NodeInfo, PhysState, PortInfo, SmpAttribute};
+use ibmad::{Client, Failure, Request};
+
+use super::Discovery;
+use super::claims::{is_possible, names};
+use super::wave::Want;
+use crate::{Cause, Error, Node, NodeId, Port, PortId, Result};
+
+/// A link that flaps at the wrong moment could fake one look, so a twin takes several.
+const LOOKS: usize = 3;
+
+/// Why a claim was not settled.
+enum Stop {
+    Gap(Cause),
+    Fatal(Error),
+}
+
+impl Discovery<'_> {
+    /// Settles the waiting claims, up to the first that adds a node: exploring that one will
+    /// answer others. Returns whether there were any.
+    pub(super) fn settle_doubts(&mut self, client: &mut Client) -> Result<bool> {
+        let any = !self.claims.pending.is_empty();
+        let nodes = self.fabric.nodes.len();
+        while self.fabric.nodes.len() == nodes
+            && let Some((near, claim)) = self.claims.pending.pop_first()
+        {
+            let want = Want::Neighbor(near);
+            match self.settle(client, near, claim) {
+                Ok(()) => {}
+                Err(Stop::Gap(cause)) => self.fail(want, cause, self.setbacks.attempts(want)),
+                Err(Stop::Fatal(error)) => return Err(error),
+            }
+        }
+        Ok(any)
+    }
+
+    fn settle(&mut self, client: &mut Client, near: PortId, claim: NodeInfo) -> Result<(), Stop> {
+        let Some(node) = self.identify(client, near, &claim)? else {
+            tracing::debug!("a second node has the GUID {}", claim.node_guid());
+            return self.add_node(claim, Some(near)).map(drop).map_err(Stop::Gap);
+        };
+        let far = self.free_port(node, &claim).ok_or(Stop::Gap(Cause::Changed))?;
+        let (far, was_down) = (far.id(), !far.has_link());
+        if was_down {
+            self.fabric.port_mut(far).info = None;
+        }
+        self.connect(near, far, &claim);
+        Ok(())
+    }
+
+    /// The known node that made a claim, or `None` if it is a new one.
+    fn identify(
+        &self,
+        client: &mut Client,
+        near: PortId,
+        claim: &NodeInfo,
+    ) -> Result<Option<NodeId>, Stop> {
+        let mut looker = Looker { discovery: self, client };
+        for _ in 0..LOOKS {
+            let mut alike = Vec::new();
+            for node in self.claims.nodes_with(claim.node_guid()).map(|id| self.fabric.node(id)) {
+                if looker.is_behind(near, claim, node)? {
+                    alike.push(node.id());
+                }
+            }
+            // Of several CAs with one GUID, a cable belongs to one whose port is free.
+            let free = alike.iter().find(|&&node| self.free_port(node, claim).is_some());
+            if let Some(&node) = free.or(alike.first()) {
+                return Ok(Some(node));
+            }
+            looker.expect(Some(near), claim.node_guid(), claim.local_port())?;
+        }
+        Ok(None)
+    }
+}
+
+/// Sends the few requests that settle a claim, one at a time.
+struct Looker<'a, 'b> {
+    discovery: &'a Discovery<'b>,
+    client: &'a mut Client,
+}
+
+impl Looker<'_, '_> {
+    /// Whether `node` is the device behind `near`.
+    fn is_behind(&mut self, near: PortId, claim: &NodeInfo, node: Node<'_>) -> Result<bool, Stop> {
+        if (node.kind(), node.num_ports()) != (claim.kind(), claim.num_ports()) {
+            return Ok(false);
+        }
+        let discovery = self.discovery;
+        let via = discovery.routes.via(node.id());
+        let claimed = node.port(claim.local_port()).filter(|port| port.peer().is_some());
+        let entrance = via.and_then(|via| discovery.fabric.port(via).peer());
+        let own = node.ports().find(|port| port.peer().is_some_and(|peer| peer.node() != node));
+        let witness =
+            if node.is_switch() { entrance.or(own) } else { claimed.or(entrance).or(own) };
+        let Some(witness) = witness else { return Ok(true) };
+
+        let route = self.path(Some(near))?;
+        let is_same = match node.is_switch() {
+            true => self.switch_has(route, witness)?,
+            false => claimed.is_none() && self.ca_has(route, witness)?,
+        };
+        if !is_same {
+            // That counts only if the witness is still where it was found.
+            let peer = witness.peer().expect("a witness has a cable");
+            let is_local = via.is_none() && (node.is_switch() || witness.id() == discovery.local);
+            let (from, to) = if is_local { (witness, peer) } else { (peer, witness) };
+            self.expect(Some(from.id()), to.node().guid(), to.number())?;
+        }
+        Ok(is_same)
+    }
+
+    fn switch_has(&mut self, route: DrPath, witness: Port<'_>) -> Result<bool, Stop> {
+        // At the edge of what routes can reach, the claim has to be believed.
+        let Some(beyond) = route.then(witness.number()) else { return Ok(true) };
+        let port: PortInfo = self.get(route, witness.number())?;
+        if port.phys_state() != PhysState::LinkUp {
+            return Ok(false);
+        }
+        let info = self.node_info(beyond)?;
+        Ok(witness.peer().is_some_and(|peer| names(&info, peer)))
+    }
+
+    /// A CA does not forward, but it describes its other ports.
+    fn ca_has(&mut self, route: DrPath, witness: Port<'_>) -> Result<bool, Stop> {
+        match self.get::<PortInfo>(route, witness.number()) {
+            Ok(port) => Ok(port.phys_state() == PhysState::LinkUp
+                && witness.info().is_none_or(|known| known.lid() == port.lid())),
+            Err(Stop::Gap(Cause::Failed(Failure::Status(_)))) => Ok(true),
+            Err(stop) => Err(stop),
+        }
+    }
+
+    /// Fails unless this port of this node is still behind `exit`.
+    fn expect(&mut self, exit: Option<PortId>, guid: crate::Guid, port: u8) -> Result<(), Stop> {
+        let info = self.node_info(self.path(exit)?)?;
+        let is_same = (info.node_guid(), info.local_port()) == (guid, port);
+        if is_same { Ok(()) } else { Err(Stop::Gap(Cause::Changed)) }
+    }
+
+    fn path(&self, exit: Option<PortId>) -> Result<DrPath, Stop> {
+        self.discovery.routes.path(&self.discovery.fabric, exit).ok_or(Stop::Gap(Cause::TooFar))
+    }
+
+    fn node_info(&mut self, route: DrPath) -> Result<NodeInfo, Stop> {
+        for _ in 0..self.discovery.setbacks.patience() {
+            let info = self.get(route, 0)?;
+            if is_possible(&info, false) {
+                return Ok(info);
+            }
+        }
+        Err(Stop::Gap(Cause::Nonsense))
+    }
+
+    fn get<A: SmpAttribute>(&mut self, route: DrPath, modifier: u8) -> Result<A, Stop> {
+        let request = Request::get::<A>(route, modifier.into());
+        let mut answer = Err(Failure::Timeout);
+        self.client
+            .for_each(&[request.attempts(self.discovery.setbacks.patience())], |_, outcome| {
+                answer = outcome.attribute();
+            })
+            .map_err(|error| Stop::Fatal(error.into()))?;
+        answer.map_err(|failure| Stop::Gap(failure.into()))
+    }
+}

@@ -1,0 +1,81 @@
+//! Nodes, ports and gaps in JSON reports. GUIDs are strings, as a double cannot hold them, and
+//! what was not collected is null.
+
+use std::fmt::Display;
+
+use serde::ser::{Serialize, SerializeMap, Serializer};
+
+use crate::{Fabric, Gap, Link, Node, Port};
+
+/// Serializes a value as the string that it displays.
+struct Text<T>(T);
+
+impl<T: Display> Serialize for Text<T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(&self.0)
+    }
+}
+
+/// Serializes `"key": value` pairs as an object, in their order.
+macro_rules! object {
+    ($serializer:expr, {$($key:literal: $value:expr,)*}) => {{
+        let mut object = $serializer.serialize_map(None)?;
+        $(object.serialize_entry($key, &$value)?;)*
+        object.end()
+    }};
+}
+
+impl Serialize for Node<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        object!(serializer, {
+            "name": self.name(),
+            "kind": self.kind().to_string().to_lowercase(),
+            "guid": Text(self.guid()),
+            "lid": self.lid().map(|lid| lid.0),
+            "num_ports": self.num_ports(),
+            "description": self.description().map(String::from_utf8_lossy),
+            "system_guid": self.system_guid().map(Text),
+            "vendor_id": self.vendor_id(),
+            "device_id": self.device_id(),
+        })
+    }
+}
+
+impl Serialize for Port<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        object!(serializer, {
+            "node": self.node().name(),
+            "node_guid": Text(self.node().guid()),
+            "port": self.number(),
+            "guid": self.guid().map(Text),
+            "lid": self.lid().map(|lid| lid.0),
+            "state": self.state().map(Text),
+            "phys_state": self.phys_state().map(Text),
+            "width": self.width().map(Text),
+            "speed": self.speed().map(Text),
+        })
+    }
+}
+
+impl Serialize for Link<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        object!(serializer, { "ends": self.ends(), "rate": self.rate().map(Text), })
+    }
+}
+
+/// A gap with the fabric that its IDs belong to.
+#[cfg_attr(not(feature = "cli"), expect(dead_code))]
+pub(crate) struct GapJson<'a>(pub(crate) &'a Fabric, pub(crate) &'a Gap);
+
+impl Serialize for GapJson<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Self(fabric, gap) = *self;
+        object!(serializer, {
+            "message": gap.describe(fabric),
+            "last_good": gap.last_good.map(|port| fabric.port(port)),
+            "route": Text(gap.route),
+            "attribute": gap.what.attribute(),
+            "cause": gap.cause.code(),
+        })
+    }
+}

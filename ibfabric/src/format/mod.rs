@@ -1,0 +1,31 @@
+//! A fabric as text: topology files, the stock tools' layouts, and drawings.
+//!
+//! Each layout is a value that implements `Display`:
+//!
+//! ```
+//! # use ibfabric::{Options, Scanner, sim::Simulator};
+//! # let fabric = Scanner::simulate(Simulator::demo(), Options::default())?.discover()?;
+//! let text = ibfabric::format::topology(&fabric).to_string();
+//! assert_eq!(ibfabric::Fabric::from_bytes(text.as_bytes())?.links().count(), 44);
+//! # Ok::<(), ibfabric::Error>(())
+//! ```
+//!
+//! The stock layouts give the same lines as rdma-core's tools, so scripts that read those keep
+//! working. A value that was not collected is shown as `?`.
+
+mod dot;
+mod file;
+mod json;
+mod links;
+mod listings;
+mod name_map;
+mod stock;
+mod topology;
+
+pub use dot::dot;
+pub use file::MAX_FILE_SIZE;
+#[cfg(feature = "cli")]
+pub(crate) use json::GapJson;
+pub use links::LinkInfo;
+pub use listings::{node_line, node_summary, port_lines};
+pub use topology::topology;

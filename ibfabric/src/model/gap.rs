@@ -1,0 +1,172 @@
+//! What could not be read, and what was read only after retries.
+
+use std::fmt;
+
+use ibmad::Failure;
+use ibmad::wire::{Attribute, DrPath, NodeDescription, NodeInfo, PortInfo, Status, SwitchInfo};
+
+use super::{Fabric, NodeId, PortId};
+
+/// Something that discovery could not read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Gap {
+    /// What is missing.
+    pub what: Unread,
+    /// The last good port: the one by which the request left for the device that failed.
+    /// `None` if that device is the local one.
+    pub last_good: Option<PortId>,
+    /// The directed route that was last tried. If it would be too long, as much as fits.
+    pub route: DrPath,
+    /// What went wrong.
+    pub cause: Cause,
+}
+
+/// What a [`Gap`] leaves unknown.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Unread {
+    /// What is behind a port that has link.
+    Neighbor(PortId),
+    /// A port's state, and so perhaps what is behind it.
+    Port(PortId),
+    /// A node's description.
+    Description(NodeId),
+    /// A switch's settings.
+    SwitchInfo(NodeId),
+}
+
+/// Why something could not be read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Cause {
+    /// The request got no usable reply.
+    Failed(Failure),
+    /// The reply held impossible values.
+    Nonsense,
+    /// The device gave another GUID each time it was asked.
+    Unstable,
+    /// The link went down or was moved during discovery.
+    Changed,
+    /// It is more than 63 hops away, which no directed route can reach.
+    TooFar,
+    /// The fabric already had [`Fabric::MAX_NODES`] or [`Fabric::MAX_PORTS`].
+    TooLarge,
+}
+
+/// A cable beyond which requests were lost. The fault may lie on any part of the route.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Retries {
+    /// The near end of the cable. The requests were for the device at its far end.
+    pub port: PortId,
+    /// The directed route, ending with that cable, on which the first was lost.
+    pub route: DrPath,
+    /// The attempts that were answered.
+    pub answered: u32,
+    /// The attempts that were not.
+    pub lost: u32,
+}
+
+impl Gap {
+    /// The gap in a sentence, such as `cannot see behind leaf1 port 7: no answer (...)`.
+    pub fn describe(&self, fabric: &Fabric) -> String {
+        let what = match self.what {
+            Unread::Neighbor(port) => format!("cannot see behind {}", fabric.port(port)),
+            Unread::Port(port) => format!("cannot read {}", fabric.port(port)),
+            Unread::Description(node) => format!("cannot read the name of {}", fabric.node(node)),
+            Unread::SwitchInfo(node) => {
+                format!("cannot read the settings of {}", fabric.node(node))
+            }
+        };
+        format!("{what}: {} ({} by route {})", self.cause, self.what.attribute(), self.route)
+    }
+}
+
+impl Unread {
+    /// The attribute that was asked for.
+    pub fn attribute(self) -> &'static str {
+        match self {
+            Self::Neighbor(_) => NodeInfo::NAME,
+            Self::Port(_) => PortInfo::NAME,
+            Self::Description(_) => NodeDescription::NAME,
+            Self::SwitchInfo(_) => SwitchInfo::NAME,
+        }
+    }
+
+    /// The node concerned, and the port if it is about one. For a neighbour, these are on the
+    /// near side.
+    pub fn place(self, fabric: &Fabric) -> (NodeId, Option<PortId>) {
+        match self {
+            Self::Neighbor(port) | Self::Port(port) => (fabric.port(port).node().id(), Some(port)),
+            Self::Description(node) | Self::SwitchInfo(node) => (node, None),
+        }
+    }
+
+    /// The reverse of [`attribute`](Self::attribute) and [`place`](Self::place).
+    pub(crate) fn new(attribute: &str, node: NodeId, port: Option<PortId>) -> Option<Self> {
+        let candidates = [
+            port.map(Self::Neighbor),
+            port.map(Self::Port),
+            Some(Self::Description(node)),
+            Some(Self::SwitchInfo(node)),
+        ];
+        candidates
+            .into_iter()
+            .flatten()
+            .find(|what| what.attribute().eq_ignore_ascii_case(attribute))
+    }
+}
+
+/// The causes' codes in files. They never change.
+const CODES: [(Cause, &str); 11] = [
+    (Cause::Failed(Failure::Timeout), "timeout"),
+    (Cause::Failed(Failure::Busy), "busy"),
+    (Cause::Failed(Failure::Garbled), "garbled"),
+    (Cause::Failed(Failure::Redirect), "redirect"),
+    (Cause::Failed(Failure::Unsendable), "unsendable"),
+    (Cause::Failed(Failure::Cut), "cut"),
+    (Cause::Nonsense, "nonsense"),
+    (Cause::Unstable, "unstable"),
+    (Cause::Changed, "changed"),
+    (Cause::TooFar, "too-far"),
+    (Cause::TooLarge, "too-large"),
+];
+
+impl Cause {
+    /// A fixed word for programs, such as `timeout`, `too-far` or `status-0x001c`.
+    pub fn code(self) -> String {
+        match (self, CODES.iter().find(|(cause, _)| *cause == self)) {
+            (_, Some(&(_, code))) => code.into(),
+            (Self::Failed(Failure::Status(status)), _) => format!("status-{:#06x}", status.0),
+            _ => unreachable!("{self:?} has no code"),
+        }
+    }
+
+    pub(crate) fn from_code(code: &str) -> Option<Self> {
+        let code = code.to_ascii_lowercase();
+        match code.strip_prefix("status-0x") {
+            Some(hex) => Some(Failure::Status(Status(u16::from_str_radix(hex, 16).ok()?)).into()),
+            None => Some(CODES.iter().find(|(_, known)| *known == code)?.0),
+        }
+    }
+}
+
+impl From<Failure> for Cause {
+    fn from(failure: Failure) -> Self {
+        Self::Failed(failure)
+    }
+}
+
+impl fmt::Display for Cause {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Failed(failure) => return failure.fmt(f),
+            Self::Nonsense => "the answer held impossible values",
+            Self::Unstable => "the device gives another GUID each time",
+            Self::Changed => "the link changed during discovery",
+            Self::TooFar => "it is more than 63 hops away",
+            Self::TooLarge => "the fabric is over the limit on nodes or ports",
+        })
+    }
+}

@@ -1,0 +1,48 @@
+//! Cables.
+
+use std::fmt;
+
+use ibmad::wire::{Rate, Speed, Width};
+
+use super::Port;
+
+/// A cable between two ports. `Display` gives, for example, `leaf1 port 7 <-> node07 port 1`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Link<'a> {
+    ends: [Port<'a>; 2],
+}
+
+impl<'a> Link<'a> {
+    pub(super) fn new(a: Port<'a>, b: Port<'a>) -> Self {
+        Self { ends: if a.id() <= b.id() { [a, b] } else { [b, a] } }
+    }
+
+    /// Its two ends in the fabric's order, so a switch comes before a CA.
+    /// With a loopback plug, they are one port.
+    pub fn ends(self) -> [Port<'a>; 2] {
+        self.ends
+    }
+
+    /// Its width and speed, from whichever end is known.
+    pub fn rate(self) -> Option<Rate> {
+        self.ends.into_iter().find_map(Port::rate)
+    }
+
+    /// The widest that both ends say they support. Cables and settings often allow less.
+    pub fn best_width(self) -> Option<Width> {
+        let [a, b] = self.ends;
+        (a.info()?.widths_supported() & b.info()?.widths_supported()).widest()
+    }
+
+    /// The fastest that both ends say they support. Cables and settings often allow less.
+    pub fn best_speed(self) -> Option<Speed> {
+        let [a, b] = self.ends;
+        (a.speeds_supported()? & b.speeds_supported()?).fastest()
+    }
+}
+
+impl fmt::Display for Link<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} <-> {}", self.ends[0], self.ends[1])
+    }
+}

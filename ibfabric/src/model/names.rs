@@ -1,0 +1,102 @@
+//! Names: the node-name map, and what can be made of a description.
+
+use std::cmp::Ordering;
+use std::fmt;
+
+use ibmad::wire::Guid;
+use rustc_hash::FxHashMap;
+
+/// Names for nodes, by node GUID, that stand in for their descriptions.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct NameMap(FxHashMap<Guid, String>);
+
+impl NameMap {
+    /// The name for a node.
+    pub fn get(&self, guid: Guid) -> Option<&str> {
+        self.0.get(&guid).map(String::as_str)
+    }
+
+    /// Each GUID and its name, in no order.
+    pub fn iter(&self) -> impl Iterator<Item = (Guid, &str)> {
+        self.0.iter().map(|(&guid, name)| (guid, name.as_str()))
+    }
+}
+
+/// Of two names for one GUID, the first wins, as in the stock tools.
+impl<S: Into<String>> FromIterator<(Guid, S)> for NameMap {
+    fn from_iter<I: IntoIterator<Item = (Guid, S)>>(names: I) -> Self {
+        let mut map = FxHashMap::default();
+        for (guid, name) in names {
+            map.entry(guid).or_insert_with(|| name.into());
+        }
+        Self(map)
+    }
+}
+
+/// Shows text with a space for each character that could command a terminal or reorder a line.
+pub(crate) struct Printable<'a>(pub(crate) &'a str);
+
+impl fmt::Display for Printable<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let commands = |c: char| {
+            c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+        };
+        if self.0.contains(commands) {
+            f.pad(&self.0.replace(commands, " "))
+        } else {
+            f.pad(self.0)
+        }
+    }
+}
+
+/// The machine's name within a node's.
+pub(super) fn host_in(name: &str, is_switch: bool) -> Option<&str> {
+    if is_switch {
+        let managed = name.strip_prefix("MF0;").and_then(|rest| rest.split_once(':'));
+        return Some(managed.map_or(name, |(host, _model)| host));
+    }
+    // Until its host names it, an adapter is "MT4123 ConnectX6 Mellanox Technologies" or the like.
+    name.split_whitespace().next().filter(|_| !name.contains("Mellanox Technologies"))
+}
+
+/// Orders text as people do, with `node9` before `node10`.
+pub(crate) fn natural_order(mut a: &[u8], mut b: &[u8]) -> Ordering {
+    let digits = |text: &[u8]| text.iter().take_while(|byte| byte.is_ascii_digit()).count();
+    while let (Some(x), Some(y)) = (a.first(), b.first()) {
+        let (order, len) = match (digits(a), digits(b)) {
+            (0, _) | (_, 0) => (x.cmp(y), 1),
+            (m, n) => (m.cmp(&n).then_with(|| a[..m].cmp(&b[..n])), m),
+        };
+        if order.is_ne() {
+            return order;
+        }
+        (a, b) = (&a[len..], &b[len..]);
+    }
+    a.len().cmp(&b.len())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_sort_by_value() {
+        let mut names = ["node10 b", "node9", "node10 a", "leaf", "node", "node-1"];
+        names.sort_by(|a, b| natural_order(a.as_bytes(), b.as_bytes()));
+        assert_eq!(names, ["leaf", "node", "node-1", "node9", "node10 a", "node10 b"]);
+    }
+
+    #[test]
+    fn a_vendors_default_names_no_host() {
+        assert_eq!(host_in("node07 mlx5_0", false), Some("node07"));
+        assert_eq!(host_in("MT4129 ConnectX7   Mellanox Technologies", false), None);
+        assert_eq!(host_in("Mellanox Technologies Aggregation Node", false), None);
+        assert_eq!(host_in("MF0;leaf1:MQM8700/U1", true), Some("leaf1"));
+        assert_eq!(host_in("rack 2 leaf", true), Some("rack 2 leaf"));
+    }
+
+    #[test]
+    fn names_cannot_command_a_terminal() {
+        assert_eq!(Printable("a\x1b[2J\n\u{9b}\u{202e}é").to_string(), "a [2J   é");
+    }
+}

@@ -1,0 +1,240 @@
+//! Switches, channel adapters and routers.
+
+use std::borrow::Cow;
+use std::{fmt, ptr};
+
+use ibmad::wire::{Guid, Lid, NodeDescription, NodeInfo, NodeKind, SwitchInfo};
+
+use super::{Fabric, Port, PortId, Printable};
+
+/// Names a node within one [`Fabric`]. Unlike a GUID or a name, it is never ambiguous.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct NodeId(u32);
+
+impl NodeId {
+    #[inline]
+    pub(crate) fn new(index: usize) -> Self {
+        Self(index as u32)
+    }
+
+    /// The node's place in [`Fabric::nodes`].
+    #[inline]
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// What is known of a node. The decoded fields stand beside the attributes because a topology file
+/// states some of the former and none of the latter.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct NodeData {
+    pub(crate) guid: Guid,
+    pub(crate) kind: NodeKind,
+    pub(crate) num_ports: u8,
+    pub(crate) system_guid: Option<Guid>,
+    pub(crate) vendor_id: Option<u32>,
+    pub(crate) device_id: Option<u16>,
+    pub(crate) enhanced_port0: Option<bool>,
+    pub(crate) description: Option<NodeDescription>,
+    pub(crate) info: Option<NodeInfo>,
+    pub(crate) switch_info: Option<SwitchInfo>,
+    pub(super) first_port: u32,
+}
+
+impl NodeData {
+    pub(crate) fn new(kind: NodeKind, guid: Guid, num_ports: u8) -> Self {
+        Self {
+            guid,
+            kind,
+            num_ports,
+            system_guid: None,
+            vendor_id: None,
+            device_id: None,
+            enhanced_port0: None,
+            description: None,
+            info: None,
+            switch_info: None,
+            first_port: 0,
+        }
+    }
+
+    #[inline]
+    pub(super) fn lowest_port(&self) -> u8 {
+        (self.kind != NodeKind::Switch).into()
+    }
+}
+
+impl From<NodeInfo> for NodeData {
+    fn from(info: NodeInfo) -> Self {
+        Self {
+            system_guid: Some(info.system_guid()).filter(|guid| guid.0 != 0),
+            vendor_id: Some(info.vendor_id()),
+            device_id: Some(info.device_id()),
+            info: Some(info),
+            ..Self::new(info.kind(), info.node_guid(), info.num_ports())
+        }
+    }
+}
+
+/// A switch, a channel adapter (CA) or a router. `None` from a method means "not collected".
+///
+/// `Display` gives its name, made safe for a terminal.
+#[derive(Clone, Copy)]
+pub struct Node<'a> {
+    fabric: &'a Fabric,
+    id: NodeId,
+}
+
+impl<'a> Node<'a> {
+    #[inline]
+    pub(super) fn new(fabric: &'a Fabric, id: NodeId) -> Self {
+        Self { fabric, id }
+    }
+
+    #[inline]
+    pub(crate) fn data(self) -> &'a NodeData {
+        &self.fabric.nodes[self.id.index()]
+    }
+
+    /// Its ID in its fabric.
+    #[inline]
+    pub fn id(self) -> NodeId {
+        self.id
+    }
+
+    /// Its GUID. On a sick fabric, another node may have the same.
+    #[inline]
+    pub fn guid(self) -> Guid {
+        self.data().guid
+    }
+
+    /// CA, switch or router.
+    #[inline]
+    pub fn kind(self) -> NodeKind {
+        self.data().kind
+    }
+
+    /// Whether it is a switch.
+    #[inline]
+    pub fn is_switch(self) -> bool {
+        self.kind() == NodeKind::Switch
+    }
+
+    /// Its name in the fabric's name map, or else its description, or else its GUID.
+    ///
+    /// This is text from the fabric, and may hold any character.
+    pub fn name(self) -> Cow<'a, str> {
+        let described = || {
+            let description = self.data().description.as_ref()?;
+            (!description.text().trim_ascii().is_empty())
+                .then(|| String::from_utf8_lossy(description.text().trim_ascii()))
+        };
+        let named = self.mapped_name().map(Cow::from).or_else(described);
+        named.unwrap_or_else(|| self.guid().to_string().into())
+    }
+
+    pub(crate) fn mapped_name(self) -> Option<&'a str> {
+        self.fabric.names.get(self.guid())
+    }
+
+    /// The name of the machine that holds it: `node07` for the CA `node07 mlx5_0`, and `leaf1` for
+    /// the switch `MF0;leaf1:MQM8700/U1`. A CA that has only its vendor's default name has none.
+    pub fn host_name(self) -> Option<String> {
+        super::names::host_in(&self.name(), self.is_switch()).map(String::from)
+    }
+
+    /// The bytes by which it describes itself.
+    pub fn description(self) -> Option<&'a [u8]> {
+        Some(self.data().description.as_ref()?.text())
+    }
+
+    /// The GUID that it shares with the other nodes of its chassis or card.
+    pub fn system_guid(self) -> Option<Guid> {
+        self.data().system_guid
+    }
+
+    /// Its vendor's OUI.
+    pub fn vendor_id(self) -> Option<u32> {
+        self.data().vendor_id
+    }
+
+    /// Its vendor's number for the model.
+    pub fn device_id(self) -> Option<u16> {
+        self.data().device_id
+    }
+
+    /// Whether a switch's port 0 is a full end port, with a state and counters.
+    pub fn has_enhanced_port0(self) -> Option<bool> {
+        self.data().enhanced_port0
+    }
+
+    /// A switch's LID, or that of the first port of another node that has one.
+    pub fn lid(self) -> Option<Lid> {
+        self.end_ports().find_map(Port::lid)
+    }
+
+    /// The number of its ports, not counting a switch's port 0.
+    #[inline]
+    pub fn num_ports(self) -> u8 {
+        self.data().num_ports
+    }
+
+    /// The port with a number. Only a switch has a port 0.
+    #[inline]
+    pub fn port(self, number: u8) -> Option<Port<'a>> {
+        let data = self.data();
+        let offset = number.checked_sub(data.lowest_port()).filter(|_| number <= data.num_ports)?;
+        Some(self.fabric.port(PortId::new(data.first_port as usize + usize::from(offset))))
+    }
+
+    /// Its ports from 1 up, cabled or not.
+    pub fn ports(self) -> impl DoubleEndedIterator<Item = Port<'a>> + Clone {
+        (1..=self.num_ports()).filter_map(move |number| self.port(number))
+    }
+
+    /// The ports that have addresses: a switch's port 0, or those of another node that were seen.
+    pub fn end_ports(self) -> impl Iterator<Item = Port<'a>> + Clone {
+        let numbers = if self.is_switch() { 0..=0 } else { 1..=self.num_ports() };
+        let ports = numbers.filter_map(move |number| self.port(number));
+        ports.filter(|port| port.number() == 0 || port.peer().is_some() || port.guid().is_some())
+    }
+
+    /// The nodes that it is cabled to, each once, in the fabric's order.
+    pub fn neighbors(self) -> Vec<Node<'a>> {
+        let mut ids: Vec<_> =
+            self.ports().filter_map(|port| Some(port.peer()?.node().id)).collect();
+        ids.sort_unstable();
+        ids.dedup();
+        ids.into_iter().map(|id| self.fabric.node(id)).collect()
+    }
+
+    /// NodeInfo, as it came by the first cable that reached the node.
+    pub fn info(self) -> Option<&'a NodeInfo> {
+        self.data().info.as_ref()
+    }
+
+    /// A switch's SwitchInfo.
+    pub fn switch_info(self) -> Option<&'a SwitchInfo> {
+        self.data().switch_info.as_ref()
+    }
+}
+
+impl PartialEq for Node<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.id == other.id && ptr::eq(self.fabric, other.fabric)
+    }
+}
+
+impl Eq for Node<'_> {}
+
+impl fmt::Display for Node<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        Printable(&self.name()).fmt(f)
+    }
+}
+
+impl fmt::Debug for Node<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Node({self}, {})", self.guid())
+    }
+}

@@ -1,0 +1,109 @@
+//! Shortest paths over the cables.
+
+use std::collections::VecDeque;
+
+use ibmad::wire::DrPath;
+
+use super::{Fabric, Node, NodeId, Port, PortId};
+
+/// The shortest way from one start to every node. Only switches forward.
+#[derive(Clone, Debug)]
+pub(crate) struct Paths {
+    start: NodeId,
+    /// For each node reached, the port of the node before it.
+    via: Vec<Option<PortId>>,
+}
+
+impl Paths {
+    fn new<'a>(fabric: &'a Fabric, start: NodeId, exits: impl Iterator<Item = Port<'a>>) -> Self {
+        let mut via = vec![None; fabric.nodes.len()];
+        let mut line: VecDeque<_> = exits.collect();
+        while let Some(exit) = line.pop_front() {
+            let Some(next) = exit.peer().map(Port::node) else { continue };
+            if next.id() != start && via[next.id().index()].is_none() {
+                via[next.id().index()] = Some(exit.id());
+                if next.is_switch() {
+                    line.extend(next.ports());
+                }
+            }
+        }
+        Self { start, via }
+    }
+
+    /// From an end port: by any port of a switch, but only by that port of a CA.
+    pub(crate) fn from_port(fabric: &Fabric, start: Port<'_>) -> Self {
+        let exits = start.node().ports().filter(|&exit| exit.end_port() == start.end_port());
+        Self::new(fabric, start.node().id(), exits)
+    }
+
+    /// The port by which each hop leaves, on the way to a node.
+    pub(crate) fn to_node<'a>(
+        &self,
+        fabric: &'a Fabric,
+        mut node: NodeId,
+    ) -> Option<Vec<Port<'a>>> {
+        let mut exits = Vec::new();
+        while node != self.start {
+            let exit = fabric.port(self.via[node.index()]?);
+            exits.push(exit);
+            node = exit.node().id();
+        }
+        exits.reverse();
+        Some(exits)
+    }
+}
+
+impl Fabric {
+    /// One of the shortest paths between two nodes, as the port by which each hop leaves.
+    ///
+    /// It follows the cables, so traffic may take another. `None` if there is no path.
+    pub fn shortest_path<'a>(&'a self, from: Node<'a>, to: Node<'a>) -> Option<Vec<Port<'a>>> {
+        Paths::new(self, from.id(), from.ports()).to_node(self, to.id())
+    }
+
+    /// The nodes within `hops` cables of any of `starts`, in the fabric's order.
+    pub fn nodes_near<'a>(&'a self, starts: &[Node<'a>], hops: u8) -> Vec<Node<'a>> {
+        let mut is_near = vec![false; self.nodes.len()];
+        let mut edge = starts.to_vec();
+        for hop in 0..=hops {
+            edge.retain(|node| !std::mem::replace(&mut is_near[node.id().index()], true));
+            let forwarding = edge.iter().filter(|node| hop == 0 || node.is_switch());
+            edge = forwarding.flat_map(|node| node.neighbors()).collect();
+        }
+        self.nodes().filter(|node| is_near[node.id().index()]).collect()
+    }
+
+    /// The port at which a directed route from the [local port](Self::local_port) arrives.
+    pub fn follow(&self, route: &DrPath) -> Option<Port<'_>> {
+        let start = self.local_port()?;
+        route.ports().iter().try_fold(start, |at, &number| {
+            let may_leave = at.node().is_switch() || (at == start && at.number() == number);
+            at.node().port(number).filter(|_| may_leave)?.peer()
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::Sketch;
+
+    #[test]
+    fn a_path_never_passes_through_a_ca() {
+        let mut sketch = Sketch::default();
+        let [a, b, c, d] = ["a", "b", "c", "d"].map(|name| sketch.switch(name, 4));
+        let both = sketch.ca("both", 2);
+        sketch.cable((both, 1), (a, 1)).cable((both, 2), (d, 1));
+        sketch.cable((a, 2), (b, 1)).cable((b, 2), (c, 1)).cable((c, 2), (d, 2));
+        sketch.switch("alone", 4);
+        let fabric = sketch.finish();
+
+        let path = |from, to| {
+            let path = fabric.shortest_path(fabric.find(from).unwrap(), fabric.find(to).unwrap());
+            Some(path?.iter().map(|port| port.to_string()).collect::<Vec<_>>().join(", "))
+        };
+        assert_eq!(path("a", "d").unwrap(), "a port 2, b port 2, c port 2");
+        assert_eq!(path("both", "d").unwrap(), "both port 2");
+        assert_eq!(path("a", "a").unwrap(), "");
+        assert_eq!(path("a", "alone"), None);
+    }
+}

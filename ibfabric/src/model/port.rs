@@ -1,0 +1,210 @@
+//! Ports.
+
+use std::num::NonZeroU32;
+use std::ops::RangeInclusive;
+use std::{fmt, ptr};
+
+use ibmad::wire::{
+    Capabilities, Guid, Lid, MlnxExtPortInfo, PhysState, PortInfo, PortState, Rate, Speed, Speeds,
+    Width,
+};
+
+use super::{Fabric, Link, Node, NodeId};
+
+/// Names a port within one [`Fabric`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct PortId(NonZeroU32);
+
+impl PortId {
+    #[inline]
+    pub(crate) fn new(index: usize) -> Self {
+        Self(NonZeroU32::MIN.saturating_add(index as u32))
+    }
+
+    #[inline]
+    pub(crate) fn index(self) -> usize {
+        self.0.get() as usize - 1
+    }
+}
+
+/// What is known of a port. On a switch, only port 0 holds a GUID, a LID and an LMC.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct PortData {
+    pub(super) node: NodeId,
+    pub(super) number: u8,
+    pub(super) peer: Option<PortId>,
+    /// Zero if unknown.
+    pub(crate) guid: Guid,
+    pub(crate) lid: Option<Lid>,
+    pub(crate) lmc: Option<u8>,
+    pub(crate) width: Option<Width>,
+    pub(crate) speed: Option<Speed>,
+    /// Without its M_Key.
+    pub(crate) info: Option<PortInfo>,
+    pub(crate) mlnx_info: Option<MlnxExtPortInfo>,
+}
+
+impl PortData {
+    pub(super) fn new(node: NodeId, number: u8) -> Self {
+        Self {
+            node,
+            number,
+            peer: None,
+            guid: Guid(0),
+            lid: None,
+            lmc: None,
+            width: None,
+            speed: None,
+            info: None,
+            mlnx_info: None,
+        }
+    }
+}
+
+/// A port of a node. `None` from a method means "not collected", unless it says otherwise.
+///
+/// `Display` gives, for example, `leaf1 port 7`.
+#[derive(Clone, Copy)]
+pub struct Port<'a> {
+    fabric: &'a Fabric,
+    id: PortId,
+}
+
+impl<'a> Port<'a> {
+    #[inline]
+    pub(super) fn new(fabric: &'a Fabric, id: PortId) -> Self {
+        Self { fabric, id }
+    }
+
+    #[inline]
+    pub(crate) fn data(self) -> &'a PortData {
+        &self.fabric.ports[self.id.index()]
+    }
+
+    /// Its ID in its fabric.
+    #[inline]
+    pub fn id(self) -> PortId {
+        self.id
+    }
+
+    /// The node that it belongs to.
+    #[inline]
+    pub fn node(self) -> Node<'a> {
+        self.fabric.node(self.data().node)
+    }
+
+    /// Its number on that node.
+    #[inline]
+    pub fn number(self) -> u8 {
+        self.data().number
+    }
+
+    /// The port that holds its addresses: port 0 on a switch, and otherwise itself.
+    #[inline]
+    pub fn end_port(self) -> Port<'a> {
+        self.node().port(0).unwrap_or(self)
+    }
+
+    /// The port at the other end of its cable, if one was found.
+    #[inline]
+    pub fn peer(self) -> Option<Port<'a>> {
+        Some(self.fabric.port(self.data().peer?))
+    }
+
+    /// Its cable, if both ends were found.
+    pub fn link(self) -> Option<Link<'a>> {
+        Some(Link::new(self, self.peer()?))
+    }
+
+    /// Its GUID. A switch's ports share one.
+    pub fn guid(self) -> Option<Guid> {
+        Some(self.end_port().data().guid).filter(|guid| guid.0 != 0)
+    }
+
+    /// Its first LID as reported, which is 0 or 65535 until a subnet manager assigns one.
+    /// A switch's ports share one.
+    pub fn lid(self) -> Option<Lid> {
+        self.end_port().data().lid
+    }
+
+    /// It has 2 to this power LIDs.
+    pub fn lmc(self) -> Option<u8> {
+        self.end_port().data().lmc
+    }
+
+    /// All of its LIDs, if it has been assigned any.
+    pub(crate) fn lids(self) -> Option<RangeInclusive<u16>> {
+        let first = self.lid().filter(|lid| lid.is_unicast())?.0;
+        Some(first..=first + ((1 << (self.lmc().unwrap_or(0) & 7)) - 1))
+    }
+
+    /// Its logical state. A topology file does not record it.
+    pub fn state(self) -> Option<PortState> {
+        Some(self.info()?.state())
+    }
+
+    /// Its physical state. A topology file does not record it.
+    pub fn phys_state(self) -> Option<PhysState> {
+        Some(self.info()?.phys_state())
+    }
+
+    /// Whether its link is up, or a cable was found on it.
+    ///
+    /// A port with link and no [`peer`](Self::peer) leads into a gap or past the hop limit.
+    pub fn has_link(self) -> bool {
+        self.data().peer.is_some()
+            || (self.number() != 0 && self.phys_state() == Some(PhysState::LinkUp))
+    }
+
+    /// The width of its link. `None` also if it is down.
+    pub fn width(self) -> Option<Width> {
+        self.data().width
+    }
+
+    /// The speed of its link. `None` also if it is down.
+    pub fn speed(self) -> Option<Speed> {
+        self.data().speed
+    }
+
+    /// Its width and speed. `None` also if it is down.
+    pub fn rate(self) -> Option<Rate> {
+        Some(Rate { width: self.width()?, speed: self.speed()? })
+    }
+
+    /// What its [`end_port`](Self::end_port) can do.
+    pub fn capabilities(self) -> Option<Capabilities> {
+        Some(self.end_port().info()?.capabilities())
+    }
+
+    pub(super) fn speeds_supported(self) -> Option<Speeds> {
+        let speeds = self.info()?.speeds_supported(self.capabilities()?);
+        let fdr10 = self.data().mlnx_info.is_some_and(|info| info.fdr10_supported());
+        Some(if fdr10 { speeds | Speed::Fdr10.into() } else { speeds })
+    }
+
+    /// Its PortInfo, with the M_Key zeroed.
+    #[inline]
+    pub fn info(self) -> Option<&'a PortInfo> {
+        self.data().info.as_ref()
+    }
+}
+
+impl PartialEq for Port<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.id == other.id && ptr::eq(self.fabric, other.fabric)
+    }
+}
+
+impl Eq for Port<'_> {}
+
+impl fmt::Display for Port<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&format!("{} port {}", self.node(), self.number()))
+    }
+}
+
+impl fmt::Debug for Port<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Port({self})")
+    }
+}

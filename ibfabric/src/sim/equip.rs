@@ -1,0 +1,141 @@
+//! Making up the attributes that a fabric does not record.
+
+use ibmad::wire::{
+    Capabilities, Lid, MlnxExtPortInfo, Mtu, NodeDescription, NodeInfo, PhysState, PortInfo,
+    PortState, Speed, SwitchInfo, Width, Widths,
+};
+use rustc_hash::FxHashSet;
+
+use crate::{Fabric, Guid, Node, NodeId, Port, PortId, Unread};
+
+const SUBNET_PREFIX: u64 = 0xfe80 << 48;
+
+/// Gives each node and port its attributes, except where they were a gap.
+///
+/// If the local port has a LID, a subnet manager has activated every link between ports with one.
+pub(super) fn equip(fabric: &mut Fabric, local: PortId) {
+    let gaps: FxHashSet<_> = fabric.gaps().iter().map(|gap| gap.what).collect();
+    let sm_lid = fabric.port(local).lids().map_or(Lid(0), |lids| Lid(*lids.start()));
+    let lids = fabric.nodes().flat_map(Node::end_ports).filter_map(Port::lids);
+    let top = Lid(lids.map(|lids| *lids.end()).max().unwrap_or(0));
+
+    for id in (0..fabric.nodes.len()).map(NodeId::new) {
+        let node = fabric.node(id);
+        let (info, switch_info) =
+            (node_info(node), node.is_switch().then(|| switch_info(node, top)));
+        let data = fabric.node_mut(id);
+        data.info.get_or_insert(info);
+        if !gaps.contains(&Unread::Description(id)) {
+            data.description.get_or_insert_with(NodeDescription::default);
+        }
+        if !gaps.contains(&Unread::SwitchInfo(id)) {
+            data.switch_info = data.switch_info.or(switch_info);
+        }
+    }
+
+    for id in (0..fabric.ports.len()).map(PortId::new) {
+        let port = fabric.port(id);
+        let has_link = port.has_link() || gaps.contains(&Unread::Neighbor(id));
+        let is_new = port.info().is_none() && !gaps.contains(&Unread::Port(id));
+        let info = is_new.then(|| port_info(port, has_link, sm_lid, id == local));
+        let needs_guid = port.guid().is_none() && port.end_port() == port;
+        let guid = Guid(port.node().guid().0.wrapping_add(port.number().into()));
+        let needs_guid = needs_guid && (has_link || port.number() == 0 || id == local);
+
+        let data = fabric.port_mut(id);
+        data.info = data.info.or(info);
+        if needs_guid {
+            data.guid = guid;
+        }
+        if is_new && data.speed == Some(Speed::Fdr10) {
+            let mut info = MlnxExtPortInfo::default();
+            info.set_fdr10_supported(true).set_fdr10_enabled(true).set_fdr10_active(true);
+            data.mlnx_info = Some(info);
+        }
+    }
+    fabric.decode();
+}
+
+fn node_info(node: Node<'_>) -> NodeInfo {
+    // Only some models can say that a link is FDR10.
+    let has_fdr10 = node.ports().any(|port| port.speed() == Some(Speed::Fdr10));
+    let model = if has_fdr10 { 0xc738 } else { 0 };
+    *NodeInfo::default()
+        .set_base_version(1)
+        .set_class_version(1)
+        .set_kind(node.kind())
+        .set_num_ports(node.num_ports())
+        .set_system_guid(node.system_guid().unwrap_or_default())
+        .set_node_guid(node.guid())
+        .set_partition_cap(if node.is_switch() { 8 } else { 128 })
+        .set_device_id(node.device_id().unwrap_or(model))
+        .set_vendor_id(node.vendor_id().unwrap_or(0))
+}
+
+fn switch_info(node: Node<'_>, top: Lid) -> SwitchInfo {
+    *SwitchInfo::default()
+        .set_linear_cap(Lid::MAX_UNICAST.0 + 1)
+        .set_multicast_cap(0x3fff)
+        .set_linear_top(top)
+        .set_partition_enforcement_cap(32)
+        .set_enhanced_port0(node.has_enhanced_port0().unwrap_or(false))
+}
+
+fn port_info(port: Port<'_>, has_link: bool, sm_lid: Lid, is_local: bool) -> PortInfo {
+    let mut info = PortInfo::default();
+    let has_lid = |port: Port| port.lids().is_some() && sm_lid.is_unicast();
+    if port.end_port() == port {
+        let mut has = Capabilities::EXTENDED_SPEEDS | Capabilities::MASK2;
+        has |= Capabilities::WIDTH_2X | Capabilities::HDR | Capabilities::NDR;
+        has |= Capabilities::EXTENDED_SPEEDS2;
+        has.set(Capabilities::IS_SM, is_local && sm_lid.is_unicast());
+        info.set_capability_mask(has.bits() as u32)
+            .set_capability_mask2((has.bits() >> 32) as u16)
+            .set_gid_prefix(SUBNET_PREFIX)
+            .set_lid(port.lid().unwrap_or_default())
+            .set_lmc(port.lmc().unwrap_or(0))
+            .set_sm_lid(if has_lid(port) { sm_lid } else { Lid(0) });
+    }
+    if !has_link && port.number() != 0 {
+        return *info.set_state(PortState::Down).set_phys_state(PhysState::Polling);
+    }
+
+    let is_active = has_lid(port) && port.peer().is_none_or(has_lid);
+    info.set_state(if is_active { PortState::Active } else { PortState::Init })
+        .set_phys_state(PhysState::LinkUp)
+        .set_neighbor_mtu(Mtu::B4096)
+        .set_mtu_cap(Mtu::B4096)
+        .set_vl_cap(4)
+        .set_operational_vls(4)
+        .set_hoq_life(16)
+        .set_vl_stall_count(7);
+    let rate = port.link().and_then(|link| link.rate());
+    set_rate(
+        &mut info,
+        port.width().or(rate.map(|rate| rate.width)).unwrap_or(Width::X4),
+        port.speed().or(rate.map(|rate| rate.speed)).unwrap_or(Speed::Sdr),
+    );
+    info
+}
+
+/// Makes a port run at a rate, and support nothing better.
+pub(super) fn set_rate(info: &mut PortInfo, width: Width, speed: Speed) {
+    let widths = Widths::from(width) | Width::X1.into();
+    info.set_width(width).set_widths_supported(widths).set_widths_enabled(widths);
+
+    let code = u16::from(speed);
+    // Under FDR10 and the extended speeds, the base field reads as QDR.
+    let base = if code < 0x10 { code as u8 } else { 4 };
+    let (extended, second) = ((code >> 8 & 0xf) as u8, (code >> 12) as u8);
+    let up_to = |bit: u8| bit | bit.saturating_sub(1);
+    let extended_supported = if second == 0 { up_to(extended) } else { 0xf };
+    info.set_link_speed_active(base)
+        .set_link_speed_supported(up_to(base))
+        .set_link_speed_enabled(up_to(base))
+        .set_link_speed_ext_active(extended)
+        .set_link_speed_ext_supported(extended_supported)
+        .set_link_speed_ext_enabled(extended_supported)
+        .set_link_speed_ext2_active(second)
+        .set_link_speed_ext2_supported(up_to(second))
+        .set_link_speed_ext2_enabled(up_to(second));
+}

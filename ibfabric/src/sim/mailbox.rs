@@ -1,0 +1,38 @@
+//! Messages on their way back, in the order in which they arrive.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use ibmad::{Address, Received};
+
+#[derive(Clone)]
+pub(super) struct Letter {
+    pub(super) from: Address,
+    pub(super) message: Vec<u8>,
+    pub(super) timed_out: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Mailbox {
+    letters: BTreeMap<(Duration, u64), Letter>,
+    posted: u64,
+    /// The letter that the reader last borrowed.
+    open: Option<Letter>,
+}
+
+impl Mailbox {
+    pub(super) fn post(&mut self, at: Duration, letter: Letter) {
+        self.posted += 1;
+        self.letters.insert((at, self.posted), letter);
+    }
+
+    pub(super) fn next_at(&self) -> Option<Duration> {
+        Some(self.letters.first_key_value()?.0.0)
+    }
+
+    /// Takes the first letter, as read at `now`.
+    pub(super) fn open(&mut self, now: Duration) -> Option<Received<'_>> {
+        let letter = self.open.insert(self.letters.pop_first()?.1);
+        Some(Received::new(letter.from, &letter.message, letter.timed_out, now))
+    }
+}
