@@ -123,7 +123,8 @@ impl Session {
         if let Some(device) = &global.device {
             options = options.device(device);
         }
-        if let Some(port) = global.local_port {
+        // To the stock tools, port 0 means any.
+        if let Some(port) = global.local_port.filter(|&port| port != 0) {
             options = options.port(port);
         }
         if let Some(index) = global.pkey_index {

@@ -42,7 +42,7 @@ impl Writer<'_> {
 
     fn header(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (fabric, origin) = (self.fabric, self.fabric.origin());
-        let time = jiff::Zoned::try_from(origin.time.unwrap_or_else(SystemTime::now));
+        let time = jiff::ZonedDateTime::try_from(origin.time.unwrap_or_else(SystemTime::now));
         let time = time.ok().map(|time| time.strftime("%a %b %e %H:%M:%S %Y"));
         writeln!(f, "#\n# Topology file: generated on {}\n#", known(time))?;
         if let Some(port) = fabric.local_port() {

@@ -1,0 +1,46 @@
+mod healthy;
+mod seeded;
+mod sick;
+mod twins;
+
+use crate::sim::Simulator;
+use crate::testing::{Sketch, scanner};
+use crate::{DiscoverOptions, Fabric};
+
+fn discover(fabric: &Fabric, both_ends: bool, stage: impl FnOnce(&mut Simulator)) -> Fabric {
+    let mut simulator = Simulator::new(fabric.clone()).unwrap();
+    stage(&mut simulator);
+    scanner(simulator).discover_with(DiscoverOptions::default().both_ends(both_ends)).unwrap()
+}
+
+fn gaps(fabric: &Fabric) -> Vec<String> {
+    fabric.gaps().iter().map(|gap| gap.describe(fabric)).collect()
+}
+
+/// A leaf has its hosts from port 1 up, and then the spines. It is seen from `host1`.
+fn two_levels(spines: u8, leaves: u8, hosts_per_leaf: u8) -> Sketch {
+    let mut sketch = Sketch::default();
+    let spines: Vec<_> =
+        (1..=spines).map(|n| sketch.switch(&format!("spine{n}"), leaves)).collect();
+    for n in 1..=leaves {
+        let leaf = sketch.switch(&format!("leaf{n}"), hosts_per_leaf + spines.len() as u8 + 1);
+        for port in 1..=hosts_per_leaf {
+            sketch.host(&format!("host{}", (n - 1) * hosts_per_leaf + port), leaf, port);
+        }
+        for (port, &spine) in (hosts_per_leaf + 1..).zip(&spines) {
+            sketch.cable((leaf, port), (spine, n));
+        }
+    }
+    sketch
+}
+
+/// Switches in a row, seen from the first.
+fn chain(switches: u8) -> Sketch {
+    let mut sketch = Sketch::default();
+    let row: Vec<_> = (0..switches).map(|n| sketch.switch(&format!("switch{n}"), 2)).collect();
+    for pair in row.windows(2) {
+        sketch.cable((pair[0], 2), (pair[1], 1));
+    }
+    sketch.fabric.origin.port = Some(sketch.port(row[0], 0));
+    sketch
+}
