@@ -5,4 +5,6 @@ mod client;
 mod codec;
 mod harness;
 mod kernel;
+mod recovery;
 mod stand_in;
+mod stock_layouts;

@@ -52,9 +52,15 @@ pub(super) fn is_possible(info: &NodeInfo, is_local: bool) -> bool {
         && info.port_guid().0 != 0
 }
 
-/// Whether an answer names this port.
-pub(super) fn names(info: &NodeInfo, port: Port<'_>) -> bool {
-    (info.node_guid(), info.local_port()) == (port.node().guid(), port.number())
+/// A node's GUID and a port's number, which is all that an answer says of where it came from.
+pub(super) type Place = (Guid, u8);
+
+pub(super) fn place(port: Port<'_>) -> Place {
+    (port.node().guid(), port.number())
+}
+
+pub(super) fn claimed_place(info: &NodeInfo) -> Place {
+    (info.node_guid(), info.local_port())
 }
 
 impl Discovery<'_> {
@@ -76,7 +82,7 @@ impl Discovery<'_> {
         }
         if let Some(far) = self.fabric.port(near).peer() {
             // The other end's probe came back first.
-            self.conflict |= !names(&info, far) && !self.options.both_ends;
+            self.conflict |= claimed_place(&info) != place(far) && !self.options.both_ends;
             return Ok(());
         }
 
@@ -121,7 +127,7 @@ impl Discovery<'_> {
     fn answering_claim(&self, near: PortId, info: &NodeInfo) -> Option<PortId> {
         let ports = self.claims.nodes_with(info.node_guid());
         ports.filter_map(|node| Some(self.free_port(node, info)?.id())).find(|far| {
-            self.claims.pending.get(far).is_some_and(|back| names(back, self.fabric.port(near)))
+            self.claims.pending.get(far).map(claimed_place) == Some(place(self.fabric.port(near)))
         })
     }
 

@@ -7,12 +7,14 @@ use ibmad::wire::{DrPath, NodeInfo, PhysState, PortInfo, SmpAttribute};
 use ibmad::{Client, Failure, Request};
 
 use super::Discovery;
-use super::claims::{is_possible, names};
+use super::claims::{Place, claimed_place, is_possible, place};
 use super::wave::Want;
 use crate::{Cause, Error, Node, NodeId, Port, PortId, Result};
 
 /// A link that flaps at the wrong moment could fake one look, so a twin takes several.
 const LOOKS: usize = 3;
+/// A whole batch of cards can have one GUID. Comparing each with all would take quadratic time.
+const MOST_COMPARED: usize = 16;
 
 /// Why a claim was not settled.
 enum Stop {
@@ -63,9 +65,9 @@ impl Discovery<'_> {
         let mut looker = Looker { discovery: self, client };
         for _ in 0..LOOKS {
             let mut alike = Vec::new();
-            for node in self.claims.nodes_with(claim.node_guid()).map(|id| self.fabric.node(id)) {
-                if looker.is_behind(near, claim, node)? {
-                    alike.push(node.id());
+            for node in self.claims.nodes_with(claim.node_guid()).take(MOST_COMPARED) {
+                if looker.is_behind(near, claim, self.fabric.node(node))? {
+                    alike.push(node);
                 }
             }
             // Of several CAs with one GUID, a cable belongs to one whose port is free.
@@ -73,7 +75,7 @@ impl Discovery<'_> {
             if let Some(&node) = free.or(alike.first()) {
                 return Ok(Some(node));
             }
-            looker.expect(Some(near), claim.node_guid(), claim.local_port())?;
+            looker.expect(near, claimed_place(claim))?;
         }
         Ok(None)
     }
@@ -98,32 +100,33 @@ impl Looker<'_, '_> {
         let own = node.ports().find(|port| port.peer().is_some_and(|peer| peer.node() != node));
         let witness =
             if node.is_switch() { entrance.or(own) } else { claimed.or(entrance).or(own) };
-        let Some(witness) = witness else { return Ok(true) };
+        let route = self.path(near)?;
+        let Some((witness, peer)) = witness.and_then(|port| Some((port, port.peer()?))) else {
+            // The local switch seems to be cabled only to itself: then this cable is there too.
+            let number = discovery.fabric.port(near).number();
+            let far = claimed_place(claim);
+            return if node.is_switch() { self.switch_has(route, number, far) } else { Ok(false) };
+        };
 
-        let route = self.path(Some(near))?;
         let is_same = match node.is_switch() {
-            true => self.switch_has(route, witness)?,
+            true => self.switch_has(route, witness.number(), place(peer))?,
             false => claimed.is_none() && self.ca_has(route, witness)?,
         };
         if !is_same {
             // That counts only if the witness is still where it was found.
-            let peer = witness.peer().expect("a witness has a cable");
             let is_local = via.is_none() && (node.is_switch() || witness.id() == discovery.local);
             let (from, to) = if is_local { (witness, peer) } else { (peer, witness) };
-            self.expect(Some(from.id()), to.node().guid(), to.number())?;
+            self.expect(from.id(), place(to))?;
         }
         Ok(is_same)
     }
 
-    fn switch_has(&mut self, route: DrPath, witness: Port<'_>) -> Result<bool, Stop> {
+    /// Whether a port of the switch at `route` is cabled to `far`.
+    fn switch_has(&mut self, route: DrPath, port: u8, far: Place) -> Result<bool, Stop> {
         // At the edge of what routes can reach, the claim has to be believed.
-        let Some(beyond) = route.then(witness.number()) else { return Ok(true) };
-        let port: PortInfo = self.get(route, witness.number())?;
-        if port.phys_state() != PhysState::LinkUp {
-            return Ok(false);
-        }
-        let info = self.node_info(beyond)?;
-        Ok(witness.peer().is_some_and(|peer| names(&info, peer)))
+        let Some(beyond) = route.then(port) else { return Ok(true) };
+        let info: PortInfo = self.get(route, port)?;
+        Ok(info.phys_state() == PhysState::LinkUp && self.place_at(beyond)? == far)
     }
 
     /// A CA does not forward, but it describes its other ports.
@@ -136,22 +139,24 @@ impl Looker<'_, '_> {
         }
     }
 
-    /// Fails unless this port of this node is still behind `exit`.
-    fn expect(&mut self, exit: Option<PortId>, guid: crate::Guid, port: u8) -> Result<(), Stop> {
-        let info = self.node_info(self.path(exit)?)?;
-        let is_same = (info.node_guid(), info.local_port()) == (guid, port);
+    /// Fails unless `exit` is still cabled to `far`.
+    fn expect(&mut self, exit: PortId, far: Place) -> Result<(), Stop> {
+        let is_same = self.place_at(self.path(exit)?)? == far;
         if is_same { Ok(()) } else { Err(Stop::Gap(Cause::Changed)) }
     }
 
-    fn path(&self, exit: Option<PortId>) -> Result<DrPath, Stop> {
-        self.discovery.routes.path(&self.discovery.fabric, exit).ok_or(Stop::Gap(Cause::TooFar))
+    fn path(&self, exit: PortId) -> Result<DrPath, Stop> {
+        self.discovery
+            .routes
+            .path(&self.discovery.fabric, Some(exit))
+            .ok_or(Stop::Gap(Cause::TooFar))
     }
 
-    fn node_info(&mut self, route: DrPath) -> Result<NodeInfo, Stop> {
+    fn place_at(&mut self, route: DrPath) -> Result<Place, Stop> {
         for _ in 0..self.discovery.setbacks.patience() {
             let info = self.get(route, 0)?;
             if is_possible(&info, false) {
-                return Ok(info);
+                return Ok(claimed_place(&info));
             }
         }
         Err(Stop::Gap(Cause::Nonsense))
