@@ -37,6 +37,7 @@ pub(crate) fn without_bom(bytes: &[u8]) -> &[u8] {
 /// The lines of a text that are not blank, trimmed, each with its number from 1.
 pub(crate) fn lines(bytes: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
     let lines = without_bom(bytes).split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii);
+    let lines = lines.flat_map(|line| line.split(|&byte| byte == b'\r')).map(<[u8]>::trim_ascii);
     (1..).zip(lines).filter(|(_, line)| !line.is_empty())
 }
 

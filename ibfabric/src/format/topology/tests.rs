@@ -60,6 +60,7 @@ fn every_form_reads_as_the_clean_file() {
         ),
         format!("{CLEAN}\rswitch [ ha-active ] (config) # "),
         changed("\n", "\r\r\n"),
+        changed("\n", "\r"),
         changed("\n", "\n\n  "),
         changed("\t", ""),
         changed("\t", "        "),
