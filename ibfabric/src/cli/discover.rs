@@ -14,6 +14,9 @@ pub(super) struct Args {
     /// Print a Graphviz graph
     #[arg(long, conflicts_with_all = ["json", "listing"])]
     dot: bool,
+    /// Print a picture, as SVG
+    #[arg(long, conflicts_with_all = ["json", "listing", "ports", "dot"])]
+    svg: bool,
     /// Go no further than this many cables from the local port
     #[arg(short, long, alias = "max_hops", value_name = "N")]
     max_hops: Option<u8>,
@@ -67,6 +70,8 @@ impl Args {
             }
         } else if self.ports {
             fabric.nodes().try_for_each(|node| out.print(format::port_lines(node)))?;
+        } else if self.svg {
+            out.print(format::svg(&fabric))?;
         } else if self.dot {
             out.print(format::dot(&fabric))?;
         } else {

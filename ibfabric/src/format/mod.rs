@@ -20,6 +20,7 @@ mod links;
 mod listings;
 mod name_map;
 mod stock;
+mod svg;
 mod topology;
 
 pub use dot::dot;
@@ -28,4 +29,5 @@ pub use file::MAX_FILE_SIZE;
 pub(crate) use json::GapJson;
 pub use links::LinkInfo;
 pub use listings::{node_line, node_summary, port_lines};
+pub use svg::{Svg, svg};
 pub use topology::topology;

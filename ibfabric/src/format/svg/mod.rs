@@ -1,0 +1,55 @@
+//! A picture of a fabric.
+//!
+//! | File | Job |
+//! |---|---|
+//! | `tiers` | Which switches are leaves, spines and cores, and which belong together |
+//! | `labels` | Short names |
+//! | `layout` | Where each box goes |
+//! | `marks` | What is coloured, and why |
+//! | `cables` | The lines between the boxes |
+//! | `paint` | The boxes, the heading and the legend |
+
+mod cables;
+mod labels;
+mod layout;
+mod marks;
+mod paint;
+mod tiers;
+
+#[cfg(test)]
+mod tests;
+
+use std::fmt;
+
+use crate::Fabric;
+use layout::Layout;
+use marks::Marks;
+
+/// The fabric as an SVG image, with its switches in tiers.
+///
+/// The larger the fabric, the more is folded:
+///
+/// | Above | Folds |
+/// |---|---|
+/// | 64 hosts | Hosts into their switch, as a small square for each cable |
+/// | 64 switches | The switches of each pod or plane into a box, and the cables between boxes into a line |
+/// | 1,000 switches | All but the switches that have a fault, into their box's heading |
+///
+/// The image has no script, style sheet or link, so it can be put inside any page.
+pub fn svg(fabric: &Fabric) -> Svg<'_> {
+    Svg { fabric, marks: Marks::of_gaps(fabric) }
+}
+
+/// An image, which `Display` writes. See [`svg`].
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Svg<'a> {
+    fabric: &'a Fabric,
+    marks: Marks,
+}
+
+impl fmt::Display for Svg<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        paint::image(f, self.fabric, &Layout::new(self.fabric, &self.marks), &self.marks)
+    }
+}
