@@ -34,3 +34,12 @@ fn two_leaves_with_one_guid_both_keep_their_hosts() {
     assert_eq!(output.stdout.lines().count(), 17, "{output}");
     assert!(output.stderr.contains(&format!("2 nodes have the GUID {guid:#018x}")), "{output}");
 }
+
+#[test]
+fn ctrl_c_in_mid_discovery_exits_130_and_prints_no_half_fabric() {
+    let sim = Sim::start(Topology::three_level(24, 24));
+    let mut discovery = sim.ibfabric("discover --debug --debug").spawn();
+    discovery.wait_for("it has begun", |output| output.stderr.contains("PortInfo"));
+    discovery.signal("INT");
+    assert_eq!(discovery.wait().exits(130).stdout, "");
+}

@@ -1,0 +1,64 @@
+//! Measuring whole processes under ibsim.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use benches::median;
+use rigs::{Program, Sim};
+
+/// The medians of a command's runs, and what it printed last.
+pub struct Measured {
+    pub seconds: f64,
+    pub megabytes: f64,
+    pub stdout: String,
+}
+
+/// Runs the commands in turn, `rounds` times over. Status 1 is that of a command that judges.
+pub fn alternate<const N: usize>(
+    sim: &Sim,
+    rounds: usize,
+    commands: [&[&str]; N],
+) -> [Measured; N] {
+    let report = sim.dir().join("time");
+    let mut runs = [(); N].map(|()| (Vec::new(), Vec::new(), String::new()));
+    for _ in 0..rounds {
+        for (command, (seconds, megabytes, stdout)) in commands.iter().zip(&mut runs) {
+            let time = Program::new("time").args("--quiet --format %e,%M --output").arg(&report);
+            let program = command.iter().fold(time, Program::arg);
+            let output = sim.attach(program).timeout(Duration::from_secs(900)).run();
+            assert!(matches!(output.status, Some(0 | 1)), "{output}");
+
+            let figures = fs::read_to_string(&report).unwrap();
+            let (elapsed, kibibytes) = figures.trim().split_once(',').unwrap();
+            seconds.push(elapsed.parse().unwrap());
+            megabytes.push(kibibytes.parse::<f64>().unwrap() * 1024e-6);
+            *stdout = output.stdout;
+        }
+    }
+    runs.map(|(seconds, megabytes, stdout)| Measured {
+        seconds: median(seconds),
+        megabytes: median(megabytes),
+        stdout,
+    })
+}
+
+/// Runs a command, and returns the file of the MADs that it sent and their number.
+pub fn record(sim: &Sim, command: &[&str]) -> (PathBuf, u64) {
+    let recorder = compile(sim, "record", "-shared -fPIC");
+    let preload = format!("LD_PRELOAD={}:$LD_PRELOAD exec \"$@\"", recorder.display());
+    let program =
+        command.iter().fold(Program::new("sh").arg("-c").arg(preload).arg("sh"), Program::arg);
+    let mads = sim.dir().join("mads");
+    sim.attach(program.env("RECORD_TO", &mads)).timeout(Duration::from_secs(900)).run().ok();
+    let count = fs::metadata(&mads).unwrap().len() / 256;
+    (mads, count)
+}
+
+/// Builds one of the C files beside this one.
+pub fn compile(sim: &Sim, name: &str, flags: &str) -> PathBuf {
+    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("src/bin/compare/{name}.c"));
+    let built = sim.dir().join(name);
+    Program::new("cc").args("-O2 -Wall -Werror -o").arg(&built).arg(source).args(flags).run().ok();
+    built
+}
