@@ -97,7 +97,8 @@ impl Fabric {
             let named = |port: &Port| port.node().guid() == guid || port.guid() == Some(guid);
             ports.extend(self.nodes_by_guid(guid).flat_map(Node::end_ports).filter(named));
         }
-        if let Ok(lid) = query.trim().parse() {
+        // A GUID padded to 16 digits is no LID, however small.
+        if let Some(lid) = query.trim().parse().ok().filter(|_| query.trim().len() < 16) {
             ports.extend(self.ports_by_lid(lid));
         }
         ports.sort_by_key(|port| port.id());
@@ -164,7 +165,9 @@ mod tests {
         for query in [&cpu.guid().to_string(), &port_guid, "64", "67", "0x43"] {
             assert_eq!(fabric.find(query).unwrap(), cpu, "{query}");
         }
-        assert!(matches!(fabric.find("68"), Err(Error::NotFound(_))));
+        for query in ["68", "0x0000000000000040"] {
+            assert!(matches!(fabric.find(query), Err(Error::NotFound(_))), "{query}");
+        }
     }
 
     #[test]

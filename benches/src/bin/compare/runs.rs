@@ -8,14 +8,14 @@ use benches::median;
 use rigs::{Program, Sim};
 
 /// The medians of a command's runs, and what it printed last.
-pub struct Measured {
-    pub seconds: f64,
-    pub megabytes: f64,
-    pub stdout: String,
+pub(crate) struct Measured {
+    pub(crate) seconds: f64,
+    pub(crate) megabytes: f64,
+    pub(crate) stdout: String,
 }
 
 /// Runs the commands in turn, `rounds` times over. Status 1 is that of a command that judges.
-pub fn alternate<const N: usize>(
+pub(crate) fn alternate<const N: usize>(
     sim: &Sim,
     rounds: usize,
     commands: [&[&str]; N],
@@ -44,7 +44,7 @@ pub fn alternate<const N: usize>(
 }
 
 /// Runs a command, and returns the file of the MADs that it sent and their number.
-pub fn record(sim: &Sim, command: &[&str]) -> (PathBuf, u64) {
+pub(crate) fn record(sim: &Sim, command: &[&str]) -> (PathBuf, u64) {
     let recorder = compile(sim, "record", "-shared -fPIC");
     let preload = format!("LD_PRELOAD={}:$LD_PRELOAD exec \"$@\"", recorder.display());
     let program =
@@ -56,7 +56,7 @@ pub fn record(sim: &Sim, command: &[&str]) -> (PathBuf, u64) {
 }
 
 /// Builds one of the C files beside this one.
-pub fn compile(sim: &Sim, name: &str, flags: &str) -> PathBuf {
+pub(crate) fn compile(sim: &Sim, name: &str, flags: &str) -> PathBuf {
     let source = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("src/bin/compare/{name}.c"));
     let built = sim.dir().join(name);
     Program::new("cc").args("-O2 -Wall -Werror -o").arg(&built).arg(source).args(flags).run().ok();
