@@ -110,7 +110,8 @@ impl Looker<'_, '_> {
 
         let is_same = match node.is_switch() {
             true => self.switch_has(route, witness.number(), place(peer))?,
-            false => claimed.is_none() && self.ca_has(route, witness)?,
+            false if claimed.is_some() => false,
+            false => self.is_one_ca(route, claim.local_port(), witness)?,
         };
         if !is_same {
             // That counts only if the witness is still where it was found.
@@ -129,14 +130,23 @@ impl Looker<'_, '_> {
         Ok(info.phys_state() == PhysState::LinkUp && self.place_at(beyond)? == far)
     }
 
-    /// A CA does not forward, but it describes its other ports.
-    fn ca_has(&mut self, route: DrPath, witness: Port<'_>) -> Result<bool, Stop> {
-        match self.get::<PortInfo>(route, witness.number()) {
-            Ok(port) => Ok(port.phys_state() == PhysState::LinkUp
-                && witness.info().is_none_or(|known| known.lid() == port.lid())),
-            Err(Stop::Gap(Cause::Failed(Failure::Status(_)))) => Ok(true),
-            Err(stop) => Err(stop),
+    /// A CA does not forward, but it describes its other ports. It is one node if both ways in
+    /// agree on either of the two ports; the other may be flapping.
+    fn is_one_ca(&mut self, route: DrPath, port: u8, witness: Port<'_>) -> Result<bool, Stop> {
+        let exit = self.discovery.last_exit(Want::Port(witness.id()));
+        let known_route = exit.map_or(Ok(DrPath::LOCAL), |exit| self.path(exit))?;
+        for number in [witness.number(), port] {
+            let mut lid_if_up = |route| {
+                let info: PortInfo = self.get(route, number)?;
+                Ok((info.phys_state() == PhysState::LinkUp).then(|| info.lid()))
+            };
+            match lid_if_up(route).and_then(|first| Ok((first, lid_if_up(known_route)?))) {
+                Ok((first, second)) if first.is_none() || first != second => {}
+                Ok(_) | Err(Stop::Gap(Cause::Failed(Failure::Status(_)))) => return Ok(true),
+                Err(stop) => return Err(stop),
+            }
         }
+        Ok(false)
     }
 
     /// Fails unless `exit` is still cabled to `far`.
