@@ -51,7 +51,7 @@ impl Fabric {
     }
 
     /// Each set of nodes that share a node GUID.
-    pub(crate) fn duplicate_guids(&self) -> Vec<Vec<Node<'_>>> {
+    pub fn duplicate_guids(&self) -> Vec<Vec<Node<'_>>> {
         let mut guids: Vec<_> = self.nodes().map(|node| (node.guid(), node.id())).collect();
         guids.sort_unstable();
         let shared = guids.chunk_by(|a, b| a.0 == b.0).filter(|nodes| nodes.len() > 1);
