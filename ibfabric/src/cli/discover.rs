@@ -72,6 +72,8 @@ impl Args {
             fabric.nodes().try_for_each(|node| out.print(format::port_lines(node)))?;
         } else if self.svg {
             out.print(format::svg(&fabric))?;
+        } else if session.global.json {
+            out.with(|out| format::snapshot::write(&fabric, out))?;
         } else if self.dot {
             out.print(format::dot(&fabric))?;
         } else {

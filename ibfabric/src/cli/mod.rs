@@ -5,6 +5,7 @@ mod links;
 mod nodes;
 mod output;
 mod session;
+mod snapshot;
 
 use std::ffi::OsString;
 
@@ -39,6 +40,7 @@ enum Command {
     Discover(discover::Args),
     Nodes(nodes::Args),
     Links(links::Args),
+    Snapshot(snapshot::Args),
 }
 
 impl Command {
@@ -47,6 +49,7 @@ impl Command {
             Self::Discover(args) => args.run(session),
             Self::Nodes(args) => args.run(session),
             Self::Links(args) => args.run(session),
+            Self::Snapshot(args) => args.run(session),
         }
     }
 }

@@ -14,11 +14,12 @@
 //! working. A value that was not collected is shown as `?`.
 
 mod dot;
-mod file;
+pub(crate) mod file;
 mod json;
 mod links;
 mod listings;
 mod name_map;
+pub(crate) mod snapshot;
 mod stock;
 mod svg;
 mod topology;

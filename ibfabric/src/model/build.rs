@@ -79,7 +79,8 @@ impl Fabric {
         self.index = Index::default();
     }
 
-    fn sort(&mut self) {
+    /// Puts the nodes in order. Returns each node's new ID, by its old one.
+    pub(crate) fn sort(&mut self) -> Vec<NodeId> {
         let mut order: Vec<_> = (0..self.nodes.len()).map(NodeId::new).collect();
         order.sort_by(|&a, &b| node_order(self.node(a), self.node(b)));
 
@@ -100,10 +101,12 @@ impl Fabric {
             |node| *node = NodeId::new(new_node[node.index()] as usize),
             |port| *port = PortId::new(new_port[port.index()] as usize),
         );
+        let new_ids = new_node.iter().map(|&place| NodeId::new(place as usize)).collect();
         permute(&mut self.nodes, new_node);
         permute(&mut self.ports, new_port);
         self.gaps.sort_by_key(|gap| gap.what);
         self.retries.sort_by_key(|retries| retries.port);
+        new_ids
     }
 
     fn renumber(&mut self, node: impl Fn(&mut NodeId), port: impl Fn(&mut PortId)) {

@@ -52,6 +52,8 @@ pub enum Cause {
     TooFar,
     /// The fabric already had [`Fabric::MAX_NODES`] or [`Fabric::MAX_PORTS`].
     TooLarge,
+    /// A snapshot from a later release gives a cause that this one does not know.
+    Other,
 }
 
 /// A cable beyond which requests were lost. The fault may lie on any part of the route.
@@ -119,7 +121,7 @@ impl Unread {
 }
 
 /// The causes' codes in files. They never change.
-const CODES: [(Cause, &str); 11] = [
+const CODES: [(Cause, &str); 12] = [
     (Cause::Failed(Failure::Timeout), "timeout"),
     (Cause::Failed(Failure::Busy), "busy"),
     (Cause::Failed(Failure::Garbled), "garbled"),
@@ -131,6 +133,7 @@ const CODES: [(Cause, &str); 11] = [
     (Cause::Changed, "changed"),
     (Cause::TooFar, "too-far"),
     (Cause::TooLarge, "too-large"),
+    (Cause::Other, "other"),
 ];
 
 impl Cause {
@@ -167,6 +170,7 @@ impl fmt::Display for Cause {
             Self::Changed => "the link changed during discovery",
             Self::TooFar => "it is more than 63 hops away",
             Self::TooLarge => "the fabric is over the limit on nodes or ports",
+            Self::Other => "a cause that this release does not know",
         })
     }
 }

@@ -45,7 +45,7 @@ pub(crate) struct PortData {
 }
 
 impl PortData {
-    pub(super) fn new(node: NodeId, number: u8) -> Self {
+    pub(crate) fn new(node: NodeId, number: u8) -> Self {
         Self {
             node,
             number,

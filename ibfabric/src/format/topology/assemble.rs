@@ -216,7 +216,7 @@ impl<'a> Reader<'a> {
         if self.current.is_none() {
             return Err(Error::format(
                 None,
-                "not a topology file: it has no Switch, Ca or Rt line",
+                "not a topology file or a snapshot: it has no Switch, Ca or Rt line",
             ));
         }
         for cable in std::mem::take(&mut self.cables) {

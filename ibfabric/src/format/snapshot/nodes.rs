@@ -1,0 +1,235 @@
+//! The section `nodes`: each node with its ports, and each port with the other end of its cable.
+
+use std::borrow::Cow;
+use std::io;
+
+use ibmad::wire::{MlnxExtPortInfo, NodeDescription, NodeInfo, PortInfo, SwitchInfo};
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use super::part::Part;
+use super::places::{Id, Loading, Place, Saving};
+use super::values::{Hex, Kind, List, Text, Word};
+use crate::model::{NodeData, PortData};
+use crate::{
+    Fabric, Guid, Lid, NameMap, Node, PhysState, Port, PortId, PortState, Result, Speed, Width,
+};
+
+/// The most bytes of a name from a map. It keeps a node's record within the limit.
+const MAX_NAME: usize = 4096;
+
+#[derive(Serialize, Deserialize)]
+#[serde(expecting = "a node")]
+struct NodeRecord<'a> {
+    id: Text<Id>,
+    /// For other readers.
+    #[serde(skip_deserializing)]
+    name: Cow<'a, str>,
+    kind: Text<Kind>,
+    guid: Text<Guid>,
+    num_ports: u8,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    description: Option<Cow<'a, str>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    mapped_name: Option<Cow<'a, str>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    system_guid: Option<Text<Guid>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    vendor_id: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    device_id: Option<u16>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    enhanced_port0: Option<bool>,
+    /// Only if `description` does not give all 64 bytes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    node_description: Option<Hex<NodeDescription>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    node_info: Option<Hex<NodeInfo>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    switch_info: Option<Hex<SwitchInfo>>,
+    #[serde(default)]
+    ports: Vec<PortRecord>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(expecting = "a port")]
+struct PortRecord {
+    port: u8,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    peer: Option<Place>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    guid: Option<Text<Guid>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    lid: Option<u16>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    lmc: Option<u8>,
+    /// The two states are for other readers: they are in the PortInfo.
+    #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
+    state: Option<Text<PortState>>,
+    #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
+    phys_state: Option<Text<PhysState>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    width: Option<Text<Word<Width>>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    speed: Option<Text<Word<Speed>>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    port_info: Option<Hex<PortInfo>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    mlnx_ext_port_info: Option<Hex<MlnxExtPortInfo>>,
+}
+
+pub(super) fn check_names(fabric: &Fabric) -> io::Result<()> {
+    match fabric.nodes().find(|node| node.mapped_name().is_some_and(|name| name.len() > MAX_NAME)) {
+        Some(node) => Err(io::Error::other(format!(
+            "the name that the map gives {} is over the limit of {MAX_NAME} bytes",
+            node.guid()
+        ))),
+        None => Ok(()),
+    }
+}
+
+pub(super) fn write(saving: &Saving) -> impl Serialize {
+    List(move || saving.fabric.nodes().map(|node| node_record(saving, node)))
+}
+
+fn node_record<'a>(saving: &Saving, node: Node<'a>) -> NodeRecord<'a> {
+    let data = node.data();
+    let description = node.description().map(String::from_utf8_lossy);
+    let as_text = description.as_ref().and_then(|text| NodeDescription::new(text.as_bytes()));
+    let ports = node.port(0).into_iter().chain(node.ports());
+    NodeRecord {
+        id: saving.id(node.id()),
+        name: node.name(),
+        kind: Text(Kind(data.kind)),
+        guid: Text(data.guid),
+        num_ports: data.num_ports,
+        description,
+        mapped_name: node.mapped_name().map(Cow::from),
+        system_guid: data.system_guid.map(Text),
+        vendor_id: data.vendor_id,
+        device_id: data.device_id,
+        enhanced_port0: data.enhanced_port0,
+        node_description: data.description.filter(|_| as_text != data.description).map(Hex),
+        node_info: data.info.map(Hex),
+        switch_info: data.switch_info.map(Hex),
+        ports: ports.filter_map(|port| port_record(saving, port)).collect(),
+    }
+}
+
+/// `None` for a port of which nothing is known.
+fn port_record(saving: &Saving, port: Port<'_>) -> Option<PortRecord> {
+    let data = port.data();
+    (*data != PortData::new(port.node().id(), port.number())).then(|| PortRecord {
+        port: port.number(),
+        peer: port.peer().map(|peer| saving.place(peer.id())),
+        guid: (data.guid.0 != 0).then_some(Text(data.guid)),
+        lid: data.lid.map(|lid| lid.0),
+        lmc: data.lmc,
+        state: port.state().map(Text),
+        phys_state: port.phys_state().map(Text),
+        width: data.width.map(|width| Text(Word(Ok(width)))),
+        speed: data.speed.map(|speed| Text(Word(Ok(speed)))),
+        port_info: data.info.map(|info| Hex(info.with_m_key(0))),
+        mlnx_ext_port_info: data.mlnx_info.map(Hex),
+    })
+}
+
+struct Reader {
+    loading: Loading,
+    /// What each port says of the other end of its cable, which may come later in the file.
+    peers: Vec<(PortId, Place)>,
+    names: Vec<(Guid, String)>,
+}
+
+pub(super) fn read(section: Part) -> Result<Loading> {
+    let items: Vec<_> = section.items()?.take(Fabric::MAX_NODES + 1).collect();
+    match items.len() {
+        0 => return Err(section.error("the list is empty")),
+        count if count > Fabric::MAX_NODES => return Err(section.error(over_limit())),
+        _ => {}
+    }
+    let loading = Loading { fabric: Fabric::empty(), ids: FxHashMap::default() };
+    let mut reader = Reader { loading, peers: Vec::new(), names: Vec::new() };
+    items.iter().try_for_each(|item| item.take(|record| reader.node(record)))?;
+
+    let Reader { mut loading, peers, names } = reader;
+    connect(&mut loading, &peers).map_err(|(port, message)| {
+        let port = loading.fabric.port(port);
+        items[port.node().id().index()].error(format!("the cable of {port}: {message}"))
+    })?;
+    loading.fabric.decode();
+    let sorted = loading.fabric.sort();
+    loading.ids.values_mut().for_each(|id| *id = sorted[id.index()]);
+    loading.fabric.names = NameMap::from_iter(names).into();
+    Ok(loading)
+}
+
+impl Reader {
+    fn node(&mut self, record: NodeRecord) -> Result<(), String> {
+        let (Text(id), Text(guid)) = (record.id, record.guid);
+        let mut data = NodeData::new(record.kind.0.0, guid, record.num_ports);
+        data.description = match (record.node_description, record.description) {
+            (None, Some(text)) => Some(
+                NodeDescription::new(text.as_bytes()).ok_or("the description is over 64 bytes")?,
+            ),
+            (bytes, _) => bytes.map(|bytes| bytes.0),
+        };
+        data.system_guid = record.system_guid.map(|guid| guid.0);
+        (data.vendor_id, data.device_id) = (record.vendor_id, record.device_id);
+        data.enhanced_port0 = record.enhanced_port0;
+        data.info = record.node_info.map(|info| info.0);
+        data.switch_info = record.switch_info.map(|info| info.0);
+        self.names.extend(record.mapped_name.map(|name| (guid, name.into())));
+
+        let node = self.loading.fabric.add_node(data).ok_or_else(over_limit)?;
+        if self.loading.ids.insert(id, node).is_some() {
+            return Err(format!("an earlier node has the id {id}"));
+        }
+        let mut is_listed = [false; 256];
+        for port in record.ports {
+            if std::mem::replace(&mut is_listed[usize::from(port.port)], true) {
+                return Err(format!("port {} is listed twice", port.port));
+            }
+            self.port(self.loading.port(Place { node: record.id, port: port.port })?, port)?;
+        }
+        Ok(())
+    }
+
+    fn port(&mut self, id: PortId, record: PortRecord) -> Result<(), String> {
+        let data = self.loading.fabric.port_mut(id);
+        data.guid = record.guid.map(|guid| guid.0).unwrap_or_default();
+        data.info = record.port_info.map(|info| info.0.with_m_key(0));
+        data.mlnx_info = record.mlnx_ext_port_info.map(|info| info.0);
+        // The attribute decides, so a later release's word for a new speed does no harm.
+        if data.info.is_none() {
+            let wrong = |error| format!("the rate of port {}: {error}", record.port);
+            (data.lid, data.lmc) = (record.lid.map(Lid), record.lmc);
+            data.width = record.width.map(|word| word.0.0).transpose().map_err(wrong)?;
+            data.speed = record.speed.map(|word| word.0.0).transpose().map_err(wrong)?;
+        }
+        self.peers.extend(record.peer.map(|peer| (id, peer)));
+        Ok(())
+    }
+}
+
+/// Adds the cables, of which both ends must agree.
+fn connect(loading: &mut Loading, peers: &[(PortId, Place)]) -> Result<(), (PortId, String)> {
+    let mut claims = vec![None; loading.fabric.ports.len()];
+    for &(port, peer) in peers {
+        claims[port.index()] = Some(loading.port(peer).map_err(|message| (port, message))?);
+    }
+    for (near, far) in peers.iter().filter_map(|&(port, _)| Some((port, claims[port.index()]?))) {
+        if loading.fabric.port(near).number() == 0 {
+            return Err((near, "port 0 cannot have one".into()));
+        }
+        if claims[far.index()] != Some(near) {
+            return Err((near, format!("{} does not lead back to it", loading.fabric.port(far))));
+        }
+        loading.fabric.connect(near, far);
+    }
+    Ok(())
+}
+
+fn over_limit() -> String {
+    format!("over the limit of {} nodes or {} ports", Fabric::MAX_NODES, Fabric::MAX_PORTS)
+}
