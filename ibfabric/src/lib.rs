@@ -19,6 +19,7 @@
 pub mod format;
 pub mod sim;
 
+mod analyze;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
@@ -32,8 +33,11 @@ pub use ibmad;
 pub use ibmad::wire::{DrPath, Guid, Lid, NodeKind, PhysState, PortState, Rate, Speed, Width};
 pub use ibmad::{Cancel, Options};
 
+pub use analyze::{Excess, Growth, PortRates, Rates, Thresholds};
+pub use collect::CounterOptions;
 pub use collect::{DiscoverOptions, Progress, Scanner};
 pub use error::{Error, Result};
 pub use model::{
     Cause, Fabric, Gap, Link, NameMap, Node, NodeId, Origin, Port, PortId, Retries, Unread,
 };
+pub use model::{Count, Counter, NoReading, Reading, Sweep};

@@ -14,6 +14,7 @@ pub struct Scanner {
     pub(super) names: Arc<NameMap>,
     pub(super) progress: Reporter,
     pub(super) simulated: bool,
+    pub(super) counters: super::counters::Memory,
 }
 
 /// How far a long call has come.
@@ -78,7 +79,13 @@ impl Scanner {
 
 impl From<Client> for Scanner {
     fn from(client: Client) -> Self {
-        Self { client, names: Arc::default(), progress: Reporter::default(), simulated: false }
+        Self {
+            client,
+            names: Arc::default(),
+            progress: Reporter::default(),
+            simulated: false,
+            counters: Default::default(),
+        }
     }
 }
 

@@ -22,6 +22,7 @@ mod name_map;
 pub(crate) mod snapshot;
 mod stock;
 mod svg;
+mod thresholds;
 mod topology;
 
 pub use dot::dot;

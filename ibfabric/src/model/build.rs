@@ -16,6 +16,7 @@ impl Fabric {
             gaps: Vec::new(),
             retries: Vec::new(),
             origin: Origin::default(),
+            sweeps: Vec::new(),
             names: Default::default(),
             index: Index::default(),
         }

@@ -20,6 +20,7 @@ pub struct Fabric {
     pub(crate) gaps: Vec<Gap>,
     pub(crate) retries: Vec<Retries>,
     pub(crate) origin: Origin,
+    pub(crate) sweeps: Vec<super::Sweep>,
     pub(crate) names: Arc<NameMap>,
     pub(super) index: Index,
 }
@@ -117,6 +118,7 @@ impl PartialEq for Fabric {
             && self.gaps == other.gaps
             && self.retries == other.retries
             && self.origin == other.origin
+            && self.sweeps == other.sweeps
     }
 }
 

@@ -81,6 +81,11 @@ impl<'a> Port<'a> {
         &self.fabric.ports[self.id.index()]
     }
 
+    #[inline]
+    pub(super) fn fabric(self) -> &'a Fabric {
+        self.fabric
+    }
+
     /// Its ID in its fabric.
     #[inline]
     pub fn id(self) -> PortId {

@@ -2,7 +2,7 @@
 
 use super::Simulator;
 use super::sketch::Sketch;
-use crate::Fabric;
+use crate::{Counter, Fabric, PortId};
 
 const HOSTS_PER_LEAF: u8 = 18;
 const UPLINKS_PER_LEAF: u8 = 4;
@@ -10,8 +10,34 @@ const UPLINKS_PER_LEAF: u8 = 4;
 impl Simulator {
     /// A small HDR cluster: `spine1` above `leaf1` and `leaf2`, and `node01` to `node36`.
     /// It is seen from `node01`.
+    ///
+    /// The cable on port 4 of `leaf1` is gaining symbol errors, port 21 of `leaf2` has a counter
+    /// that saturated long ago, and three hosts are sending to three others.
     pub fn demo() -> Self {
-        Self::new(topology()).expect("the demo has ports")
+        let mut demo = Self::new(topology()).expect("the demo has ports");
+        demo.stage_counters();
+        demo
+    }
+
+    fn demo_port(&self, node: &str, number: u8) -> PortId {
+        let port = self.fabric.find(node).ok().and_then(|node| node.port(number));
+        port.expect("the demo has that port").id()
+    }
+
+    fn stage_counters(&mut self) {
+        let (failing, stuck) = (self.demo_port("leaf1", 4), self.demo_port("leaf2", 21));
+        self.set_counter(failing, Counter::SymbolErrors, 35);
+        self.grow_counter(failing, Counter::SymbolErrors, 2.0);
+        self.set_counter(stuck, Counter::XmitDiscards, 0xffff);
+        self.set_counter(stuck, Counter::InactiveDiscards, 0xffff);
+
+        for (n, bytes_per_second) in (1..).zip([20e9, 12e9, 3e9]) {
+            let host = format!("node{:02}", n + 6);
+            let exits = [(&*host, 1), ("leaf1", 21 + n), ("spine1", 5 + n), ("leaf2", n)];
+            for (node, number) in exits {
+                self.send_traffic(self.demo_port(node, number), bytes_per_second);
+            }
+        }
     }
 }
 

@@ -22,7 +22,9 @@ impl Simulator {
         let class = request.header().class();
         let expected = if class.is_smp() { Address::smi(to.lid) } else { Address::gsi(to.lid) };
         let is_managing = class.is_smp() || to.pkey_index == Some(0);
-        if to.qp != expected.qp || !is_managing || request.header().base_version() != 1 {
+        // A performance agent may have redirected to another queue pair.
+        let is_heard = to.qp == expected.qp || class == Class::PERF;
+        if !is_heard || !is_managing || request.header().base_version() != 1 {
             return None;
         }
         let trip = match class {
@@ -34,6 +36,7 @@ impl Simulator {
         }
         let reply = match class {
             Class::SMP_DIRECTED | Class::SMP_LID => self.answer_smp(trip.arrival, request)?,
+            Class::PERF => self.answer_perf(trip.arrival, to, request)?,
             _ => request.reply(Status::UNSUPPORTED_ATTRIBUTE),
         };
         Some((reply.bytes().to_vec(), trip))

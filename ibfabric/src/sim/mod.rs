@@ -17,6 +17,8 @@ mod equip;
 mod faults;
 mod kernel;
 mod mailbox;
+mod meters;
+mod perf;
 mod routing;
 pub(crate) mod sketch;
 mod smp;
@@ -31,11 +33,14 @@ use rustc_hash::FxHashSet;
 
 #[doc(hidden)]
 pub use faults::{Faults, Faulty};
+#[doc(hidden)]
+pub use perf::Quirk;
 
 use crate::model::Paths;
 use crate::{Error, Fabric, Node, PortId, Result};
 use defects::Defects;
 use mailbox::Mailbox;
+use meters::Meters;
 
 /// A [`Transport`](ibmad::Transport) attached to one port of a simulated fabric.
 ///
@@ -47,6 +52,7 @@ pub struct Simulator {
     local: PortId,
     paths: Paths,
     defects: Defects,
+    meters: Meters,
     mailbox: Mailbox,
     /// The class and transaction ID of each request that awaits its reply.
     in_flight: FxHashSet<(u8, u32)>,
@@ -72,6 +78,7 @@ impl Simulator {
         fabric.origin.port = Some(local);
         Self {
             paths: Paths::from_port(&fabric, fabric.port(local)),
+            meters: Meters::of(&fabric),
             fabric,
             local,
             defects: Defects::default(),

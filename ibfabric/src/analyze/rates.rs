@@ -1,0 +1,229 @@
+//! What changed between two sweeps, and how fast.
+
+use std::cmp::Ordering;
+use std::time::Duration;
+
+use crate::model::Home;
+use crate::{Count, Counter, Fabric, NoReading, Port, Reading, Sweep};
+
+/// Data counters count words of four octets, at every width.
+const OCTETS_PER_WORD: f64 = 4.0;
+
+/// How much a counter grew between two readings.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Growth {
+    /// By this much.
+    Exact(u64),
+    /// By this much or more: it reached its maximum, or may have been cleared on the way.
+    AtLeast(u64),
+    /// It was at its maximum all along, so nobody knows.
+    Saturated,
+    /// Someone cleared it, and it has counted this much since.
+    Cleared(u64),
+    /// The device does not have it.
+    Unsupported,
+    /// One of the readings lacks it.
+    NotRead,
+}
+
+impl Growth {
+    /// The growth, if it is known.
+    pub fn exact(self) -> Option<u64> {
+        if let Self::Exact(growth) = self { Some(growth) } else { None }
+    }
+
+    /// The growth that is certain. Zero does not mean that there was none.
+    pub fn at_least(self) -> u64 {
+        match self {
+            Self::Exact(growth) | Self::AtLeast(growth) | Self::Cleared(growth) => growth,
+            Self::Saturated | Self::Unsupported | Self::NotRead => 0,
+        }
+    }
+}
+
+/// What changed between two sweeps, and how fast.
+///
+/// ```
+/// # use std::time::Duration;
+/// # use ibfabric::{Options, Rates, Scanner, sim::Simulator};
+/// # let mut scanner = Scanner::simulate(Simulator::demo(), Options::default())?;
+/// let fabric = scanner.discover()?;
+/// let before = scanner.counters(&fabric)?;
+/// scanner.client().sleep(Duration::from_secs(10))?;
+/// let after = scanner.counters(&fabric)?;
+///
+/// let worst = Rates::between(&fabric, &before, &after).worst_first()[0];
+/// assert_eq!(worst.port().to_string(), "leaf1 port 4");
+/// assert_eq!(worst.errors_per_minute().unwrap().round(), 120.0);
+/// # Ok::<(), ibfabric::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct Rates<'a> {
+    fabric: &'a Fabric,
+    before: &'a Sweep,
+    after: &'a Sweep,
+}
+
+impl<'a> Rates<'a> {
+    /// Compares two sweeps, in either order, on the ports of a fabric. They need not have been
+    /// taken of the same discovery.
+    pub fn between(fabric: &'a Fabric, a: &'a Sweep, b: &'a Sweep) -> Self {
+        let (before, after) = if a.time() <= b.time() { (a, b) } else { (b, a) };
+        Self { fabric, before, after }
+    }
+
+    /// Compares the last two sweeps that a fabric holds, if it has two.
+    pub fn of(fabric: &'a Fabric) -> Option<Self> {
+        let [before, after] = fabric.sweeps().last_chunk()?;
+        Some(Self { fabric, before, after })
+    }
+
+    /// The two sweeps, the earlier first.
+    pub fn sweeps(&self) -> [&'a Sweep; 2] {
+        [self.before, self.after]
+    }
+
+    /// A port's rates, or why one of the sweeps has no reading of it.
+    pub fn get(&self, port: Port<'a>) -> Result<PortRates<'a>, NoReading> {
+        let (after, before) = (self.after.get(port)?, self.before.get(port)?);
+        let has_fallen = |counter: &&Counter| after.has_fallen(**counter, &before);
+        let mut fell = [false; 2];
+        for counter in Counter::ALL.iter().filter(has_fallen) {
+            fell[usize::from(counter.is_traffic())] = true;
+        }
+        Ok(PortRates { port, before, after, fell })
+    }
+
+    /// The ports that the later sweep covered, in the fabric's order.
+    pub fn ports(
+        self,
+    ) -> impl Iterator<Item = (Port<'a>, Result<PortRates<'a>, NoReading>)> + Clone {
+        self.after.ports(self.fabric).map(move |(port, _)| (port, self.get(port)))
+    }
+
+    /// The ports that both sweeps read, by new link errors, then other new errors, then errors
+    /// that cannot be known, then PortXmitWait, then traffic.
+    pub fn worst_first(&self) -> Vec<PortRates<'a>> {
+        let mut ports: Vec<_> = self.ports().filter_map(|(_, rates)| rates.ok()).collect();
+        ports.sort_by_cached_key(|rates| std::cmp::Reverse(rates.badness()));
+        ports
+    }
+}
+
+/// What changed on one port. A rate is `None` unless its counter's [`Growth`] is exact.
+#[derive(Clone, Copy, Debug)]
+pub struct PortRates<'a> {
+    port: Port<'a>,
+    before: Reading<'a>,
+    after: Reading<'a>,
+    /// Whether any counter fell: of the others, and of those for traffic.
+    fell: [bool; 2],
+}
+
+impl<'a> PortRates<'a> {
+    /// The port.
+    pub fn port(&self) -> Port<'a> {
+        self.port
+    }
+
+    /// The two readings, the earlier first.
+    pub fn readings(&self) -> [Reading<'a>; 2] {
+        [self.before, self.after]
+    }
+
+    /// The time between the two readings.
+    pub fn interval(&self) -> Duration {
+        self.after.time().duration_since(self.before.time()).unwrap_or_default()
+    }
+
+    /// How much a counter grew.
+    pub fn growth(&self, counter: Counter) -> Growth {
+        let [before, after] = self.readings().map(|reading| reading.count(counter));
+        let [was_in, is_in] = self.readings().map(|it| Home::of(counter, it.capabilities()));
+        let (Some(then), Some(now), true) = (before.value(), after.value(), was_in == is_in) else {
+            return if after == Count::Unsupported { Growth::Unsupported } else { Growth::NotRead };
+        };
+        // Counters are cleared in groups, and a busy one may since have passed its old value.
+        let may_be_cleared = then > 0 && self.fell[usize::from(counter.is_traffic())];
+        match now.cmp(&then) {
+            Ordering::Less => Growth::Cleared(now),
+            _ if before.is_saturated() => Growth::Saturated,
+            _ if after.is_saturated() || may_be_cleared => Growth::AtLeast(now - then),
+            _ => Growth::Exact(now - then),
+        }
+    }
+
+    /// The growth of all [error counters](Counter::is_error) together: exact if each is, and
+    /// otherwise what is certain.
+    pub fn errors(&self) -> Growth {
+        self.sum(Counter::errors())
+    }
+
+    /// The same for the counters that [point to the cable](Counter::is_link_error).
+    pub fn link_errors(&self) -> Growth {
+        self.sum(Counter::errors().filter(|counter| counter.is_link_error()))
+    }
+
+    fn sum(&self, counters: impl Iterator<Item = Counter>) -> Growth {
+        let growths = counters.map(|it| self.growth(it)).filter(|&it| it != Growth::Unsupported);
+        growths.fold(Growth::Exact(0), |sum, growth| {
+            let total = sum.at_least().saturating_add(growth.at_least());
+            sum.exact().and(growth.exact()).map_or(Growth::AtLeast(total), |_| Growth::Exact(total))
+        })
+    }
+
+    /// A growth divided by the interval in seconds.
+    pub(crate) fn spread(&self, growth: u64) -> Option<f64> {
+        let seconds = self.interval().as_secs_f64();
+        (seconds > 0.0).then(|| growth as f64 / seconds)
+    }
+
+    /// A counter's growth in a second: packets for a packet counter, ticks for PortXmitWait.
+    pub fn per_second(&self, counter: Counter) -> Option<f64> {
+        self.spread(self.growth(counter).exact()?)
+    }
+
+    /// The [errors](Self::errors) in a minute.
+    pub fn errors_per_minute(&self) -> Option<f64> {
+        Some(self.spread(self.errors().exact()?)? * 60.0)
+    }
+
+    /// The bytes sent in a second.
+    pub fn xmit_bytes_per_second(&self) -> Option<f64> {
+        Some(self.per_second(Counter::XmitData)? * OCTETS_PER_WORD)
+    }
+
+    /// The bytes received in a second.
+    pub fn rcv_bytes_per_second(&self) -> Option<f64> {
+        Some(self.per_second(Counter::RcvData)? * OCTETS_PER_WORD)
+    }
+
+    /// The share of the link's capacity that sending took, where 1 is all of it.
+    pub fn xmit_utilization(&self) -> Option<f64> {
+        Some(self.xmit_bytes_per_second()? / self.capacity()?)
+    }
+
+    /// The share of the link's capacity that receiving took, where 1 is all of it.
+    pub fn rcv_utilization(&self) -> Option<f64> {
+        Some(self.rcv_bytes_per_second()? / self.capacity()?)
+    }
+
+    /// In bytes a second, each way.
+    fn capacity(&self) -> Option<f64> {
+        let rate = self.port.rate().or_else(|| self.port.link()?.rate())?;
+        Some(rate.data_gbps()? * 1e9 / 8.0)
+    }
+
+    /// Growths, not rates, so that ports that counted the same stay in the fabric's order.
+    fn badness(&self) -> (u64, u64, bool, u64, u64) {
+        let (errors, grown) = (self.errors(), |counter| self.growth(counter).at_least());
+        (
+            self.link_errors().at_least(),
+            errors.at_least(),
+            errors.exact().is_none(),
+            grown(Counter::XmitWait),
+            grown(Counter::XmitData).max(grown(Counter::RcvData)),
+        )
+    }
+}

@@ -1,0 +1,82 @@
+//! Threshold files: `NAME=VALUE` on each line.
+
+use std::path::Path;
+
+use super::file;
+use crate::{Counter, Error, Result, Thresholds};
+
+const MAX_SIZE: u64 = 1 << 20;
+
+impl Thresholds {
+    /// The defaults, changed by a file of at most 1 MiB in the stock tools' format. Each line is
+    /// like `SymbolErrorCounter=10`, and `#` starts a comment.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        Self::from_bytes(&file::read(path, MAX_SIZE)?).map_err(|error| error.in_file(path))
+    }
+
+    /// Reads the bytes of a file that [`load`](Self::load) accepts.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        let mut lines = file::lines(bytes).filter(|(_, line)| !line.starts_with(b"#"));
+        lines.try_fold(Self::default(), |thresholds, (number, line)| {
+            let entry = entry(&String::from_utf8_lossy(line));
+            let (counter, threshold) = entry.map_err(|message| Error::format(number, message))?;
+            Ok(thresholds.with(counter, threshold))
+        })
+    }
+}
+
+fn entry(line: &str) -> Result<(Counter, u64), String> {
+    let line = line.split_once('#').map_or(line, |(entry, _comment)| entry);
+    let (name, value) =
+        line.split_once('=').ok_or("expected a counter and a number, such as PortRcvErrors=10")?;
+    let counter: Counter = name.trim().parse().map_err(|error: Error| error.to_string())?;
+    if counter.is_traffic() || counter.is_detail() {
+        return Err(format!("{counter} takes no threshold: only errors and PortXmitWait do"));
+    }
+    // The classic script reads the file as shell code, in which a value may be quoted.
+    let value = value.trim().trim_matches(['"', '\'']);
+    let hex = value.strip_prefix("0x").or(value.strip_prefix("0X"));
+    let threshold = hex.map_or_else(|| value.parse(), |hex| u64::from_str_radix(hex, 16));
+    let expected = |_| format!("the threshold of {counter} must be a whole number, not {value:?}");
+    Ok((counter, threshold.map_err(expected)?))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reads_files_as_people_write_them() {
+        let text = "\u{feff}# ours\r\n\r\nSymbolErrors=1\r\n  rcvswrelayerrors = 0x20 # noisy\n\
+                    #VL15Dropped=1\nPortXmitWait=\"1000\"\nSymbolErrorCounter=2";
+        let expected = Thresholds::default()
+            .with(Counter::SymbolErrors, 2)
+            .with(Counter::RcvSwitchRelayErrors, 32)
+            .with(Counter::XmitWait, 1000);
+        assert_eq!(Thresholds::from_bytes(text.as_bytes()).unwrap(), expected);
+    }
+
+    #[test]
+    fn knows_every_old_name() {
+        let old = "SymbolErrors LinkRecovers LinkDowned RcvErrors RcvRemotePhysErrors \
+                   RcvSwRelayErrors XmtDiscards XmtConstraintErrors RcvConstraintErrors \
+                   LinkIntegrityErrors ExcBufOverrunErrors VL15Dropped";
+        let counters = old.split(' ').map(|name| name.parse::<Counter>().unwrap());
+        assert!(counters.eq(Thresholds::default().iter().map(|(counter, _)| counter)));
+    }
+
+    #[test]
+    fn names_the_malformed_line() {
+        for (bad, message) in [
+            ("SymbolErrors 10", "expected a counter and a number"),
+            ("Symbols=10", "no counter is named \"Symbols\""),
+            ("SymbolErrors=-1", "the threshold of SymbolErrorCounter must be a whole number"),
+            ("SymbolErrors=", "the threshold of SymbolErrorCounter must be a whole number"),
+            ("PortXmitData=5", "PortXmitData takes no threshold"),
+        ] {
+            let error = Thresholds::from_bytes(format!("# a\n\n{bad}\n").as_bytes()).unwrap_err();
+            assert!(error.to_string().starts_with(&format!("line 3: {message}")), "{error}");
+        }
+    }
+}

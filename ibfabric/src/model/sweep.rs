@@ -1,0 +1,236 @@
+//! The counters of many ports, read in one pass.
+
+use std::fmt;
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use ibmad::Failure;
+use ibmad::wire::{Guid, Lid, PerfCapabilities, PortCounters, PortCountersExtended};
+
+use super::{Details, Fabric, NoReading, Node, Port, Reading};
+
+/// Which port a record is of, in terms that hold in any discovery of the fabric.
+///
+/// The GUID and the number are enough, unless two nodes have that GUID.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Place {
+    /// The node's GUID.
+    pub(crate) guid: Guid,
+    pub(crate) number: u8,
+    /// Whether another node had the same GUID.
+    pub(crate) has_twin: bool,
+    /// Zero if it had none.
+    pub(crate) lid: Lid,
+    /// The node and port at the other end of the cable. Zeros if none was known.
+    pub(crate) peer_guid: Guid,
+    pub(crate) peer_number: u8,
+}
+
+impl Place {
+    pub(crate) fn of(port: Port<'_>) -> Self {
+        let peer = port.peer().map(|peer| (peer.node().guid(), peer.number()));
+        let (peer_guid, peer_number) = peer.unwrap_or_default();
+        Self {
+            guid: port.node().guid(),
+            number: port.number(),
+            has_twin: twins(port).next().is_some(),
+            lid: port.lid().unwrap_or_default(),
+            peer_guid,
+            peer_number,
+        }
+    }
+
+    fn surroundings(&self) -> (Lid, Guid, u8) {
+        (self.lid, self.peer_guid, self.peer_number)
+    }
+}
+
+/// The other nodes with the GUID of a port's node.
+fn twins(port: Port<'_>) -> impl Iterator<Item = Node<'_>> {
+    let node = port.node();
+    let holders = port.fabric().nodes_by_guid(node.guid());
+    holders.filter(move |&other| other != node && other.guid() == node.guid())
+}
+
+/// A record without its attributes, so that a port takes room only for those that were read.
+struct Entry {
+    place: Place,
+    time: SystemTime,
+    capabilities: PerfCapabilities,
+    missing: Option<NoReading>,
+    failure: Option<Failure>,
+    narrow: Slot,
+    wide: Slot,
+    details: Slot,
+}
+
+/// An index into one of the lists of attributes. An absent one points past the end.
+#[derive(Clone, Copy)]
+struct Slot(u32);
+
+impl Slot {
+    fn store<A: Copy>(list: &mut Vec<A>, attribute: Option<&A>) -> Self {
+        list.extend(attribute);
+        Self(attribute.map_or(u32::MAX, |_| list.len() as u32 - 1))
+    }
+}
+
+/// A sweep that is being put together, in any order.
+pub(crate) struct Records {
+    time: SystemTime,
+    entries: Vec<Entry>,
+    narrow: Vec<PortCounters>,
+    wide: Vec<PortCountersExtended>,
+    details: Vec<Details>,
+}
+
+impl Records {
+    /// For a sweep that began at `time`, with room for so many ports.
+    pub(crate) fn new(time: SystemTime, ports: usize) -> Self {
+        let entries = Vec::with_capacity(ports);
+        Self { time, entries, narrow: Vec::new(), wide: Vec::new(), details: Vec::new() }
+    }
+
+    pub(crate) fn push(&mut self, place: Place, record: Result<Reading<'_>, NoReading>) {
+        let reading = record.ok();
+        self.entries.push(Entry {
+            place,
+            time: reading.map_or(self.time, |it| it.time),
+            capabilities: reading.map(|it| it.capabilities).unwrap_or_default(),
+            missing: record.err(),
+            failure: reading.and_then(|it| it.failure),
+            narrow: Slot::store(&mut self.narrow, reading.and_then(|it| it.narrow)),
+            wide: Slot::store(&mut self.wide, reading.and_then(|it| it.wide)),
+            details: Slot::store(&mut self.details, reading.and_then(|it| it.details)),
+        });
+    }
+
+    /// Withdraws the reading that was pushed at an index.
+    pub(crate) fn disown(&mut self, index: usize, reason: NoReading) {
+        self.entries[index].missing.get_or_insert(reason);
+    }
+
+    /// The record that was pushed at an index.
+    pub(crate) fn get(&self, index: usize) -> Result<Reading<'_>, NoReading> {
+        let entry = &self.entries[index];
+        entry.missing.map_or(Ok(()), Err)?;
+        Ok(Reading {
+            time: entry.time,
+            capabilities: entry.capabilities,
+            narrow: self.narrow.get(entry.narrow.0 as usize),
+            wide: self.wide.get(entry.wide.0 as usize),
+            details: self.details.get(entry.details.0 as usize),
+            failure: entry.failure,
+        })
+    }
+
+    pub(crate) fn finish(mut self) -> Sweep {
+        self.entries.sort_unstable_by_key(|entry| entry.place);
+        self.narrow.shrink_to_fit();
+        self.wide.shrink_to_fit();
+        self.details.shrink_to_fit();
+        Sweep(Arc::new(self))
+    }
+}
+
+/// The counters of many ports, read in one pass: for each a [`Reading`], or the reason for none.
+///
+/// It knows ports by node GUID and number, not by ID, so it can be used with any discovery of the
+/// fabric. Clones share their memory.
+#[derive(Clone)]
+pub struct Sweep(Arc<Records>);
+
+impl Sweep {
+    /// When it began. Each reading has its own time.
+    pub fn time(&self) -> SystemTime {
+        self.0.time
+    }
+
+    /// A port's counters.
+    ///
+    /// If two nodes have its GUID, now or then, it must also have kept its LID and its cable.
+    /// Otherwise it is [`NoReading::NotCollected`], like any port that the sweep does not know.
+    pub fn get(&self, port: Port<'_>) -> Result<Reading<'_>, NoReading> {
+        self.0.get(self.index_of(port).ok_or(NoReading::NotCollected)?)
+    }
+
+    /// The ports of a fabric that the sweep covered, in the fabric's order.
+    pub fn ports<'a>(
+        &'a self,
+        fabric: &'a Fabric,
+    ) -> impl Iterator<Item = (Port<'a>, Result<Reading<'a>, NoReading>)> + Clone {
+        let ports = fabric.nodes().flat_map(|node| node.port(0).into_iter().chain(node.ports()));
+        ports.filter_map(|port| Some((port, self.0.get(self.index_of(port)?))))
+    }
+
+    /// Whether every port that it covered gave all that was asked for.
+    pub fn is_complete(&self) -> bool {
+        self.records().all(|(_, record)| record.is_ok_and(|reading| reading.failure.is_none()))
+    }
+
+    /// Whether anything could be sent. It cannot until a subnet manager has routed the fabric.
+    pub fn is_routed(&self) -> bool {
+        self.0.entries.iter().all(|entry| entry.missing != Some(NoReading::NotRouted))
+    }
+
+    /// All records, by GUID and port number.
+    pub(crate) fn records(
+        &self,
+    ) -> impl ExactSizeIterator<Item = (&Place, Result<Reading<'_>, NoReading>)> + Clone {
+        self.0.entries.iter().enumerate().map(|(index, entry)| (&entry.place, self.0.get(index)))
+    }
+
+    /// The LID at which a port was asked.
+    pub(crate) fn lid_of(&self, port: Port<'_>) -> Option<Lid> {
+        Some(self.0.entries[self.index_of(port)?].place.lid)
+    }
+
+    fn index_of(&self, port: Port<'_>) -> Option<usize> {
+        let (entries, wanted) = (&self.0.entries, Place::of(port));
+        let key = |place: &Place| (place.guid, place.number);
+        let first = entries.partition_point(|entry| key(&entry.place) < key(&wanted));
+        let places = (first..).zip(entries[first..].iter().map(|entry| &entry.place));
+        let mut matches =
+            places.take_while(|(_, place)| key(place) == key(&wanted)).filter(|(_, place)| {
+                !(place.has_twin || wanted.has_twin)
+                    || place.surroundings() == wanted.surroundings()
+            });
+        let (index, _) = matches.next()?;
+        let looks_the_same = |twin: Node| {
+            let twin = twin.port(wanted.number).map(Place::of);
+            twin.is_some_and(|twin| twin.surroundings() == wanted.surroundings())
+        };
+        let is_certain =
+            matches.next().is_none() && !(wanted.has_twin && twins(port).any(looks_the_same));
+        // A reason, unlike a reading, does no harm on a port that cannot be told from its twin.
+        (is_certain || entries[index].missing.is_some()).then_some(index)
+    }
+}
+
+impl PartialEq for Sweep {
+    fn eq(&self, other: &Self) -> bool {
+        self.time() == other.time() && self.records().eq(other.records())
+    }
+}
+
+impl fmt::Debug for Sweep {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let read = self.records().filter(|(_, record)| record.is_ok()).count();
+        write!(f, "Sweep({read} of {} ports read)", self.0.entries.len())
+    }
+}
+
+impl Fabric {
+    /// The counter sweeps that it holds, oldest first. None means "not collected".
+    pub fn sweeps(&self) -> &[Sweep] {
+        &self.sweeps
+    }
+
+    /// This fabric with one more sweep.
+    #[must_use]
+    pub fn with_sweep(mut self, sweep: Sweep) -> Self {
+        let place = self.sweeps.partition_point(|other| other.time() <= sweep.time());
+        self.sweeps.insert(place, sweep);
+        self
+    }
+}
