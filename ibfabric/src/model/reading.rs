@@ -212,7 +212,6 @@ impl NoReading {
         }
     }
 
-    #[allow(dead_code)]
     pub(crate) fn from_code(code: &str) -> Option<Self> {
         match Cause::from_code(code) {
             Some(Cause::Failed(failure)) => Some(Self::Failed(failure)),

@@ -11,6 +11,7 @@ mod nodes;
 mod origin;
 mod part;
 mod places;
+mod sweeps;
 mod values;
 
 #[cfg(test)]
@@ -39,6 +40,7 @@ struct Sections<'a> {
     nodes: Option<&'a RawValue>,
     gaps: Option<&'a RawValue>,
     retries: Option<&'a RawValue>,
+    sweeps: Option<&'a RawValue>,
 }
 
 struct Snapshot<'a>(Saving<'a>);
@@ -53,6 +55,9 @@ impl Serialize for Snapshot<'_> {
         out.serialize_entry("nodes", &nodes::write(saving))?;
         out.serialize_entry("gaps", &gaps::write(saving))?;
         out.serialize_entry("retries", &gaps::write_retries(saving))?;
+        if !saving.fabric.sweeps().is_empty() {
+            out.serialize_entry("sweeps", &sweeps::write(saving))?;
+        }
         out.end()
     }
 }
@@ -78,6 +83,7 @@ pub(super) fn read(bytes: &[u8]) -> Result<Fabric> {
     add("origin", sections.origin, origin::read)?;
     add("gaps", sections.gaps, gaps::read)?;
     add("retries", sections.retries, gaps::read_retries)?;
+    add("sweeps", sections.sweeps, sweeps::read)?;
     Ok(loading.fabric)
 }
 

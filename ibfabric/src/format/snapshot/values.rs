@@ -9,7 +9,7 @@ use serde::de::{self, Deserialize, Deserializer, Visitor};
 use serde::ser::{self, Serialize, Serializer};
 
 /// A value as it displays and parses, such as a GUID, a speed or a 64-bit number.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Text<T>(pub(super) T);
 
 /// An attribute's bytes in hexadecimal, less the zeros at the end. Bytes beyond those that this

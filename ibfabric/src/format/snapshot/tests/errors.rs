@@ -68,6 +68,7 @@ fn a_fault_is_named_with_its_line_and_record() {
         (r#"100300-2","name"#, r#"100300","name"#, line_of(r#""name":"node03"#), "an earlier node"),
         (r#""route":"0,1,4""#, r#""route":"4""#, gap, "gaps[0]: \"4\": expected a directed route"),
         (r#""attribute":"NodeInfo""#, r#""attribute":"x""#, gap, "\"x\" cannot be a gap"),
+        (r#""capabilities""#, r#""x""#, line_of("capabilities"), "ports[0]: expected \"unread\""),
         ("2026-01-01T", "2026-13-01T", 5, "origin: \"2026-13-01T"),
     ] {
         assert!(text.contains(from), "{from}");

@@ -5,13 +5,17 @@
 
 use std::time::{Duration, UNIX_EPOCH};
 
-use ibmad::wire::NodeDescription;
+use ibmad::wire::{Attribute, NodeDescription, PerfCapabilities, PortCountersExtended};
 use serde_json::Value;
 
 use super::{load, tree};
-use crate::sim::Simulator;
+use crate::model::Records;
+use crate::sim::{Quirk, Simulator};
 use crate::testing::{Sketch, port, scanner};
-use crate::{DiscoverOptions, Fabric, Guid, Lid, NameMap, NodeKind, PortState};
+use crate::{
+    Count, Counter, CounterOptions, DiscoverOptions, Fabric, Guid, Lid, NameMap, NoReading,
+    NodeKind, PortState, Rates, Reading, Sweep,
+};
 
 const V1: &str = include_str!("v1.json");
 
@@ -31,12 +35,33 @@ pub(super) fn fabric() -> Fabric {
     let id = |name| truth.find(name).unwrap().id();
     let mut simulator = Simulator::new(truth.clone()).unwrap();
     simulator.lose_at(id("node04"), 1.0).lose_at(id("spine1"), 0.2);
+    let failing = port(&truth, "leaf1", 1);
+    simulator
+        .set_counter(failing, Counter::XmitData, u64::MAX - 1)
+        .set_counter(failing, Counter::LinkDowned, 255)
+        .grow_counter(failing, Counter::SymbolErrors, 2.0)
+        .perf_capabilities(id("node01"), PerfCapabilities::EXTENDED_ERRORS)
+        .perf_quirks(id("node02"), &[Quirk::Ignores(PortCountersExtended::ID)])
+        .perf_quirks(id("node03"), &[Quirk::Silent]);
     let names = NameMap::from_iter([(truth.node(id("spine1")).guid(), "top")]);
     let mut scanner = scanner(simulator).with_names(names);
     let options = DiscoverOptions::default().both_ends(true).max_hops(9);
     let mut fabric = scanner.discover_with(options).unwrap();
-    fabric.origin.time = Some(UNIX_EPOCH + Duration::new(1_767_225_600, 123_456_789));
-    fabric
+    let first = scanner.counters(&fabric).unwrap();
+    scanner.client().sleep(Duration::from_secs(60)).unwrap();
+    let second = scanner.counters_with(&fabric, &CounterOptions::default().details(true)).unwrap();
+
+    let start = UNIX_EPOCH + Duration::new(1_767_225_600, 123_456_789);
+    let early = fabric.origin.time.replace(start).unwrap().duration_since(start).unwrap();
+    fabric.with_sweep(backdated(&first, early)).with_sweep(backdated(&second, early))
+}
+
+fn backdated(sweep: &Sweep, by: Duration) -> Sweep {
+    let mut records = Records::new(sweep.time() - by, 0);
+    for (&place, record) in sweep.records() {
+        records.push(place, record.map(|reading| Reading { time: reading.time - by, ..reading }));
+    }
+    records.finish()
 }
 
 #[test]
@@ -88,4 +113,14 @@ fn version_1_means_what_it_meant() {
     let router = behind("top", 2);
     assert_eq!(router.node().description().unwrap(), b"caf\xe9 router");
     assert_eq!((router.rate(), router.state()), ("4xFDR10".parse().ok(), Some(PortState::Active)));
+
+    let (failing, last) = (fabric.port(port(&fabric, "leaf1", 1)), &fabric.sweeps()[1]);
+    let reading = last.get(failing).unwrap();
+    assert_eq!(reading.count(Counter::XmitData), Count::Exact(u64::MAX - 1));
+    assert_eq!(reading.count(Counter::LinkDowned), Count::Saturated(255));
+    assert_eq!(reading.count(Counter::LoopingErrors), Count::Exact(0));
+    let rates = Rates::of(&fabric).unwrap().get(failing).unwrap();
+    assert_eq!(rates.per_second(Counter::SymbolErrors).unwrap().round(), 2.0);
+    assert_eq!(last.get(twins[0]).unwrap().count(Counter::XmitData), Count::NotRead);
+    assert_eq!(last.get(twins[1]), Err(NoReading::Failed(ibmad::Failure::Timeout)));
 }

@@ -1,11 +1,13 @@
 use fastrand::Rng;
-use ibmad::wire::{Attribute, NodeDescription};
+use ibmad::wire::{Attribute, NodeDescription, PerfCapabilities};
 use serde_json::{Value, json};
 
 use super::{demo, load, tree};
-use crate::sim::Simulator;
+use crate::sim::{Quirk, Simulator};
 use crate::testing::{port, random_fabric, scanner};
-use crate::{Cause, DiscoverOptions, Fabric, NameMap, NodeId, Speed};
+use crate::{
+    Cause, Counter, CounterOptions, DiscoverOptions, Fabric, NameMap, NoReading, NodeId, Speed,
+};
 
 /// A random fabric with any bytes for descriptions, perhaps with shared GUIDs.
 fn odd_fabric(random: &mut Rng) -> Fabric {
@@ -34,20 +36,41 @@ fn discover_badly(truth: &Fabric, random: &mut Rng) -> Fabric {
             0 => simulator.fabric.node_mut(node.id()).description = None,
             1 => simulator.fabric.node_mut(node.id()).switch_info = None,
             2..7 => _ = simulator.lose_at(node.id(), random.choice([0.3, 0.85, 1.0]).unwrap()),
+            7..14 => {
+                let attribute = random.choice([0x15, 0x16, 0x1d]).unwrap();
+                let quirks = [Quirk::Silent, Quirk::Ignores(attribute), Quirk::Refuses(attribute)];
+                simulator.perf_quirks(node.id(), &[random.choice(quirks).unwrap()]);
+            }
+            14..40 => {
+                let has = PerfCapabilities::from_bits_retain(random.u64(..1 << 43));
+                simulator.perf_capabilities(node.id(), has);
+            }
             _ => {}
         }
+    }
+    for port in truth.ports().filter(|port| port.has_link()) {
+        let counter = *random.choice(Counter::ALL).unwrap();
+        simulator.set_counter(port.id(), counter, random.u64(..) >> random.u8(..64));
     }
     let mut options = DiscoverOptions::default().both_ends(random.bool());
     if random.u8(..4) == 0 {
         options = options.max_hops(random.u8(..4));
     }
-    scanner(simulator).discover_with(options).unwrap()
+    let mut scanner = scanner(simulator);
+    let mut fabric = scanner.discover_with(options).unwrap();
+    for _ in 0..random.u8(..3) {
+        let options = CounterOptions::default().traffic(random.bool()).details(random.bool());
+        let sweep = scanner.counters_with(&fabric, &options).unwrap();
+        fabric = fabric.with_sweep(sweep);
+    }
+    fabric
 }
 
 #[test]
 fn any_fabric_loads_as_it_was_saved() {
     let folder = tempfile::tempdir().unwrap();
     let (mut gaps, mut retries, mut twins) = (std::collections::HashSet::new(), 0, 0);
+    let (mut whole, mut failed, mut unread) = (0, 0, 0);
     for seed in 0..200 {
         let mut random = Rng::with_seed(seed);
         let drawn = odd_fabric(&mut random);
@@ -55,6 +78,13 @@ fn any_fabric_loads_as_it_was_saved() {
         gaps.extend(found.gaps().iter().map(|gap| gap.what.attribute()));
         retries += found.retries().len();
         twins += found.duplicate_guids().len();
+        for (_, record) in found.sweeps().iter().flat_map(|sweep| sweep.records()) {
+            match record.map(|reading| reading.failure()) {
+                Ok(None) => whole += 1,
+                Ok(Some(_)) => failed += 1,
+                Err(_) => unread += 1,
+            }
+        }
 
         assert!(load(drawn.to_json().unwrap()).unwrap() == drawn, "seed {seed}");
         let path = folder.path().join(if seed % 4 == 0 { "a.json.gz" } else { "a.json" });
@@ -62,6 +92,7 @@ fn any_fabric_loads_as_it_was_saved() {
         assert!(Fabric::load(&path).unwrap() == found, "seed {seed}");
     }
     assert!(gaps.len() == 4 && retries > 50 && twins > 50, "{gaps:?} {retries} {twins}");
+    assert!(whole > 1000 && failed > 20 && unread > 100, "{whole} {failed} {unread}");
 }
 
 #[test]
@@ -94,8 +125,8 @@ fn no_number_is_too_large_for_a_double() {
 fn spacing_order_and_letter_case_do_not_matter() {
     let fabric = super::fixture::fabric();
     let mut json = tree(&fabric);
-    for section in ["nodes", "gaps", "retries"] {
-        json[section].as_array_mut().unwrap().reverse();
+    for section in ["/nodes", "/gaps", "/retries", "/sweeps", "/sweeps/0/ports"] {
+        json.pointer_mut(section).unwrap().as_array_mut().unwrap().reverse();
     }
     each_value(&mut json, &mut |value| {
         if let Some(text) = value.as_str().filter(|text| text.starts_with("0x") || *text == "ca") {
@@ -124,6 +155,12 @@ fn what_a_later_release_adds_is_ignored() {
 
     json["gaps"][0]["cause"] = "solar-flare".into();
     assert_eq!(load(&json).unwrap().gaps()[0].cause, Cause::Other);
+
+    json["sweeps"][0]["ports"][0]["failure"] = "solar-flare".into();
+    json["sweeps"][0]["ports"][1]["unread"] = "solar-flare".into();
+    let loaded = load(&json).unwrap();
+    let records: Vec<_> = loaded.sweeps()[0].records().take(2).map(|it| it.1).collect();
+    assert_eq!(records, [Err(NoReading::NotCollected); 2]);
 }
 
 #[test]
