@@ -30,10 +30,11 @@ mod model;
 mod testing;
 
 pub use ibmad;
+pub use ibmad::wire::Clear;
 pub use ibmad::wire::{DrPath, Guid, Lid, NodeKind, PhysState, PortState, Rate, Speed, Width};
 pub use ibmad::{Cancel, Options};
 
-pub use analyze::{Excess, Growth, PortRates, Rates, Thresholds};
+pub use analyze::{ErrorCheck, Excess, Growth, PortRates, Rates, Thresholds};
 pub use collect::CounterOptions;
 pub use collect::{DiscoverOptions, Progress, Scanner};
 pub use error::{Error, Result};

@@ -1,7 +1,9 @@
 //! From the model to answers. Nothing here does I/O.
 
+mod errors;
 mod rates;
 mod thresholds;
 
+pub use errors::ErrorCheck;
 pub use rates::{Growth, PortRates, Rates};
 pub use thresholds::{Excess, Thresholds};

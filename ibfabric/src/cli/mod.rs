@@ -1,6 +1,8 @@
 //! The `ibfabric` command. It parses arguments and prints; all logic is in the library.
 
+mod counters;
 mod discover;
+mod errors;
 mod links;
 mod nodes;
 mod output;
@@ -40,6 +42,8 @@ enum Command {
     Discover(discover::Args),
     Nodes(nodes::Args),
     Links(links::Args),
+    Errors(errors::Args),
+    Counters(counters::Args),
     Snapshot(snapshot::Args),
 }
 
@@ -49,6 +53,8 @@ impl Command {
             Self::Discover(args) => args.run(session),
             Self::Nodes(args) => args.run(session),
             Self::Links(args) => args.run(session),
+            Self::Errors(args) => args.run(session),
+            Self::Counters(args) => args.run(session),
             Self::Snapshot(args) => args.run(session),
         }
     }

@@ -87,6 +87,11 @@ impl Output {
         self.line("")
     }
 
+    /// Whether its reader has gone away.
+    pub(super) fn is_closed(&self) -> bool {
+        self.is_closed
+    }
+
     pub(super) fn flush(&mut self) -> Result<()> {
         self.with(Write::flush)
     }

@@ -13,7 +13,9 @@
 //! The stock layouts give the same lines as rdma-core's tools, so scripts that read those keep
 //! working. A value that was not collected is shown as `?`.
 
+mod counters;
 mod dot;
+mod errors;
 pub(crate) mod file;
 mod json;
 mod links;
@@ -25,7 +27,11 @@ mod svg;
 mod thresholds;
 mod topology;
 
+pub use counters::CounterTable;
+#[cfg(feature = "cli")]
+pub(crate) use counters::unread_lines;
 pub use dot::dot;
+pub use errors::ErrorReport;
 pub use file::MAX_FILE_SIZE;
 #[cfg(feature = "cli")]
 pub(crate) use json::GapJson;

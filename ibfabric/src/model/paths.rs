@@ -15,12 +15,17 @@ pub(crate) struct Paths {
 }
 
 impl Paths {
-    fn new<'a>(fabric: &'a Fabric, start: NodeId, exits: impl Iterator<Item = Port<'a>>) -> Self {
+    fn new<'a>(
+        fabric: &'a Fabric,
+        start: NodeId,
+        exits: impl Iterator<Item = Port<'a>>,
+        allows: impl Fn(Port<'_>) -> bool,
+    ) -> Self {
         let mut via = vec![None; fabric.nodes.len()];
         let mut line: VecDeque<_> = exits.collect();
         while let Some(exit) = line.pop_front() {
             let Some(next) = exit.peer().map(Port::node) else { continue };
-            if next.id() != start && via[next.id().index()].is_none() {
+            if next.id() != start && via[next.id().index()].is_none() && allows(exit) {
                 via[next.id().index()] = Some(exit.id());
                 if next.is_switch() {
                     line.extend(next.ports());
@@ -32,8 +37,17 @@ impl Paths {
 
     /// From an end port: by any port of a switch, but only by that port of a CA.
     pub(crate) fn from_port(fabric: &Fabric, start: Port<'_>) -> Self {
+        Self::over(fabric, start, |_| true)
+    }
+
+    /// The same, but leaving only by the ports that `allows` accepts.
+    pub(crate) fn over(
+        fabric: &Fabric,
+        start: Port<'_>,
+        allows: impl Fn(Port<'_>) -> bool,
+    ) -> Self {
         let exits = start.node().ports().filter(|&exit| exit.end_port() == start.end_port());
-        Self::new(fabric, start.node().id(), exits)
+        Self::new(fabric, start.node().id(), exits, allows)
     }
 
     /// The port by which each hop leaves, on the way to a node.
@@ -58,7 +72,7 @@ impl Fabric {
     ///
     /// It follows the cables, so traffic may take another. `None` if there is no path.
     pub fn shortest_path<'a>(&'a self, from: Node<'a>, to: Node<'a>) -> Option<Vec<Port<'a>>> {
-        Paths::new(self, from.id(), from.ports()).to_node(self, to.id())
+        Paths::new(self, from.id(), from.ports(), |_| true).to_node(self, to.id())
     }
 
     /// The nodes within `hops` cables of any of `starts`, in the fabric's order.

@@ -8,11 +8,12 @@ use ibmad::Failure;
 use ibmad::wire::{Guid, Lid, PerfCapabilities, PortCounters, PortCountersExtended};
 
 use super::{Details, Fabric, NoReading, Node, Port, Reading};
+use crate::Error;
 
 /// Which port a record is of, in terms that hold in any discovery of the fabric.
 ///
 /// The GUID and the number are enough, unless two nodes have that GUID.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Place {
     /// The node's GUID.
     pub(crate) guid: Guid,
@@ -180,11 +181,6 @@ impl Sweep {
         self.0.entries.iter().enumerate().map(|(index, entry)| (&entry.place, self.0.get(index)))
     }
 
-    /// The LID at which a port was asked.
-    pub(crate) fn lid_of(&self, port: Port<'_>) -> Option<Lid> {
-        Some(self.0.entries[self.index_of(port)?].place.lid)
-    }
-
     fn index_of(&self, port: Port<'_>) -> Option<usize> {
         let (entries, wanted) = (&self.0.entries, Place::of(port));
         let key = |place: &Place| (place.guid, place.number);
@@ -224,6 +220,28 @@ impl Fabric {
     /// The counter sweeps that it holds, oldest first. None means "not collected".
     pub fn sweeps(&self) -> &[Sweep] {
         &self.sweeps
+    }
+
+    /// The ports whose counters a name, a GUID or a LID stands for: those that have link, or the
+    /// one with a number, even if it is down. See [`find_ports`](Self::find_ports).
+    pub fn find_counted_ports(
+        &self,
+        query: &str,
+        number: Option<u8>,
+    ) -> Result<Vec<Port<'_>>, Error> {
+        let ends = self.find_ports(query)?;
+        let mut nodes: Vec<_> = ends.iter().map(|end| end.node()).collect();
+        nodes.dedup();
+        let Some(number) = number else {
+            let ports = nodes.into_iter().flat_map(Node::ports);
+            return Ok(ports.filter(|it| it.has_link() && ends.contains(&it.end_port())).collect());
+        };
+        // A base port 0 has no counters.
+        let counted =
+            nodes.iter().filter(|it| number != 0 || it.has_enhanced_port0() == Some(true));
+        let ports: Vec<_> = counted.filter_map(|node| node.port(number)).collect();
+        let none = || Error::Invalid(format!("{} has no port {number} with counters", nodes[0]));
+        (!ports.is_empty()).then_some(ports).ok_or_else(none)
     }
 
     /// This fabric with one more sweep.

@@ -6,7 +6,7 @@ use ibmad::wire::{Attribute, PerfCapabilities, PortRcvErrorDetails, PortXmitDisc
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Quirk, Simulator};
-use crate::{Counter, Fabric, Lid, NoReading, Node, NodeId, PortId};
+use crate::{Counter, Fabric, Lid, Node, NodeId, PortId, Rates};
 
 /// A device may keep a counter twice, and each is cleared by itself.
 #[derive(Clone, Copy)]
@@ -18,14 +18,15 @@ pub(super) enum Form {
 struct Meter {
     counter: Counter,
     per_second: f64,
-    /// For each form, what it showed, and when.
-    marks: [(u64, Duration); 2],
+    /// For each form, what it showed, and when. Without a time, it waits for its first reader.
+    marks: [(u64, Option<Duration>); 2],
 }
 
 impl Meter {
-    fn read(&self, form: Form, now: Duration) -> u64 {
-        let (value, at) = self.marks[form as usize];
-        value.saturating_add((self.per_second * (now - at).as_secs_f64()) as u64)
+    fn read(&mut self, form: Form, now: Duration) -> u64 {
+        let (value, at) = &mut self.marks[form as usize];
+        let seconds = (now - *at.get_or_insert(now)).as_secs_f64();
+        value.saturating_add((self.per_second * seconds) as u64)
     }
 }
 
@@ -39,19 +40,23 @@ pub(super) struct Meters {
 }
 
 impl Meters {
-    /// Stands still at the fabric's last sweep. What did not answer then does not now.
+    /// Starts at the fabric's last sweep, and goes on at the rates between its last two. What was
+    /// not read then does not answer now.
     pub(super) fn of(fabric: &Fabric) -> Self {
         let mut meters = Self::default();
         for (port, record) in fabric.sweeps().last().into_iter().flat_map(|it| it.ports(fabric)) {
             let Ok(reading) = record else {
-                meters.mute.extend(matches!(record, Err(NoReading::Failed(_))).then(|| port.id()));
+                meters.mute.insert(port.id());
                 continue;
             };
             let node = port.node().id();
             meters.capabilities.insert(node, reading.capabilities());
+            let rates = Rates::of(fabric).and_then(|rates| rates.get(port).ok());
             for (counter, count) in reading.counts() {
                 if let Some(value @ 1..) = count.value() {
-                    meters.meter(port.id(), counter).marks = [(value, Duration::ZERO); 2];
+                    let rate = rates.and_then(|it| it.spread(it.growth(counter).at_least()));
+                    let meter = meters.meter(port.id(), counter);
+                    (meter.marks, meter.per_second) = ([(value, None); 2], rate.unwrap_or(0.0));
                 }
             }
             // Zeros would pass for the stored sweep's own.
@@ -75,8 +80,15 @@ impl Meters {
         &mut meters[index]
     }
 
-    pub(super) fn read(&self, port: PortId, counter: Counter, form: Form, now: Duration) -> u64 {
-        let meter = self.meters.get(&port).into_iter().flatten().find(|it| it.counter == counter);
+    pub(super) fn read(
+        &mut self,
+        port: PortId,
+        counter: Counter,
+        form: Form,
+        now: Duration,
+    ) -> u64 {
+        let mut meters = self.meters.get_mut(&port).into_iter().flatten();
+        let meter = meters.find(|it| it.counter == counter);
         let value = meter.map_or(0, |meter| meter.read(form, now));
         match form {
             Form::Narrow => value.min(counter.narrow_max()),
@@ -86,7 +98,9 @@ impl Meters {
 
     pub(super) fn clear(&mut self, port: PortId, counter: Counter, form: Form, now: Duration) {
         let meters = self.meters.get_mut(&port).into_iter().flatten();
-        meters.filter(|it| it.counter == counter).for_each(|it| it.marks[form as usize] = (0, now));
+        meters
+            .filter(|it| it.counter == counter)
+            .for_each(|it| it.marks[form as usize] = (0, Some(now)));
     }
 
     pub(super) fn capabilities(&self, node: Node<'_>) -> PerfCapabilities {
@@ -107,14 +121,14 @@ impl Meters {
 impl Simulator {
     /// Has a counter show this value now, or its maximum.
     pub fn set_counter(&mut self, port: PortId, counter: Counter, value: u64) -> &mut Self {
-        self.meters.meter(port, counter).marks = [(value, self.now); 2];
+        self.meters.meter(port, counter).marks = [(value, Some(self.now)); 2];
         self
     }
 
     /// Has a counter grow by this much each virtual second, from now on.
     pub fn grow_counter(&mut self, port: PortId, counter: Counter, per_second: f64) -> &mut Self {
         let (now, meter) = (self.now, self.meters.meter(port, counter));
-        meter.marks = [Form::Narrow, Form::Wide].map(|form| (meter.read(form, now), now));
+        meter.marks = [Form::Narrow, Form::Wide].map(|form| (meter.read(form, now), Some(now)));
         meter.per_second = per_second;
         self
     }

@@ -3,6 +3,7 @@
 mod bindings;
 mod client;
 mod codec;
+mod counters;
 mod harness;
 mod kernel;
 mod recovery;

@@ -4,22 +4,25 @@
 //! |---|---|
 //! | `plan` | Which ports can be asked, and at which LID |
 //! | `read` | What to ask each agent, and what to do with each answer |
-//! | `owners` | Confirming by directed route whose a LID is, as PerfMgt replies do not say |
+//! | `trust` | When to doubt whose a LID is, as PerfMgt replies do not say |
+//! | `owners` | Confirming that by directed route |
+//! | `routes` | Directed routes over the cables that are still up |
 //! | `clear` | The only Sets in this crate |
 
 mod clear;
 mod owners;
 mod plan;
 mod read;
+mod routes;
+mod trust;
 
-use std::time::SystemTime;
-
-use rustc_hash::FxHashSet;
+#[cfg(test)]
+mod tests;
 
 use super::Scanner;
-use crate::model::Records;
-use crate::{Counter, Fabric, NoReading, Port, PortId, Reading, Result, Sweep};
+use crate::{Fabric, Port, PortId, Result, Sweep};
 use plan::Plan;
+pub(super) use trust::Memory;
 
 /// Which counters to read, and of which ports.
 #[derive(Clone, Debug)]
@@ -56,21 +59,14 @@ impl CounterOptions {
     }
 }
 
-/// What a scanner keeps between sweeps, to notice that LIDs have changed hands.
-#[derive(Default)]
-pub(super) struct Memory {
-    last: Option<Sweep>,
-    /// When a port was last found without its LID.
-    upheaval: Option<SystemTime>,
-}
-
 impl Scanner {
     /// Reads the errors and traffic of every port that has link. It needs no subnet manager, once
     /// one has routed the fabric, and can be repeated without discovering again.
     ///
     /// A PerfMgt reply does not say who sent it. So a LID's owner is confirmed by directed route
-    /// when one of its counters has gone down since the last sweep, and on the first sweep of a
-    /// fabric that is older than the scanner. It is an error if the fabric lacks the local port.
+    /// when its traffic is first read, when it shows new errors, when one of its counters has gone
+    /// down, and when this scanner has not discovered or confirmed it within a minute. It is an
+    /// error if the fabric lacks the local port.
     ///
     /// ```
     /// # use ibfabric::{Count, Counter, Options, Scanner, sim::Simulator};
@@ -93,44 +89,5 @@ impl Scanner {
         let (mut records, order) = read::run(self, &plan, options)?;
         self.vet(&plan, &mut records, &order)?;
         Ok(self.counters.last.insert(records.finish()).clone())
-    }
-
-    /// Withdraws the readings that came, or may have come, from another port.
-    fn vet(&mut self, plan: &Plan<'_>, records: &mut Records, order: &[PortId]) -> Result<()> {
-        let fabric = plan.fabric;
-        let ports = || order.iter().map(|&id| fabric.port(id)).enumerate();
-        let read = || ports().filter_map(|(index, port)| Some((port, records.get(index).ok()?)));
-        let is_current =
-            fabric.origin().time >= self.counters.upheaval.or(Some(self.client.epoch()));
-        let last = self.counters.last.as_ref().or(fabric.sweeps().last().filter(|_| is_current));
-
-        let doubted = read().filter(|(port, now)| is_in_doubt(*port, now, last, is_current));
-        let doubted: FxHashSet<_> = doubted.map(|(port, _)| port.end_port().id()).collect();
-        let mut denied = owners::confirm(&mut self.client, plan, doubted.iter().copied())?;
-        if denied.values().any(|&reason| reason == NoReading::Moved) {
-            // Of two ports that have traded LIDs, one seems only to have counted faster.
-            self.counters.upheaval = Some(self.client.time());
-            let rest = read().map(|(port, _)| port.end_port().id());
-            let rest: FxHashSet<_> = rest.filter(|end| !doubted.contains(end)).collect();
-            denied.extend(owners::confirm(&mut self.client, plan, rest)?);
-        }
-        for (index, port) in ports().filter(|_| !denied.is_empty()) {
-            if let Some(&reason) = denied.get(&port.end_port().id()) {
-                records.disown(index, reason);
-            }
-        }
-        Ok(())
-    }
-}
-
-fn is_in_doubt(port: Port<'_>, now: &Reading<'_>, last: Option<&Sweep>, is_current: bool) -> bool {
-    let Some(last) = last else { return !is_current };
-    match last.get(port) {
-        Ok(before) => {
-            last.lid_of(port) != port.lid()
-                || Counter::ALL.iter().any(|&counter| now.has_fallen(counter, &before))
-        }
-        Err(NoReading::NotCollected) => !is_current,
-        Err(_) => true,
     }
 }

@@ -6,8 +6,8 @@ use ibmad::{Client, Failure, Request};
 use rustc_hash::FxHashMap;
 
 use super::plan::{Plan, lane};
-use crate::model::Paths;
-use crate::{DrPath, Fabric, NoReading, Port, PortId, Result};
+use super::routes::Routes;
+use crate::{Fabric, NoReading, Port, PortId, Result};
 
 /// These ports have just answered at their LIDs, so silence is most likely loss.
 const PATIENT: u8 = 3;
@@ -20,8 +20,7 @@ enum Ask {
 
 struct Inquiry<'a> {
     fabric: &'a Fabric,
-    local: Port<'a>,
-    paths: Paths,
+    routes: Routes<'a>,
     attempts: u8,
     /// Each port is here until it has been confirmed.
     denied: FxHashMap<PortId, NoReading>,
@@ -33,24 +32,23 @@ pub(super) fn confirm(
     plan: &Plan<'_>,
     ends: impl IntoIterator<Item = PortId>,
 ) -> Result<FxHashMap<PortId, NoReading>> {
-    let denied: FxHashMap<_, _> = ends.into_iter().map(|id| (id, NoReading::Unconfirmed)).collect();
-    let Some(local) = plan.local.filter(|_| !denied.is_empty()) else { return Ok(denied) };
     let fabric = plan.fabric;
-    let queue = denied.keys().map(|&id| (lane(fabric.port(id)), (id, Ask::Identity))).collect();
-    let (paths, attempts) =
-        (Paths::from_port(fabric, local), client.attempts().saturating_mul(PATIENT));
-    let mut inquiry = Inquiry { fabric, local, paths, attempts, denied };
+    let mut ends: Vec<_> = ends.into_iter().map(|id| fabric.port(id)).collect();
+    ends.sort_unstable_by_key(|end| end.id());
+    let Some(local) = plan.local.filter(|_| !ends.is_empty()) else {
+        return Ok(ends.iter().map(|end| (end.id(), NoReading::Unconfirmed)).collect());
+    };
+    let attempts = client.attempts().saturating_mul(PATIENT);
+    let routes = Routes::find(client, fabric, local, &ends, attempts)?;
+    let reason = |end| match routes.is_unplugged(end) {
+        true => NoReading::Moved,
+        false => NoReading::Unconfirmed,
+    };
+    let denied = ends.iter().map(|&end| (end.id(), reason(end))).collect();
+    let queue = ends.iter().map(|&end| (lane(end), (end.id(), Ask::Identity))).collect();
+    let mut inquiry = Inquiry { fabric, routes, attempts, denied };
     client.run(&mut inquiry, queue)?;
     Ok(inquiry.denied)
-}
-
-impl Inquiry<'_> {
-    /// A CA's port is reached by its own cable.
-    fn route(&self, end: Port<'_>) -> Option<DrPath> {
-        let last = end.peer().filter(|_| end != self.local);
-        let exits = self.paths.to_node(self.fabric, last.unwrap_or(end).node().id())?;
-        exits.into_iter().chain(last).try_fold(DrPath::LOCAL, |path, exit| path.then(exit.number()))
-    }
 }
 
 fn agrees(end: Port<'_>, ask: Ask, outcome: Outcome<'_>) -> Result<bool, Failure> {
@@ -73,7 +71,7 @@ impl Workload for Inquiry<'_> {
 
     fn request(&mut self, &(id, ask): &Self::Task) -> Option<Request> {
         let end = self.fabric.port(id);
-        let route = self.route(end)?;
+        let route = self.routes.to(end)?;
         let request = match ask {
             Ask::Identity => Request::get::<NodeInfo>(route, 0),
             Ask::Lid => Request::get::<PortInfo>(route, end.number().into()),

@@ -2,6 +2,8 @@
 
 #![cfg(feature = "cli")]
 
+mod counters;
+
 use std::fs::{self, File};
 use std::process::{Command, Stdio};
 

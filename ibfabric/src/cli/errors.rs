@@ -1,0 +1,72 @@
+//! `ibfabric errors`.
+
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+
+use super::counters::{stored, warn_of_unread};
+use super::{Session, Verdict, warn};
+use crate::format::ErrorReport;
+use crate::{Counter, CounterOptions, ErrorCheck, Result, Thresholds};
+
+/// Find ports whose error counters are beyond a threshold, as ibcheckerrors did
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// Also show what passed
+    #[arg(short, long, overrides_with = "brief")]
+    verbose: bool,
+    /// Name the ports that failed, but not their counters
+    #[arg(short, long)]
+    brief: bool,
+    /// Use no colours on a terminal
+    #[arg(short = 'N', long, alias = "nocolor")]
+    no_color: bool,
+    /// Take thresholds from this file, with lines such as SymbolErrorCounter=10
+    #[arg(short = 'T', long, value_name = "FILE")]
+    threshold_file: Option<PathBuf>,
+    /// Do not judge these counters
+    #[arg(short, long, value_name = "COUNTER,...", value_delimiter = ',')]
+    suppress: Vec<Counter>,
+}
+
+impl Args {
+    pub(super) fn run(self, session: &mut Session) -> Result<Verdict> {
+        let thresholds = self.threshold_file.map(Thresholds::load).transpose()?.unwrap_or_default();
+        let thresholds = self.suppress.into_iter().fold(thresholds, Thresholds::without);
+        let (fabric, sweep) = match &session.global.load {
+            Some(path) => {
+                let fabric = session.load(path)?;
+                let sweep = stored(&fabric, path, 1)?.last().cloned().expect("there is one");
+                (fabric, sweep)
+            }
+            None => {
+                let mut scanner = session.scanner()?;
+                let fabric = scanner.discover()?;
+                let options = CounterOptions::default().traffic(false);
+                let sweep = scanner.counters_with(&fabric, &options)?;
+                (fabric, sweep)
+            }
+        };
+
+        let check = ErrorCheck::new(&fabric, &sweep, &thresholds);
+        if session.global.json {
+            session.out.report(&fabric, check.is_complete(), &check)?;
+        } else {
+            let color = !self.no_color && io::stdout().is_terminal();
+            let layout = ErrorReport::default().verbose(self.verbose).brief(self.brief);
+            session.out.print(layout.color(color).of(&check))?;
+        }
+        session.out.warn_of_gaps(&fabric)?;
+        // The classic layout has named them already.
+        if session.global.json || !sweep.is_routed() {
+            warn_of_unread("read", check.unread());
+        }
+        let stuck = check.exceeded().iter().filter(|(_, excess)| excess.saturated).count();
+        if check.failed_ports() > 0 {
+            warn("errors may be old: `ibfabric counters --interval 10` shows which are growing");
+        }
+        if stuck > 0 {
+            warn(format_args!("saturated counters, which hide new errors until cleared: {stuck}"));
+        }
+        Ok(Verdict { fault: check.failed_ports() > 0, complete: check.is_complete() })
+    }
+}
