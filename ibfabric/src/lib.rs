@@ -34,6 +34,7 @@ pub use ibmad::wire::Clear;
 pub use ibmad::wire::{DrPath, Guid, Lid, NodeKind, PhysState, PortState, Rate, Speed, Width};
 pub use ibmad::{Cancel, Options};
 
+pub use analyze::{Change, Diff, Unseen};
 pub use analyze::{ErrorCheck, Excess, Growth, PortRates, Rates, Thresholds};
 pub use collect::CounterOptions;
 pub use collect::{DiscoverOptions, Progress, Scanner};

@@ -1,6 +1,7 @@
 //! The `ibfabric` command. It parses arguments and prints; all logic is in the library.
 
 mod counters;
+mod diff;
 mod discover;
 mod errors;
 mod links;
@@ -45,6 +46,7 @@ enum Command {
     Errors(errors::Args),
     Counters(counters::Args),
     Snapshot(snapshot::Args),
+    Diff(diff::Args),
 }
 
 impl Command {
@@ -56,6 +58,7 @@ impl Command {
             Self::Errors(args) => args.run(session),
             Self::Counters(args) => args.run(session),
             Self::Snapshot(args) => args.run(session),
+            Self::Diff(args) => args.run(session),
         }
     }
 }

@@ -14,6 +14,7 @@
 //! working. A value that was not collected is shown as `?`.
 
 mod counters;
+mod diff;
 mod dot;
 mod errors;
 pub(crate) mod file;

@@ -52,6 +52,14 @@ impl Fabric {
         self.port_mut(b).peer = Some(a);
     }
 
+    /// Pulls a port's cable, if it has one.
+    #[cfg(test)]
+    pub(crate) fn disconnect(&mut self, port: PortId) {
+        if let Some(peer) = self.port_mut(port).peer.take() {
+            self.port_mut(peer).peer = None;
+        }
+    }
+
     /// Decodes the attributes, and puts the nodes in order. All IDs change.
     pub(crate) fn finish(mut self) -> Self {
         self.decode();

@@ -82,7 +82,7 @@ impl<'a> Port<'a> {
     }
 
     #[inline]
-    pub(super) fn fabric(self) -> &'a Fabric {
+    pub(crate) fn fabric(self) -> &'a Fabric {
         self.fabric
     }
 

@@ -251,4 +251,10 @@ impl Fabric {
         self.sweeps.insert(place, sweep);
         self
     }
+
+    /// This fabric without its counters.
+    #[must_use]
+    pub fn without_sweeps(self) -> Self {
+        Self { sweeps: Vec::new(), ..self }
+    }
 }

@@ -1,0 +1,85 @@
+//! States, LIDs and counters. A port that was recabled or replaced has those changes for that cause.
+
+use super::nodes::grouped;
+use super::side::Side;
+use super::{Change, Diff, Unseen};
+use crate::{NoReading, Node, PhysState, Port, PortState, Rates};
+
+pub(super) fn compare<'a>(after: &Side<'a>, diff: &mut Diff<'a>) {
+    states(after, diff);
+    lids(after, diff);
+    counters(after, diff);
+}
+
+/// The ends of each cable that has stayed, and each port that has none in either fabric.
+fn settled<'a>(after: &Side<'a>) -> impl Iterator<Item = impl Iterator<Item = Port<'a>> + Clone> {
+    let first_ends =
+        after.own.ports().filter(|port| port.peer().is_none_or(|it| it.id() >= port.id()));
+    let kept = first_ends.filter(|&port| after.is_kept(port));
+    let ends =
+        kept.map(|port| [Some(port), port.peer().filter(|&it| it != port)].into_iter().flatten());
+    ends.filter(|ends| !ends.clone().any(|end| after.is_replaced(end.node())))
+}
+
+/// A port's logical state, and whether it is disabled. A port without link flickers between the
+/// other physical states.
+pub(super) fn state(port: Port<'_>) -> Option<(PortState, bool)> {
+    Some((port.state()?, port.phys_state()? == PhysState::Disabled))
+}
+
+fn has_other_state(after: &Side<'_>, new: Port<'_>) -> bool {
+    after.port(new).and_then(state).zip(state(new)).is_some_and(|(then, now)| then != now)
+}
+
+fn states<'a>(after: &Side<'a>, diff: &mut Diff<'a>) {
+    let changed = settled(after).filter_map(|mut ends| ends.find(|&it| has_other_state(after, it)));
+    let pairs = changed.filter_map(|new| Some((after.port(new)?, new)));
+    for pairs in grouped(pairs, |&(old, new)| (state(old), state(new))) {
+        let (old, new) = pairs.into_iter().unzip();
+        diff.changes.push(Change::StateChanged { old, new });
+    }
+}
+
+fn lids<'a>(after: &Side<'a>, diff: &mut Diff<'a>) {
+    // A port loses its LID with its link, and gains one when it becomes Active.
+    let has_cause = |end: Port| {
+        let mut ports = end.node().ports().filter(|port| port.end_port() == end);
+        ports.any(|port| !after.is_kept(port) || has_other_state(after, port))
+    };
+    let has_changed = |&(old, new): &(Port, Port)| match (old.lids(), new.lids()) {
+        (Some(_), Some(_)) => {
+            old.lid() != new.lid() || old.lmc().zip(new.lmc()).is_some_and(|(a, b)| a != b)
+        }
+        (None, None) => false,
+        _ => old.lid().is_some() && new.lid().is_some() && !has_cause(new),
+    };
+    let ends = after.own.nodes().filter(|&node| !after.is_replaced(node)).flat_map(Node::end_ports);
+    let pairs = ends.filter_map(|new| Some((after.port(new)?, new)));
+    let (old, new): (Vec<_>, _) = pairs.filter(has_changed).unzip();
+    if !old.is_empty() {
+        diff.changes.push(Change::LidChanged { old, new });
+    }
+}
+
+fn counters<'a>(after: &Side<'a>, diff: &mut Diff<'a>) {
+    let sweeps = after.other.sweeps().last().zip(after.own.sweeps().last());
+    let Some((then, now)) = sweeps.filter(|(then, now)| then.time() < now.time()) else { return };
+    let (rates, mut unread) = (Rates::between(after.own, then, now), Vec::new());
+    for ends in settled(after).filter(|ends| ends.clone().any(Port::has_link)) {
+        let mut grown = Vec::new();
+        for end in ends {
+            match rates.get(end) {
+                Ok(rates) => grown.extend((rates.errors().at_least() > 0).then_some(rates)),
+                Err(NoReading::NotCollected) => {}
+                Err(_) => unread.extend(then.get(end).is_ok().then_some(end)),
+            }
+        }
+        if !grown.is_empty() {
+            diff.changes.push(Change::ErrorsGrew { ends: grown });
+        }
+    }
+    if !unread.is_empty() {
+        diff.is_complete = false;
+        diff.unseen.push(Unseen::counters(unread));
+    }
+}

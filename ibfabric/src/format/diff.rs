@@ -1,0 +1,89 @@
+//! A diff in JSON reports.
+
+use serde::{Serialize, Serializer};
+
+use crate::{Change, Counter, Diff, Growth, Node, Port, PortRates, Unseen};
+
+#[derive(Serialize)]
+struct DiffRecord<'a> {
+    complete: bool,
+    changes: &'a [Change<'a>],
+    unseen: &'a [Unseen<'a>],
+}
+
+#[derive(Serialize)]
+struct ChangeRecord<'a> {
+    code: &'static str,
+    message: String,
+    old: Parts<'a>,
+    new: Parts<'a>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    errors: Vec<ErrorRecord<'a>>,
+}
+
+#[derive(Serialize)]
+struct Parts<'a> {
+    nodes: &'a [Node<'a>],
+    ports: &'a [Port<'a>],
+}
+
+#[derive(Serialize)]
+struct ErrorRecord<'a> {
+    port: Port<'a>,
+    counter: &'static str,
+    /// A string, as a double cannot hold every count.
+    growth: String,
+    exact: bool,
+    seconds: f64,
+}
+
+#[derive(Serialize)]
+struct UnseenRecord<'a> {
+    message: String,
+    known_from: &'static str,
+    #[serde(flatten)]
+    parts: Parts<'a>,
+}
+
+impl Serialize for Diff<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        DiffRecord { complete: self.is_complete(), changes: self.changes(), unseen: self.unseen() }
+            .serialize(serializer)
+    }
+}
+
+impl Serialize for Change<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let ends = if let Self::ErrorsGrew { ends } = self { &ends[..] } else { &[] };
+        let record = ChangeRecord {
+            code: self.code(),
+            message: self.to_string(),
+            old: Parts { nodes: self.old_nodes(), ports: &self.old_ports() },
+            new: Parts { nodes: self.new_nodes(), ports: &self.new_ports() },
+            errors: ends.iter().flat_map(errors).collect(),
+        };
+        record.serialize(serializer)
+    }
+}
+
+fn errors<'a>(rates: &PortRates<'a>) -> impl Iterator<Item = ErrorRecord<'a>> {
+    let growths = Counter::errors().map(|counter| (counter, rates.growth(counter)));
+    growths.filter(|(_, growth)| growth.at_least() > 0).map(|(counter, growth)| ErrorRecord {
+        port: rates.port(),
+        counter: counter.name(),
+        growth: growth.at_least().to_string(),
+        exact: matches!(growth, Growth::Exact(_)),
+        seconds: rates.interval().as_secs_f64(),
+    })
+}
+
+impl Serialize for Unseen<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let record = UnseenRecord {
+            message: self.to_string(),
+            known_from: if self.is_old() { "old" } else { "new" },
+            parts: Parts { nodes: self.nodes(), ports: self.ports() },
+        };
+        record.serialize(serializer)
+    }
+}
