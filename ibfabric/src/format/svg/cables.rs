@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use super::labels::{Xml, count};
-use super::layout::{LINE, Layout, Rect, SPACE};
+use super::layout::{LINE, Layout, Rect, SPACE, text_width};
 use super::marks::{Mark, Marks};
 use super::paint::text;
 use crate::{Fabric, Link};
@@ -67,8 +67,11 @@ pub(super) fn draw(
             && a.y != b.y
             && (line.x[0] - line.x[1]).abs() < (b.y - a.y - a.height) / 2
         {
-            let at = ((line.x[0] + line.x[1]) / 2 + 2 * SPACE, (a.y + a.height + b.y - LINE) / 2);
-            text(f, at, "", count(line.cables.len(), "cable", "cables"))?;
+            let (x, y) =
+                ((line.x[0] + line.x[1]) / 2 + 2 * SPACE, (a.y + a.height + b.y - LINE) / 2);
+            let words = Some(count(line.cables.len(), "cable", "cables"));
+            let words = words.filter(|words| x + text_width(words) <= layout.width);
+            text(f, (x, y), "", words.unwrap_or(line.cables.len().to_string()))?;
         }
     }
     Ok(())

@@ -21,7 +21,7 @@ mod tests;
 
 use std::fmt;
 
-use crate::Fabric;
+use crate::{Fabric, Rates};
 use layout::Layout;
 use marks::Marks;
 
@@ -46,6 +46,15 @@ pub fn svg(fabric: &Fabric) -> Svg<'_> {
 pub struct Svg<'a> {
     fabric: &'a Fabric,
     marks: Marks,
+}
+
+impl<'a> Svg<'a> {
+    /// Colours each cable by its utilization, in the busier direction. A line or a box that stands
+    /// for several cables shows the busiest.
+    pub fn load(mut self, rates: Rates<'a>) -> Self {
+        self.marks.add_load(self.fabric, rates);
+        self
+    }
 }
 
 impl fmt::Display for Svg<'_> {

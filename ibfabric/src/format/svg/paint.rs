@@ -35,6 +35,9 @@ pub(super) fn image(
          <rect width=\"{width}\" height=\"{height}\" fill=\"#fff\"/>"
     )?;
     text(f, (MARGIN, 8), r#" font-size="13" font-weight="bold""#, heading(fabric))?;
+    if let Some(key) = layout.blocks.iter().find_map(key) {
+        text(f, (MARGIN, 8 + LINE), &format!(r#" fill="{FAINT_INK}""#), key)?;
+    }
     cables::draw(f, fabric, layout, marks)?;
     layout.blocks.iter().try_for_each(|it| block(f, it, marks))?;
 
@@ -57,6 +60,17 @@ fn heading(fabric: &Fabric) -> String {
             "{fabric}{simulated}; {} not drawn",
             count(n, "aggregation node", "aggregation nodes")
         ),
+    }
+}
+
+/// How to read a block that has hosts folded into it.
+fn key(block: &Block<'_>) -> Option<&'static str> {
+    match &block.shape {
+        Shape::Switch { hosts, .. } if !hosts.is_empty() => Some("Each square is a cable to a CA."),
+        Shape::Group { cells, .. } if cells.iter().any(|it| host_ports(it.0).next().is_some()) => {
+            Some("The number after a switch's name counts its cables to CAs.")
+        }
+        _ => None,
     }
 }
 

@@ -1,6 +1,9 @@
+use std::time::Duration;
+
 use super::*;
-use crate::NodeId;
+use crate::sim::Simulator;
 use crate::testing::{Sketch, demo, random_fabric};
+use crate::{CounterOptions, NodeId, Options, Scanner};
 
 /// Switches by tier and group, as names.
 fn tiers_of(fabric: &Fabric) -> Vec<Vec<String>> {
@@ -119,4 +122,20 @@ fn a_name_stays_text() {
     let image = svg(&sketch.finish()).to_string();
     assert!(image.contains(">&lt;script&gt;&amp; \u{fffd}</text>") && !image.contains("<script"));
     assert!(image.contains(">&lt;/text&gt;</text>"), "{image}");
+}
+
+#[test]
+fn load_colours_the_cables_that_carry_it() {
+    let mut scanner = Scanner::simulate(Simulator::demo(), Options::default()).unwrap();
+    let fabric = scanner.discover().unwrap();
+    let before = scanner.counters(&fabric).unwrap();
+    scanner.client().sleep(Duration::from_secs(60)).unwrap();
+    let leaf1 = fabric.find("leaf1").unwrap().ports().map(|port| port.id());
+    let after = scanner.counters_with(&fabric, &CounterOptions::default().ports(leaf1)).unwrap();
+
+    let image = svg(&fabric).load(Rates::between(&fabric, &before, &after)).to_string();
+    let cables = |meaning| image.matches(&format!("4xHDR: {meaning}</title>")).count();
+    let meanings = ["75% or more", "25 to 50%", "1 to 25%", "load under 1%", "load not known"];
+    assert_eq!(meanings.map(cables), [2, 2, 2, 16, 22]);
+    assert!(image.contains(">80%: leaf1 port 7 &lt;-&gt; node07 mlx5_0 port 1</text>"));
 }
