@@ -174,9 +174,7 @@ impl Session {
 
     /// A saved fabric, named by the map.
     pub(super) fn load(&self, path: &Path) -> Result<Fabric> {
-        let (fabric, names) = (Fabric::load(path)?, self.names()?);
-        let names: NameMap = names.iter().chain(fabric.names.iter()).collect();
-        Ok(fabric.with_names(names))
+        Ok(Fabric::load(path)?.with_more_names(&self.names()?))
     }
 
     /// The fabric from whichever source was chosen.

@@ -109,6 +109,14 @@ impl Fabric {
     pub fn with_names(self, names: impl Into<Arc<NameMap>>) -> Self {
         Self { names: names.into(), index: Index::default(), ..self }
     }
+
+    /// Like [`with_names`](Self::with_names), but a node that the map lacks keeps its name, such as
+    /// the one that a snapshot gave it.
+    #[must_use]
+    pub fn with_more_names(self, names: &NameMap) -> Self {
+        let names: NameMap = names.iter().chain(self.names.iter()).collect();
+        self.with_names(names)
+    }
 }
 
 impl PartialEq for Fabric {

@@ -1,0 +1,30 @@
+"""Checking arguments, as the command's parser checks its flags."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from datetime import timedelta
+from typing import Optional, TypeVar, Union
+
+from ._errors import InvalidError
+
+StrPath = Union[str, os.PathLike[str]]
+Thresholds = Union[StrPath, Mapping[str, Optional[int]], None]
+
+_Number = TypeVar("_Number", bound=Optional[float])
+
+
+def within(name: str, value: _Number, low: float, high: float) -> _Number:
+    if value is not None and not low <= value <= high:
+        raise InvalidError(f"{name} must be from {low} to {high}, and is {value}")
+    return value
+
+
+def seconds(name: str, value: float, most: float = 86_400) -> timedelta:
+    return timedelta(seconds=within(f"{name}, in seconds,", value, 0.001, most))
+
+
+def limits(thresholds: Thresholds) -> tuple[StrPath | None, dict[str, int | None]]:
+    """The threshold file, and the changes to it."""
+    return (None, dict(thresholds)) if isinstance(thresholds, Mapping) else (thresholds, {})

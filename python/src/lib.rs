@@ -1,0 +1,38 @@
+//! `ibfabric._native`: the library's calls, and its results as Python objects and Arrow tables.
+//!
+//! The classes that users see are in `python/ibfabric`. Nothing here or there decides anything.
+
+mod counters;
+mod error;
+mod fabric;
+mod mad;
+mod model;
+mod record;
+mod rows;
+mod scanner;
+mod value;
+mod worker;
+
+#[pyo3::pymodule]
+mod _native {
+    use std::ffi::OsString;
+
+    use pyo3::prelude::*;
+
+    #[pymodule_export]
+    use super::{
+        counters::Sweep,
+        fabric::Fabric,
+        rows::Rows,
+        scanner::{Scanner, local_devices},
+    };
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+    /// Runs the command, which takes over SIGINT for good.
+    #[pyfunction]
+    fn main(py: Python<'_>, args: Vec<OsString>) -> u8 {
+        py.detach(|| ibfabric::cli::main(args))
+    }
+}

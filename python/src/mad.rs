@@ -1,0 +1,169 @@
+//! Single queries, and the fields of their answers.
+
+use ibfabric::Lid;
+use ibfabric::ibmad::wire::{
+    Attribute, ClassPortInfo, ForwardingBlock, McMemberRecord, NodeDescription, NodeInfo,
+    NodeRecord, PKeyBlock, PathRecord, PerfAttribute, PortCounters, PortCountersExtended, PortInfo,
+    PortRcvErrorDetails, PortXmitDiscardDetails, SaQuery, SaRecord, SmInfo, SmpAttribute,
+    SwitchInfo,
+};
+use ibfabric::ibmad::{Client, Target};
+use pyo3::exceptions::PyTypeError;
+use pyo3::prelude::*;
+use pyo3::types::{PyBytes, PyTuple};
+
+use crate::error::{invalid, parse};
+use crate::record::{Fields, Object, Owner, Record, tuple};
+use crate::worker::Worker;
+
+/// Each attribute's class has these getters as fields, any that the block adds, and `raw`.
+macro_rules! attributes {
+    ($($type:ident [$($field:ident)*] $(|$f:ident| $more:block)?)*) => {$(
+        impl Record for $type {
+            const MODULE: &'static str = "ibfabric.mad";
+            const CLASS: &'static str = stringify!($type);
+
+            fn fields(f: &mut Fields<Self>) {
+                $(f.add(stringify!($field), |it| it.$field());)*
+                f.with("raw", |it, owner| Ok(PyBytes::new(owner.py(), it.bytes()).into_any()));
+                $(let $f = f; $more)?
+            }
+        }
+    )*};
+}
+
+attributes! {
+    NodeInfo [
+        kind num_ports system_guid node_guid port_guid partition_cap device_id revision local_port
+        vendor_id
+    ]
+    NodeDescription [] |f| { f.add("text", |it| it.to_string_lossy().into_owned()) }
+    SwitchInfo [
+        linear_cap multicast_cap linear_top multicast_top life_time port_state_change
+        partition_enforcement_cap enhanced_port0
+    ]
+    PortInfo [
+        gid_prefix lid lmc sm_lid sm_sl capability_mask capability_mask2 local_port state phys_state
+        width widths_enabled widths_supported link_speed_active link_speed_enabled
+        link_speed_supported link_speed_ext_active link_speed_ext_enabled link_speed_ext_supported
+        link_speed_ext2_active link_speed_ext2_enabled link_speed_ext2_supported neighbor_mtu
+        mtu_cap vl_cap operational_vls vl_stall_count hoq_life m_key_protection m_key_violations
+        p_key_violations q_key_violations subnet_timeout
+    ]
+    SmInfo [guid activity priority state]
+    PKeyBlock [] |f| { f.with("keys", |it, owner| numbers(it.keys().map(|key| key.0), owner)) }
+    ForwardingBlock [] |f| {
+        f.with("ports", |it, owner| numbers((0..64).map(|lid| it.port(Lid(lid))), owner))
+    }
+
+    ClassPortInfo [class_version capability_mask capability_mask2 response_time]
+    PortCounters [
+        symbol_errors link_recoveries link_downed rcv_errors rcv_remote_physical_errors
+        rcv_switch_relay_errors xmit_discards xmit_constraint_errors rcv_constraint_errors
+        link_integrity_errors buffer_overruns qp1_dropped vl15_dropped xmit_data rcv_data
+        xmit_packets rcv_packets xmit_wait
+    ]
+    PortCountersExtended [
+        symbol_errors link_recoveries link_downed rcv_errors rcv_remote_physical_errors
+        rcv_switch_relay_errors xmit_discards xmit_constraint_errors rcv_constraint_errors
+        link_integrity_errors buffer_overruns qp1_dropped vl15_dropped xmit_data rcv_data
+        xmit_packets rcv_packets xmit_wait unicast_xmit_packets unicast_rcv_packets
+        multicast_xmit_packets multicast_rcv_packets
+    ]
+    PortRcvErrorDetails [
+        local_physical_errors malformed_packet_errors buffer_overrun_errors dlid_mapping_errors
+        vl_mapping_errors looping_errors
+    ]
+    PortXmitDiscardDetails [
+        inactive_discards neighbor_mtu_discards lifetime_discards hoq_lifetime_discards
+    ]
+
+    NodeRecord [lid] |f| {
+        f.with("info", |it, owner| it.info().to_object(owner));
+        f.add("description", |it| it.description().to_string_lossy().into_owned());
+    }
+    PathRecord [sgid dgid slid dlid pkey sl mtu packet_life reversible] |f| {
+        f.add("rate_gbps", |it| it.rate())
+    }
+    McMemberRecord [mgid port_gid mlid qkey pkey sl mtu scope join_state] |f| {
+        f.add("rate_gbps", |it| it.rate())
+    }
+}
+
+pub(crate) fn numbers<'py>(
+    numbers: impl IntoIterator<Item: IntoPyObject<'py>, IntoIter: ExactSizeIterator>,
+    owner: &Owner<'py>,
+) -> Object<'py> {
+    Ok(PyTuple::new(owner.py(), numbers)?.into_any())
+}
+
+/// A question to one device.
+pub(crate) struct Query<'a, 'py> {
+    worker: &'a mut Worker,
+    none: Owner<'py>,
+    target: Target,
+    modifier: u32,
+}
+
+impl<'a, 'py> Query<'a, 'py> {
+    /// The target is a LID, or the text of a directed route.
+    pub(crate) fn new(
+        worker: &'a mut Worker,
+        target: &Bound<'py, PyAny>,
+        modifier: u32,
+    ) -> PyResult<Self> {
+        let none = target.py().None().into_bound(target.py());
+        let target = match target.extract::<String>() {
+            Ok(route) => Target::Path(parse(&route)?),
+            Err(_) => Target::Lid(Lid(target.extract()?)),
+        };
+        Ok(Self { worker, none, target, modifier })
+    }
+
+    pub(crate) fn ask(self, attribute: &str) -> Object<'py> {
+        match attribute {
+            "NodeInfo" => self.smp::<NodeInfo>(|it| it),
+            "NodeDescription" => self.smp::<NodeDescription>(|it| it),
+            "SwitchInfo" => self.smp::<SwitchInfo>(|it| it),
+            "PortInfo" => self.smp::<PortInfo>(|it| it.with_m_key(0)),
+            "SmInfo" => self.smp(SmInfo::without_key),
+            "PKeyBlock" => self.smp::<PKeyBlock>(|it| it),
+            "ForwardingBlock" => self.smp::<ForwardingBlock>(|it| it),
+            "ClassPortInfo" => self.perf::<ClassPortInfo>(),
+            "PortCounters" => self.perf::<PortCounters>(),
+            "PortCountersExtended" => self.perf::<PortCountersExtended>(),
+            "PortRcvErrorDetails" => self.perf::<PortRcvErrorDetails>(),
+            "PortXmitDiscardDetails" => self.perf::<PortXmitDiscardDetails>(),
+            _ => Err(PyTypeError::new_err(format!("a device cannot be asked for {attribute}"))),
+        }
+    }
+
+    fn smp<A: SmpAttribute + Record + Send>(self, without_key: fn(A) -> A) -> Object<'py> {
+        let Self { target, modifier, .. } = self;
+        self.run(|client| client.get(target, modifier).map(without_key))
+    }
+
+    fn perf<A: PerfAttribute + Record + Send>(self) -> Object<'py> {
+        let (Target::Lid(lid), Ok(port)) = (self.target, u8::try_from(self.modifier)) else {
+            return Err(invalid(format_args!("{} needs a LID and a port", A::NAME)));
+        };
+        self.run(|client| client.perf::<A>(lid, port))
+    }
+
+    fn run<A: Record + Send>(
+        self,
+        ask: impl FnOnce(&mut Client) -> ibfabric::ibmad::Result<A> + Send,
+    ) -> Object<'py> {
+        self.worker.run(self.none.py(), |scanner| Ok(ask(scanner.client())?))?.to_object(&self.none)
+    }
+}
+
+/// The subnet administrator's records.
+pub(crate) fn records<'py, R: SaRecord + Record + Send + Sync>(
+    py: Python<'py>,
+    worker: &mut Worker,
+    query: SaQuery<R>,
+) -> Object<'py> {
+    let records = worker.run(py, |scanner| Ok(scanner.client().sa(query)?))?;
+    tuple(records, &py.None().into_bound(py))
+}
