@@ -43,3 +43,8 @@ pub use model::{
     Cause, Fabric, Gap, Link, NameMap, Node, NodeId, Origin, Port, PortId, Retries, Unread,
 };
 pub use model::{Count, Counter, NoReading, Reading, Sweep};
+
+pub use analyze::{CheckOptions, Code, Coverage, Finding, Report, Severity, Stage};
+pub use analyze::{Climb, Diagnosis, Explanation, Hop, Layer, Outcome, Step, Trace};
+pub use collect::{PingOptions, Pings, SurveyOptions, WhyOptions};
+pub use model::{Break, Interface, Manager, Partition, Stat};

@@ -1,11 +1,21 @@
 //! From the model to answers. Nothing here does I/O.
 
+mod check;
 mod diff;
 mod errors;
+mod explain;
 mod rates;
 mod thresholds;
+mod trace;
+mod why;
+pub(crate) mod wording;
 
+pub use check::{CheckOptions, Code, Coverage, Finding, Report, Severity, Stage};
 pub use diff::{Change, Diff, Unseen};
 pub use errors::ErrorCheck;
+pub use explain::Explanation;
 pub use rates::{Growth, PortRates, Rates};
 pub use thresholds::{Excess, Thresholds};
+pub use trace::{Hop, Trace};
+pub use why::{Climb, Diagnosis, Layer, Outcome, Step};
+pub(crate) use why::{Subject, absent, pairs, partner};

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use super::{Session, Verdict, warn};
+use super::{Session, Verdict, seconds, warn};
 use crate::format::{CounterTable, unread_lines};
 use crate::{Clear, CounterOptions, Error, Fabric, NoReading, Port, Rates, Result, Scanner, Sweep};
 
@@ -40,11 +40,6 @@ pub(super) struct Args {
     /// Clear the errors and PortXmitWait, but not the traffic counters
     #[arg(long, requires = "clear")]
     keep_traffic: bool,
-}
-
-fn seconds(text: &str) -> Result<Duration, &'static str> {
-    let seconds = text.parse().ok().filter(|seconds| (0.001..=86_400.0).contains(seconds));
-    seconds.map(Duration::from_secs_f64).ok_or("expected seconds, from 0.001 to 86400")
 }
 
 /// The sweeps of a saved fabric, given that there are enough.

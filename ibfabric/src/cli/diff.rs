@@ -4,10 +4,9 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::snapshot::capture;
 use super::{Session, Verdict, warn};
 use crate::format::GapJson;
-use crate::{Change, Error, Fabric, Result, Sweep, Unseen};
+use crate::{Change, DiscoverOptions, Error, Fabric, Result, Sweep, Unseen};
 
 /// Say what has changed since a snapshot or a topology file
 #[derive(clap::Args)]
@@ -70,4 +69,15 @@ impl Args {
         };
         Ok((old, new))
     }
+}
+
+/// The fabric from whichever source was chosen, with each cable probed from both ends.
+fn capture(session: &Session, with_counters: bool) -> Result<Fabric> {
+    if let Some(path) = &session.global.load {
+        return session.load(path);
+    }
+    let mut scanner = session.scanner()?;
+    let fabric = scanner.discover_with(DiscoverOptions::default().both_ends(true))?;
+    let sweep = with_counters.then(|| scanner.counters(&fabric)).transpose()?;
+    Ok(sweep.into_iter().fold(fabric, Fabric::with_sweep))
 }

@@ -1,5 +1,6 @@
 //! The `ibfabric` command. It parses arguments and prints; all logic is in the library.
 
+mod check;
 mod counters;
 mod diff;
 mod discover;
@@ -7,8 +8,13 @@ mod errors;
 mod links;
 mod nodes;
 mod output;
+mod ping;
 mod session;
+mod sm;
 mod snapshot;
+mod stat;
+mod trace;
+mod why;
 
 use std::ffi::OsString;
 
@@ -16,7 +22,7 @@ use clap::{Parser, Subcommand};
 
 use crate::Result;
 use output::{Verdict, warn};
-use session::{Global, Session};
+use session::{Global, Session, seconds};
 
 const EXIT_STATUS: &str = "\
 Exit status:
@@ -47,6 +53,12 @@ enum Command {
     Counters(counters::Args),
     Snapshot(snapshot::Args),
     Diff(diff::Args),
+    Stat(stat::Args),
+    Sm(sm::Args),
+    Check(check::Args),
+    Why(why::Args),
+    Trace(trace::Args),
+    Ping(ping::Args),
 }
 
 impl Command {
@@ -59,6 +71,12 @@ impl Command {
             Self::Counters(args) => args.run(session),
             Self::Snapshot(args) => args.run(session),
             Self::Diff(args) => args.run(session),
+            Self::Stat(args) => args.run(session),
+            Self::Sm(args) => args.run(session),
+            Self::Check(args) => args.run(session),
+            Self::Why(args) => args.run(session),
+            Self::Trace(args) => args.run(session),
+            Self::Ping(args) => args.run(session),
         }
     }
 }

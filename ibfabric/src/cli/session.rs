@@ -1,5 +1,6 @@
 //! What all subcommands share: the source, the name map, Ctrl-C, progress and the exit status.
 
+use std::fmt::Display;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -7,6 +8,7 @@ use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use serde::Serialize;
 use signal_hook::consts::SIGINT;
 
 use super::output::{Output, Verdict, warn};
@@ -77,6 +79,12 @@ pub(super) struct Global {
     debug: u8,
 }
 
+/// Reads an interval.
+pub(super) fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.parse().ok().filter(|seconds| (0.001..=86_400.0).contains(seconds));
+    seconds.map(Duration::from_secs_f64).ok_or("expected seconds, from 0.001 to 86400")
+}
+
 pub(super) struct Session {
     pub(super) global: Global,
     pub(super) out: Output,
@@ -139,6 +147,17 @@ impl Session {
         Ok(options)
     }
 
+    /// The simulator, if that is the source.
+    pub(super) fn simulator(&self) -> Result<Option<Simulator>> {
+        let Some(source) = &self.global.sim else { return Ok(None) };
+        let simulator = match source.to_str() {
+            Some("demo") => Simulator::demo(),
+            _ => Simulator::new(Fabric::load(source)?)?,
+        };
+        warn(format_args!("simulating {}; no real fabric is read", source.display()));
+        Ok(Some(simulator))
+    }
+
     /// A scanner on the real port or on the simulator.
     pub(super) fn scanner(&self) -> Result<Scanner> {
         self.scanner_with(self.options()?)
@@ -151,16 +170,9 @@ impl Session {
             return Err(Error::Invalid(reason.into()));
         }
         let names = self.names()?;
-        let scanner = match &self.global.sim {
+        let scanner = match self.simulator()? {
             None => Scanner::open(options)?,
-            Some(source) => {
-                let simulator = match source.to_str() {
-                    Some("demo") => Simulator::demo(),
-                    _ => Simulator::new(Fabric::load(source)?)?,
-                };
-                warn(format_args!("simulating {}; no real fabric is read", source.display()));
-                Scanner::simulate(simulator, options)?
-            }
+            Some(simulator) => Scanner::simulate(simulator, options)?,
         };
         let (scanner, bar) = (scanner.with_names(names), self.progress.clone());
         if bar.is_hidden() {
@@ -183,6 +195,11 @@ impl Session {
             Some(path) => self.load(path),
             None => self.scanner()?.discover_with(options),
         }
+    }
+
+    /// Prints something that is a whole report, as text or as JSON.
+    pub(super) fn show(&mut self, report: impl Display + Serialize) -> Result<()> {
+        if self.global.json { self.out.json(report) } else { self.out.print(report) }
     }
 
     /// Ends the output, and gives the exit status.

@@ -1,12 +1,13 @@
 //! `ibfabric snapshot`.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use serde::Serialize;
 
-use super::{Session, Verdict, warn};
+use super::{Session, Verdict, seconds, warn};
 use crate::format::{file, snapshot};
-use crate::{DiscoverOptions, Fabric, Result, Sweep};
+use crate::{Result, SurveyOptions, Sweep};
 
 /// Save the fabric, to study it elsewhere or to compare it later
 #[derive(clap::Args)]
@@ -16,6 +17,10 @@ pub(super) struct Args {
     /// Leave out the counters, which need a subnet manager to have routed the fabric
     #[arg(long, conflicts_with = "load")]
     no_counters: bool,
+    /// Seconds between the two sweeps of the counters
+    #[arg(long, value_name = "S", default_value = "1", value_parser = seconds)]
+    #[arg(conflicts_with_all = ["load", "no_counters"])]
+    interval: Duration,
 }
 
 #[derive(Serialize)]
@@ -25,7 +30,11 @@ struct Report {
 
 impl Args {
     pub(super) fn run(self, session: &mut Session) -> Result<Verdict> {
-        let fabric = capture(session, !self.no_counters)?;
+        let options = SurveyOptions::default().counters(!self.no_counters).interval(self.interval);
+        let fabric = match &session.global.load {
+            Some(path) => session.load(path)?,
+            None => session.scanner()?.survey_with(options)?,
+        };
         let complete = fabric.is_complete() && fabric.sweeps().iter().all(Sweep::is_complete);
         if file::is_stdout(&self.file) {
             session.out.with(|out| snapshot::write(&fabric, out))?;
@@ -45,15 +54,4 @@ impl Args {
         }
         Ok(Verdict { fault: false, complete })
     }
-}
-
-/// The fabric from whichever source was chosen, with each cable probed from both ends.
-pub(super) fn capture(session: &Session, with_counters: bool) -> Result<Fabric> {
-    if let Some(path) = &session.global.load {
-        return session.load(path);
-    }
-    let mut scanner = session.scanner()?;
-    let fabric = scanner.discover_with(DiscoverOptions::default().both_ends(true))?;
-    let sweep = with_counters.then(|| scanner.counters(&fabric)).transpose()?;
-    Ok(sweep.into_iter().fold(fabric, Fabric::with_sweep))
 }

@@ -8,7 +8,7 @@ use serde::ser::{Serialize, SerializeMap, Serializer};
 use crate::{Fabric, Gap, Link, Node, Port};
 
 /// Serializes a value as the string that it displays.
-struct Text<T>(T);
+pub(super) struct Text<T>(pub(super) T);
 
 impl<T: Display> Serialize for Text<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -24,6 +24,7 @@ macro_rules! object {
         object.end()
     }};
 }
+pub(super) use object;
 
 impl Serialize for Node<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -64,7 +65,6 @@ impl Serialize for Link<'_> {
 }
 
 /// A gap with the fabric that its IDs belong to.
-#[cfg_attr(not(feature = "cli"), expect(dead_code))]
 pub(crate) struct GapJson<'a>(pub(crate) &'a Fabric, pub(crate) &'a Gap);
 
 impl Serialize for GapJson<'_> {

@@ -14,6 +14,7 @@
 //! working. A value that was not collected is shown as `?`.
 
 mod counters;
+mod diagnosis;
 mod diff;
 mod dot;
 mod errors;
@@ -31,6 +32,7 @@ mod topology;
 pub use counters::CounterTable;
 #[cfg(feature = "cli")]
 pub(crate) use counters::unread_lines;
+pub use diagnosis::StatLayout;
 pub use dot::dot;
 pub use errors::ErrorReport;
 pub use file::MAX_FILE_SIZE;

@@ -17,6 +17,7 @@ impl Fabric {
             retries: Vec::new(),
             origin: Origin::default(),
             sweeps: Vec::new(),
+            survey: Default::default(),
             names: Default::default(),
             index: Index::default(),
         }

@@ -21,6 +21,7 @@ pub struct Fabric {
     pub(crate) retries: Vec<Retries>,
     pub(crate) origin: Origin,
     pub(crate) sweeps: Vec<super::Sweep>,
+    pub(crate) survey: super::Survey,
     pub(crate) names: Arc<NameMap>,
     pub(super) index: Index,
 }
@@ -127,6 +128,7 @@ impl PartialEq for Fabric {
             && self.retries == other.retries
             && self.origin == other.origin
             && self.sweeps == other.sweeps
+            && self.survey == other.survey
     }
 }
 

@@ -124,9 +124,38 @@ impl Fabric {
             }),
         }
     }
+
+    /// The port that a port of another discovery is here, unless its node's GUID is not unique.
+    pub(crate) fn same_port(&self, other: Port<'_>) -> Option<Port<'_>> {
+        let guid = other.node().guid();
+        let mut nodes = self.nodes_by_guid(guid).filter(|node| node.guid() == guid);
+        nodes.next().filter(|_| nodes.next().is_none())?.port(other.number())
+    }
+
+    /// The end ports that go by a name, GUID or LID, or else those that did in the baseline. A
+    /// host that has rebooted may not have named its adapters yet.
+    pub(crate) fn find_now(&self, baseline: Option<&Fabric>, query: &str) -> Vec<Port<'_>> {
+        self.find_ports(query).unwrap_or_else(|_| {
+            let former = baseline.and_then(|it| it.find_ports(query).ok()).unwrap_or_default();
+            let now = former.into_iter().filter_map(|port| self.same_port(port));
+            now.filter(|port| port.guid().is_some()).collect()
+        })
+    }
+
+    /// The one end port that a name, a GUID or a LID stands for.
+    pub(crate) fn find_port(&self, query: &str) -> Result<Port<'_>> {
+        let named = |port: &Port| format!("{port} ({})", port.guid().unwrap_or_default());
+        match &self.find_ports(query)?[..] {
+            [port] => Ok(*port),
+            ports => Err(Error::Ambiguous {
+                query: query.into(),
+                matches: ports.iter().map(named).collect(),
+            }),
+        }
+    }
 }
 
-fn guid_in(query: &str) -> Option<Guid> {
+pub(crate) fn guid_in(query: &str) -> Option<Guid> {
     let is_hex = query.len() == 16 || query.starts_with("0x") || query.starts_with("0X");
     query.parse().ok().filter(|_| is_hex)
 }

@@ -87,6 +87,17 @@ impl Fabric {
         self.nodes().filter(|node| is_near[node.id().index()]).collect()
     }
 
+    /// The port by which each hop of a directed route leaves, as far as the cables are known.
+    pub(crate) fn exits(&self, route: &DrPath) -> Vec<Port<'_>> {
+        let mut at = self.local_port();
+        let hop = |&number: &u8| {
+            let exit = at?.node().port(number)?;
+            at = exit.peer();
+            Some(exit)
+        };
+        route.ports().iter().map_while(hop).collect()
+    }
+
     /// The port at which a directed route from the [local port](Self::local_port) arrives.
     pub fn follow(&self, route: &DrPath) -> Option<Port<'_>> {
         let start = self.local_port()?;

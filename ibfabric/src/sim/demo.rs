@@ -2,17 +2,19 @@
 
 use super::Simulator;
 use super::sketch::Sketch;
-use crate::{Counter, Fabric, PortId};
+use crate::{Counter, Fabric, PortId, Width};
 
 const HOSTS_PER_LEAF: u8 = 18;
 const UPLINKS_PER_LEAF: u8 = 4;
+const NARROW_HOST: u8 = 29;
 
 impl Simulator {
     /// A small HDR cluster: `spine1` above `leaf1` and `leaf2`, and `node01` to `node36`.
     /// It is seen from `node01`.
     ///
     /// The cable on port 4 of `leaf1` is gaining symbol errors, port 21 of `leaf2` has a counter
-    /// that saturated long ago, and three hosts are sending to three others.
+    /// that saturated long ago, `node29` has one lane of four, and three hosts are sending to three
+    /// others.
     pub fn demo() -> Self {
         let mut demo = Self::new(topology()).expect("the demo has ports");
         demo.stage_counters();
@@ -47,7 +49,9 @@ pub(crate) fn topology() -> Fabric {
     let spine = sketch.switch("spine1", 12);
     for (index, leaf) in (0..).zip(leaves) {
         for port in 1..=HOSTS_PER_LEAF {
-            sketch.host(&format!("node{:02} mlx5_0", index * HOSTS_PER_LEAF + port), leaf, port);
+            let number = index * HOSTS_PER_LEAF + port;
+            sketch.rate.width = if number == NARROW_HOST { Width::X1 } else { Width::X4 };
+            sketch.host(&format!("node{number:02} mlx5_0"), leaf, port);
         }
         for uplink in 1..=UPLINKS_PER_LEAF {
             sketch.cable((leaf, 20 + uplink), (spine, index * UPLINKS_PER_LEAF + uplink));

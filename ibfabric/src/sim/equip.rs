@@ -118,9 +118,10 @@ fn port_info(port: Port<'_>, has_link: bool, sm_lid: Lid, is_local: bool) -> Por
     info
 }
 
-/// Makes a port run at a rate, and support nothing better.
+/// Makes a port run at a rate, and support nothing better. No port has only one lane, though.
 pub(super) fn set_rate(info: &mut PortInfo, width: Width, speed: Speed) {
-    let widths = Widths::from(width) | Width::X1.into();
+    let widths =
+        Widths::from(if width == Width::X1 { Width::X4 } else { width }) | Width::X1.into();
     info.set_width(width).set_widths_supported(widths).set_widths_enabled(widths);
 
     let code = u16::from(speed);

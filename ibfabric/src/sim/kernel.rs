@@ -21,7 +21,9 @@ impl Simulator {
     fn exchange(&mut self, to: &Address, request: &Mad) -> Option<(Vec<u8>, Trip)> {
         let class = request.header().class();
         let expected = if class.is_smp() { Address::smi(to.lid) } else { Address::gsi(to.lid) };
-        let is_managing = class.is_smp() || to.pkey_index == Some(0);
+        let keys = self.pkeys(self.fabric.port(self.local)).unwrap_or(&[PKey::DEFAULT]);
+        let key = to.pkey_index.and_then(|index| keys.get(usize::from(index)));
+        let is_managing = class.is_smp() || key.is_some_and(|key| key.partition() == 0x7fff);
         // A performance agent may have redirected to another queue pair.
         let is_heard = to.qp == expected.qp || class == Class::PERF;
         if !is_heard || !is_managing || request.header().base_version() != 1 {
@@ -37,9 +39,26 @@ impl Simulator {
         let reply = match class {
             Class::SMP_DIRECTED | Class::SMP_LID => self.answer_smp(trip.arrival, request)?,
             Class::PERF => self.answer_perf(trip.arrival, to, request)?,
+            Class::SA => return Some((self.answer_sa(trip.arrival, request)?, trip)),
+            Class::PING => self.answer_ping(trip.arrival, request)?,
             _ => request.reply(Status::UNSUPPORTED_ATTRIBUTE),
         };
         Some((reply.bytes().to_vec(), trip))
+    }
+
+    pub(super) fn local(&self) -> LocalPort {
+        let port = self.fabric.port(self.local);
+        let info = port.info().copied().unwrap_or_default();
+        let mut local = LocalPort::new("sim0", port.number());
+        local.state = if port.number() == 0 { PortState::Active } else { info.state() };
+        local.phys_state = info.phys_state();
+        local.rate_gbps = port.nominal_gbps().unwrap_or(0.0) as u32;
+        (local.lid, local.lmc) = (info.lid(), info.lmc());
+        (local.sm_lid, local.sm_sl) = (info.sm_lid(), info.sm_sl());
+        local.capabilities = info.capabilities();
+        local.gid = Gid::new(info.gid_prefix(), port.guid().unwrap_or_default());
+        local.pkeys = self.pkeys(port).unwrap_or(&[PKey::DEFAULT]).to_vec();
+        local
     }
 
     fn refusal(&self, request: &Mad) -> Option<&'static str> {
@@ -66,18 +85,7 @@ impl Sealed for Simulator {}
 
 impl Transport for Simulator {
     fn local_port(&mut self) -> io::Result<LocalPort> {
-        let port = self.fabric.port(self.local);
-        let info = port.info().copied().unwrap_or_default();
-        let mut local = LocalPort::new("sim0", port.number());
-        local.state = if port.number() == 0 { PortState::Active } else { info.state() };
-        local.phys_state = info.phys_state();
-        local.rate_gbps = port.rate().and_then(|rate| rate.data_gbps()).unwrap_or(0.0) as u32;
-        (local.lid, local.lmc) = (info.lid(), info.lmc());
-        (local.sm_lid, local.sm_sl) = (info.sm_lid(), info.sm_sl());
-        local.capabilities = info.capabilities();
-        local.gid = Gid::new(info.gid_prefix(), port.guid().unwrap_or_default());
-        local.pkeys = vec![PKey::DEFAULT];
-        Ok(local)
+        Ok(self.local())
     }
 
     fn send(&mut self, to: &Address, message: &[u8], timeout: Duration) -> io::Result<()> {

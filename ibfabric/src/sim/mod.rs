@@ -22,6 +22,7 @@ mod perf;
 mod routing;
 pub(crate) mod sketch;
 mod smp;
+pub(crate) mod subnet;
 
 #[cfg(test)]
 mod tests;
@@ -29,6 +30,7 @@ mod tests;
 use std::fmt;
 use std::time::{Duration, SystemTime};
 
+use ibmad::umad::LocalDevice;
 use rustc_hash::FxHashSet;
 
 #[doc(hidden)]
@@ -37,7 +39,7 @@ pub use faults::{Faults, Faulty};
 pub use perf::Quirk;
 
 use crate::model::Paths;
-use crate::{Error, Fabric, Node, PortId, Result};
+use crate::{Error, Fabric, Node, PortId, Result, Stat};
 use defects::Defects;
 use mailbox::Mailbox;
 use meters::Meters;
@@ -53,6 +55,7 @@ pub struct Simulator {
     paths: Paths,
     defects: Defects,
     meters: Meters,
+    quirks: subnet::Quirks,
     mailbox: Mailbox,
     /// The class and transaction ID of each request that awaits its reply.
     in_flight: FxHashSet<(u8, u32)>,
@@ -82,12 +85,24 @@ impl Simulator {
             fabric,
             local,
             defects: Defects::default(),
+            quirks: subnet::Quirks::default(),
             mailbox: Mailbox::default(),
             in_flight: FxHashSet::default(),
             now: Duration::ZERO,
             epoch: SystemTime::now(),
             marks: 0,
         }
+    }
+
+    /// The device that it is attached to, as [`Stat::read`] would give it.
+    pub fn stat(&self) -> Stat {
+        let (port, local) = (self.fabric.port(self.local), self.local());
+        let mut device = LocalDevice::new(&local.device);
+        (device.kind, device.model) = (port.node().kind(), "simulator".into());
+        (device.node_guid, device.num_ports) = (port.node().guid(), port.number().min(1));
+        device.system_guid = port.node().system_guid().unwrap_or_default();
+        device.ports.push(local);
+        Stat { devices: vec![device], ..Stat::default() }
     }
 
     /// How many MADs would have raised a real fabric's error counters, by leaving through a port

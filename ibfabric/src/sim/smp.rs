@@ -1,8 +1,8 @@
 //! A simulated node's subnet management agent.
 
 use ibmad::wire::{
-    Attribute, Mad, Method, MlnxExtPortInfo, NodeDescription, NodeInfo, PhysState, PortInfo,
-    PortState, Status, SwitchInfo,
+    Attribute, ForwardingBlock, Mad, Method, MlnxExtPortInfo, NodeDescription, NodeInfo, PKeyBlock,
+    PhysState, PortInfo, PortState, SmInfo, Status, SwitchInfo,
 };
 
 use super::Simulator;
@@ -47,6 +47,9 @@ impl Simulator {
             (MlnxExtPortInfo::ID, Some(port)) if MlnxExtPortInfo::is_supported_by(node.info()?) => {
                 reply.with(&port.data().mlnx_info.unwrap_or_default())
             }
+            (SmInfo::ID, _) => reply.with(&self.sm_info(arrival)?),
+            (PKeyBlock::ID, _) => self.pkey_block(arrival, request)?,
+            (ForwardingBlock::ID, _) if node.is_switch() => self.forwarding_block(node, request)?,
             (PortInfo::ID, None) => request.reply(Status::INVALID_VALUE),
             _ => request.reply(Status::UNSUPPORTED_ATTRIBUTE),
         })

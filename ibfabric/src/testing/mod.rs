@@ -2,9 +2,11 @@
 
 mod random;
 mod tap;
+mod tree;
 
 pub(crate) use random::random_fabric;
 pub(crate) use tap::Tap;
+pub(crate) use tree::{small, tree};
 
 use crate::sim::Simulator;
 pub(crate) use crate::sim::demo::topology as demo;

@@ -3,6 +3,7 @@
 #![cfg(feature = "cli")]
 
 mod counters;
+mod diagnosis;
 
 use std::fs::{self, File};
 use std::process::{Command, Stdio};

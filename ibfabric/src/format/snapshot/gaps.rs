@@ -1,4 +1,4 @@
-//! The sections `gaps` and `retries`: what discovery could not read, and where it lost requests.
+//! The sections `gaps`, `retries` and `probes`: what could not be read, and where requests got lost.
 
 use serde::{Deserialize, Serialize};
 
@@ -64,24 +64,28 @@ pub(super) fn read(section: Part, loading: &mut Loading) -> Result<()> {
     Ok(())
 }
 
-pub(super) fn write_retries(saving: &Saving) -> impl Serialize {
+pub(super) fn write_retries(saving: &Saving, retries: &[Retries]) -> impl Serialize {
     let record = move |&Retries { port, route, answered, lost }| {
         let Place { node, port } = saving.place(port);
         RetriesRecord { node, port, route: Text(route), answered, lost }
     };
-    List(move || saving.fabric.retries().iter().map(record))
+    List(move || retries.iter().map(record))
 }
 
 pub(super) fn read_retries(section: Part, loading: &mut Loading) -> Result<()> {
-    loading.fabric.retries =
-        section.map(|RetriesRecord { node, port, route, answered, lost }| {
-            Ok(Retries {
-                port: loading.port(Place { node, port })?,
-                route: route.0,
-                answered,
-                lost,
-            })
-        })?;
-    loading.fabric.retries.sort_by_key(|retries| retries.port);
+    loading.fabric.retries = retries(section, loading)?;
     Ok(())
+}
+
+pub(super) fn read_probes(section: Part, loading: &mut Loading) -> Result<()> {
+    loading.fabric.survey.probes = Some(retries(section, loading)?);
+    Ok(())
+}
+
+fn retries(section: Part, loading: &Loading) -> Result<Vec<Retries>> {
+    let mut retries = section.map(|RetriesRecord { node, port, route, answered, lost }| {
+        Ok(Retries { port: loading.port(Place { node, port })?, route: route.0, answered, lost })
+    })?;
+    retries.sort_by_key(|retries| retries.port);
+    Ok(retries)
 }

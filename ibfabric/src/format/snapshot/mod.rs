@@ -11,6 +11,7 @@ mod nodes;
 mod origin;
 mod part;
 mod places;
+mod survey;
 mod sweeps;
 mod values;
 
@@ -40,6 +41,10 @@ struct Sections<'a> {
     nodes: Option<&'a RawValue>,
     gaps: Option<&'a RawValue>,
     retries: Option<&'a RawValue>,
+    probes: Option<&'a RawValue>,
+    managers: Option<&'a RawValue>,
+    pkeys: Option<&'a RawValue>,
+    groups: Option<&'a RawValue>,
     sweeps: Option<&'a RawValue>,
 }
 
@@ -54,7 +59,19 @@ impl Serialize for Snapshot<'_> {
         out.serialize_entry("origin", &origin::write(saving))?;
         out.serialize_entry("nodes", &nodes::write(saving))?;
         out.serialize_entry("gaps", &gaps::write(saving))?;
-        out.serialize_entry("retries", &gaps::write_retries(saving))?;
+        out.serialize_entry("retries", &gaps::write_retries(saving, saving.fabric.retries()))?;
+        if let Some(probes) = &saving.fabric.survey.probes {
+            out.serialize_entry("probes", &gaps::write_retries(saving, probes))?;
+        }
+        if let Some(managers) = survey::write_managers(saving) {
+            out.serialize_entry("managers", &managers)?;
+        }
+        if let Some(pkeys) = survey::write_pkeys(saving) {
+            out.serialize_entry("pkeys", &pkeys)?;
+        }
+        if let Some(groups) = survey::write_groups(saving) {
+            out.serialize_entry("groups", &groups)?;
+        }
         if !saving.fabric.sweeps().is_empty() {
             out.serialize_entry("sweeps", &sweeps::write(saving))?;
         }
@@ -83,6 +100,10 @@ pub(super) fn read(bytes: &[u8]) -> Result<Fabric> {
     add("origin", sections.origin, origin::read)?;
     add("gaps", sections.gaps, gaps::read)?;
     add("retries", sections.retries, gaps::read_retries)?;
+    add("probes", sections.probes, gaps::read_probes)?;
+    add("managers", sections.managers, survey::read_managers)?;
+    add("pkeys", sections.pkeys, survey::read_pkeys)?;
+    add("groups", sections.groups, survey::read_groups)?;
     add("sweeps", sections.sweeps, sweeps::read)?;
     Ok(loading.fabric)
 }

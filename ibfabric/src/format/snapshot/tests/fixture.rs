@@ -13,8 +13,8 @@ use crate::model::Records;
 use crate::sim::{Quirk, Simulator};
 use crate::testing::{Sketch, port, scanner};
 use crate::{
-    Count, Counter, CounterOptions, DiscoverOptions, Fabric, Guid, Lid, NameMap, NoReading,
-    NodeKind, PortState, Rates, Reading, Sweep,
+    Count, Counter, CounterOptions, Fabric, Guid, Lid, NameMap, NoReading, NodeKind, PortState,
+    Rates, Reading, SurveyOptions, Sweep,
 };
 
 const V1: &str = include_str!("v1.json");
@@ -45,8 +45,8 @@ pub(super) fn fabric() -> Fabric {
         .perf_quirks(id("node03"), &[Quirk::Silent]);
     let names = NameMap::from_iter([(truth.node(id("spine1")).guid(), "top")]);
     let mut scanner = scanner(simulator).with_names(names);
-    let options = DiscoverOptions::default().both_ends(true).max_hops(9);
-    let mut fabric = scanner.discover_with(options).unwrap();
+    let mut fabric = scanner.survey_with(SurveyOptions::default().counters(false)).unwrap();
+    fabric.origin.max_hops = Some(9);
     let first = scanner.counters(&fabric).unwrap();
     scanner.client().sleep(Duration::from_secs(60)).unwrap();
     let second = scanner.counters_with(&fabric, &CounterOptions::default().details(true)).unwrap();
@@ -113,6 +113,11 @@ fn version_1_means_what_it_meant() {
     let router = behind("top", 2);
     assert_eq!(router.node().description().unwrap(), b"caf\xe9 router");
     assert_eq!((router.rate(), router.state()), ("4xFDR10".parse().ok(), Some(PortState::Active)));
+
+    assert_eq!(fabric.master(), fabric.local_port());
+    assert_eq!(router.pkeys().unwrap(), [ibmad::wire::PKey::DEFAULT]);
+    assert_eq!(fabric.broadcast_groups().unwrap()[0].rate().gbps(), Some(10.0));
+    assert!(fabric.survey.probes.as_ref().unwrap().iter().any(|probe| probe.is_lossy()));
 
     let (failing, last) = (fabric.port(port(&fabric, "leaf1", 1)), &fabric.sweeps()[1]);
     let reading = last.get(failing).unwrap();

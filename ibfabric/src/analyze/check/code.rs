@@ -1,0 +1,110 @@
+//! The kinds of finding, and how grave one is.
+
+use std::fmt;
+use std::str::FromStr;
+
+use crate::Error;
+
+macro_rules! codes {
+    ($($(#[$doc:meta])* $variant:ident $name:literal $severity:ident,)*) => {
+        /// A kind of [`Finding`](crate::Finding). `Display` and `FromStr` use a word that never
+        /// changes, such as `link-degraded`.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[non_exhaustive]
+        pub enum Code {
+            $($(#[$doc])* $variant,)*
+        }
+
+        impl Code {
+            /// All codes.
+            pub const ALL: &[Self] = &[$(Self::$variant,)*];
+
+            /// Its word.
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $name,)*
+                }
+            }
+
+            pub(super) fn usual_severity(self) -> Severity {
+                match self {
+                    $(Self::$variant => Severity::$severity,)*
+                }
+            }
+        }
+    };
+}
+
+codes! {
+    /// A device has link, but does not answer.
+    Unresponsive "unresponsive" Error,
+    /// A cable or a switch loses requests.
+    LossyPath "lossy-path" Warning,
+    /// Several nodes or ports have one GUID.
+    DuplicateGuid "duplicate-guid" Error,
+    /// Several ports have one LID.
+    DuplicateLid "duplicate-lid" Error,
+    /// No subnet manager is master.
+    NoSm "no-sm" Error,
+    /// Several subnet managers are master.
+    MultipleMasters "multiple-masters" Error,
+    /// Links are in Init or Armed, or ports have no LID.
+    LinkNotActive "link-not-active" Error,
+    /// A link is narrower or slower than its like, or than it was.
+    LinkDegraded "link-degraded" Warning,
+    /// A cable's link errors are growing.
+    ErrorsRising "errors-rising" Error,
+    /// Error counters have reached their thresholds.
+    ErrorsOld "errors-old" Warning,
+    /// Error counters are stuck at their maximum.
+    CounterSaturated "counter-saturated" Warning,
+    /// Ports wait to send, or discard packets.
+    Congestion "congestion" Info,
+    /// A partition's members, or hosts that can talk to no other.
+    Partition "partition" Info,
+    /// An IPoIB broadcast group, or hosts that cannot join it.
+    Ipoib "ipoib" Info,
+    /// A switch's forwarding table cannot hold the LIDs in use.
+    TableCapacity "table-capacity" Warning,
+    /// Something differs from the baseline.
+    Changed "changed" Warning,
+}
+
+impl fmt::Display for Code {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl FromStr for Code {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let is_named = |code: &Self| code.name().eq_ignore_ascii_case(text.trim());
+        Self::ALL.iter().copied().find(is_named).ok_or_else(|| {
+            let names = Self::ALL.iter().map(|code| code.name()).collect::<Vec<_>>().join(", ");
+            Error::Invalid(format!("no finding has the code {text:?}. The codes are {names}"))
+        })
+    }
+}
+
+/// How grave a [`Finding`](crate::Finding) is. The gravest is the greatest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Severity {
+    /// It is worth knowing, and no fault.
+    Info,
+    /// The fabric works, but worse than it should.
+    Warning,
+    /// Something is failing now.
+    Error,
+}
+
+impl fmt::Display for Severity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Info => "info",
+            Self::Warning => "warning",
+            Self::Error => "error",
+        })
+    }
+}

@@ -1,0 +1,145 @@
+//! `errors-rising`, `congestion`, `errors-old` and `counter-saturated`.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use super::{Checker, Code, Coverage, Draft};
+use crate::analyze::wording::{cable, count};
+use crate::{Counter, Excess, Fabric, NoReading, Port, PortRates, Rates, Reading, Thresholds};
+
+const CONGESTION: [Counter; 2] = [Counter::XmitDiscards, Counter::XmitWait];
+
+/// The counters that grow for another reason than the port's own cable.
+fn drops() -> impl Iterator<Item = Counter> {
+    Counter::errors().filter(|counter| !counter.is_link_error()).chain([Counter::XmitWait])
+}
+
+pub(super) fn check_new(checker: &mut Checker<'_>) -> Coverage {
+    let Some(rates) = Rates::of(checker.fabric) else {
+        return Coverage::not_collected("two sweeps of the counters were");
+    };
+    let mut rising = BTreeMap::<_, Vec<_>>::new();
+    for rates in rates.ports().filter_map(|(_, rates)| rates.ok()) {
+        let port = rates.port();
+        if let Some(growth) = growth(&rates, Counter::errors().filter(|it| it.is_link_error()))
+            && let Some(seen) = checker.unexplained(port, format!("{port}: {growth}"))
+        {
+            rising.entry(port.link().map_or(port, |it| it.ends()[0]).id()).or_default().push(seen);
+        }
+    }
+    for seen in rising.into_values() {
+        let port = seen[0].0;
+        let draft = Draft::new(Code::ErrorsRising, format!("{} is gaining errors", cable(port)))
+            .observed(seen)
+            .action("Reseat the cable at both ends, and replace it if the errors go on.");
+        checker.explain(draft, [port]);
+    }
+    coverage(checker.fabric, rates.ports().map(|(port, rates)| (port, rates.err())))
+}
+
+/// Those of the counters that grew, if any did.
+fn growth(rates: &PortRates<'_>, counters: impl Iterator<Item = Counter>) -> Option<String> {
+    let grown = counters.map(|it| (it, rates.growth(it).at_least())).filter(|&(_, by)| by > 0);
+    let grown: Vec<_> = grown.map(|(counter, by)| format!("{counter} +{by}")).collect();
+    let seconds = rates.interval().as_secs_f64();
+    (!grown.is_empty()).then(|| format!("{} in {seconds:.1} s", grown.join(", ")))
+}
+
+pub(super) fn check_old(checker: &mut Checker<'_>) -> Coverage {
+    let fabric = checker.fabric;
+    let Some(sweep) = fabric.sweeps().last() else {
+        return Coverage::not_collected("counters were");
+    };
+    let mut seen = BTreeMap::<_, Vec<_>>::new();
+    for (port, reading) in sweep.ports(fabric).filter_map(|(port, it)| Some((port, it.ok()?))) {
+        let rates = Rates::of(fabric).and_then(|rates| rates.get(port).ok());
+        let badness = rates.map(|it| CONGESTION.map(|counter| it.growth(counter).at_least()));
+        for (code, sign) in signs(&checker.options.thresholds, reading, rates) {
+            let line = format!("{port}: {sign}");
+            checker.signs.push((port.id(), code, line.clone()));
+            if checker.unexplained(port, line).is_some() {
+                let peer = port.peer().map_or(String::new(), |peer| format!(" (to {peer})"));
+                seen.entry(code).or_default().push((
+                    badness,
+                    port,
+                    format!("{port}{peer}: {sign}"),
+                ));
+            }
+        }
+    }
+    for (code, mut seen) in seen {
+        let counters = count(seen.len(), "error counter");
+        let summary = match code {
+            Code::ErrorsOld => format!("{counters} over the threshold"),
+            Code::CounterSaturated => {
+                format!("{counters} stuck at the maximum, where new errors cannot be seen")
+            }
+            _ => {
+                seen.sort_by_key(|&(badness, ..)| Reverse(badness));
+                format!("{} had to wait to send, or dropped packets", count(seen.len(), "port"))
+            }
+        };
+        let seen = seen.into_iter().map(|(_, port, line)| (port, line));
+        checker.add(Draft::new(code, summary).observed(seen).action(action_for(code)));
+    }
+    coverage(fabric, sweep.ports(fabric).map(|(port, reading)| (port, reading.err())))
+}
+
+/// A line for each counter that is high or stuck, and one for all signs of congestion.
+fn signs(
+    thresholds: &Thresholds,
+    reading: Reading<'_>,
+    rates: Option<PortRates<'_>>,
+) -> Vec<(Code, String)> {
+    let mut signs = Vec::new();
+    let mut congestion = Vec::from_iter(rates.and_then(|rates| growth(&rates, drops())));
+    for Excess { counter, value, saturated, .. } in thresholds.exceeded(reading) {
+        match rates.map_or(0, |rates| rates.growth(counter).at_least()) {
+            _ if saturated => {
+                signs.push((Code::CounterSaturated, format!("{counter} is stuck at {value}")))
+            }
+            _ if CONGESTION.contains(&counter) => congestion.push(format!("{counter} is {value}")),
+            0 => signs.push((Code::ErrorsOld, format!("{counter} is {value}"))),
+            _ => signs.push((Code::ErrorsOld, format!("{counter} has reached {value}"))),
+        }
+    }
+    signs.extend((!congestion.is_empty()).then(|| (Code::Congestion, congestion.join("; "))));
+    signs
+}
+
+pub(in crate::analyze) fn action_for(code: Code) -> &'static str {
+    match code {
+        Code::ErrorsOld => {
+            "Reboots and recabling leave such counts. Clear them with \
+             `ibfabric counters --clear --all`, and see whether they come back."
+        }
+        Code::CounterSaturated => {
+            "Clear the counters with `ibfabric counters --clear --all`, and check again."
+        }
+        _ => {
+            "This does not point to their own cables. If jobs are slow, watch these ports with \
+             `ibfabric counters --interval 1`, and look beyond them for a slow receiver."
+        }
+    }
+}
+
+fn coverage<'a>(
+    fabric: &Fabric,
+    ports: impl Iterator<Item = (Port<'a>, Option<NoReading>)> + Clone,
+) -> Coverage {
+    let unread = ports.clone().filter_map(|(port, reason)| Some((port, reason?)));
+    let Some((first, reason)) = unread.clone().next() else { return Coverage::Whole };
+    let (missed, total) = (unread.count(), ports.count());
+    // A limited member gets no answer from another.
+    let is_limited = |port: Port| port.memberships().get(&0x7fff) == Some(&false);
+    let hint = match fabric.local_port().is_some_and(is_limited) {
+        true => "; the local port is only a limited member of the default partition",
+        false => "",
+    };
+    match missed == total {
+        true => Coverage::Failed(format!("{reason}{hint}")),
+        false => Coverage::Partial(format!(
+            "{missed} of {total} ports not read, such as {first}: {reason}{hint}"
+        )),
+    }
+}

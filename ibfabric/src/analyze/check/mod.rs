@@ -1,0 +1,172 @@
+//! Judging a fabric. Each check is a file, and takes time in proportion to the fabric's size.
+//!
+//! One cause gives one finding. So an early stage can [explain](Checker::explain) ports, and what
+//! later stages see on those becomes its evidence.
+
+mod addresses;
+mod baseline;
+mod code;
+mod counters;
+mod finding;
+mod ipoib;
+mod losses;
+mod managers;
+mod partitions;
+mod rates;
+mod report;
+mod silence;
+mod states;
+
+#[cfg(test)]
+mod tests;
+
+use std::cmp::Reverse;
+use std::sync::Arc;
+use std::time::Duration;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub use code::{Code, Severity};
+pub(super) use counters::action_for;
+use finding::Draft;
+pub use finding::Finding;
+pub(super) use ipoib::ACTION as IPOIB_ACTION;
+pub(super) use partitions::{ACTION as PARTITION_ACTION, describe as describe_partitions};
+pub(super) use report::Sign;
+pub use report::{Coverage, Report, Stage};
+pub(super) use states::ASK_THE_SM;
+
+use crate::{Fabric, Port, PortId, SurveyOptions, Thresholds};
+
+/// What to check for.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct CheckOptions {
+    pub(crate) survey: SurveyOptions,
+    pub(crate) ignored: Vec<Code>,
+    pub(crate) baseline: Option<Arc<Fabric>>,
+    thresholds: Thresholds,
+}
+
+impl CheckOptions {
+    /// Reports nothing that has this code.
+    pub fn ignore(mut self, code: Code) -> Self {
+        self.ignored.push(code);
+        self
+    }
+
+    /// Also reports what has changed since this earlier state of the fabric.
+    pub fn baseline(self, baseline: impl Into<Arc<Fabric>>) -> Self {
+        Self { baseline: Some(baseline.into()), ..self }
+    }
+
+    /// Judges old errors by these thresholds, instead of the classic ones.
+    pub fn thresholds(self, thresholds: Thresholds) -> Self {
+        Self { thresholds, ..self }
+    }
+
+    /// For a [`Scanner`](crate::Scanner): see [`SurveyOptions::interval`].
+    pub fn interval(self, interval: Duration) -> Self {
+        Self { survey: self.survey.interval(interval), ..self }
+    }
+
+    /// For a [`Scanner`](crate::Scanner): see [`SurveyOptions::probes`].
+    pub fn probes(self, probes: u32) -> Self {
+        Self { survey: self.survey.probes(probes), ..self }
+    }
+}
+
+impl Fabric {
+    /// Judges what the fabric holds. A stage whose facts were not collected is shown as skipped:
+    /// [`Scanner::survey`](crate::Scanner::survey) collects them all.
+    pub fn check(&self, options: &CheckOptions) -> Report {
+        Report::of(self.clone().into(), options)
+    }
+}
+
+type Check = fn(&mut Checker<'_>) -> Coverage;
+
+const STAGES: [(&str, Check); 13] = [
+    ("discovery", silence::check),
+    ("GUIDs", addresses::check_guids),
+    ("LIDs", addresses::check_lids),
+    ("subnet manager", managers::check),
+    ("link states", states::check),
+    ("new errors", counters::check_new),
+    ("lost requests", losses::check),
+    ("link rates", rates::check),
+    ("baseline", baseline::check),
+    ("old errors", counters::check_old),
+    ("partitions", partitions::check),
+    ("IPoIB", ipoib::check),
+    ("table capacity", addresses::check_capacity),
+];
+
+impl Report {
+    pub(crate) fn of(fabric: Arc<Fabric>, options: &CheckOptions) -> Self {
+        let (drafts, causes, signs) = Default::default();
+        let mut checker = Checker { fabric: &fabric, options, drafts, causes, signs };
+        let stage = |(name, check): (&'static str, Check)| {
+            let first = checker.drafts.len();
+            let coverage = check(&mut checker);
+            let count =
+                |it| checker.drafts[first..].iter().filter(|draft| draft.severity == it).count();
+            Stage {
+                name,
+                coverage,
+                errors: count(Severity::Error),
+                warnings: count(Severity::Warning),
+            }
+        };
+        let is_wanted =
+            |(name, _): &(&str, Check)| *name != "baseline" || options.baseline.is_some();
+        let stages = STAGES.into_iter().filter(is_wanted).map(stage).collect();
+
+        let finding = |mut draft: Draft| {
+            let mut seen = FxHashSet::default();
+            draft.ports.retain(|&port| seen.insert(port));
+            Finding { fabric: fabric.clone(), draft }
+        };
+        let mut findings: Vec<_> = checker.drafts.into_iter().map(finding).collect();
+        findings.sort_by_key(|finding| Reverse(finding.severity()));
+        let signs = checker.signs;
+        Self { fabric, findings, stages, signs }
+    }
+}
+
+struct Checker<'a> {
+    fabric: &'a Fabric,
+    options: &'a CheckOptions,
+    drafts: Vec<Draft>,
+    /// For a port, the draft that accounts for its troubles.
+    causes: FxHashMap<PortId, usize>,
+    signs: Vec<Sign>,
+}
+
+impl Checker<'_> {
+    fn add(&mut self, draft: Draft) {
+        self.explain(draft, []);
+    }
+
+    /// Adds a finding that also accounts for what later stages see on these ports' cables.
+    fn explain<'a>(&mut self, draft: Draft, ports: impl IntoIterator<Item = Port<'a>>) {
+        if !self.options.ignored.contains(&draft.code) {
+            for end in ports.into_iter().flat_map(|port| [Some(port), port.peer()]).flatten() {
+                self.causes.entry(end.id()).or_insert(self.drafts.len());
+            }
+            self.drafts.push(draft);
+        }
+    }
+
+    /// Gives an observation to the finding that accounts for its port. Returns it if none does.
+    fn unexplained<'a>(&mut self, port: Port<'a>, line: String) -> Option<(Port<'a>, String)> {
+        let Some(&cause) = self.causes.get(&port.id()) else { return Some((port, line)) };
+        self.drafts[cause].evidence.push((Some(port.id()), line));
+        None
+    }
+
+    /// Whether the fabric was asked, and not read from a topology file.
+    fn has_attributes(&self) -> bool {
+        self.fabric.nodes().any(|node| node.info().is_some())
+    }
+}

@@ -1,0 +1,99 @@
+//! The outcome of a check.
+
+use std::sync::Arc;
+
+use super::{Code, Finding, Severity};
+use crate::{Fabric, PortId};
+
+/// All that a check found, and what it could not look at.
+///
+/// `Display` gives the findings, and then a table of the stages.
+#[derive(Clone, Debug)]
+pub struct Report {
+    pub(super) fabric: Arc<Fabric>,
+    pub(super) findings: Vec<Finding>,
+    pub(super) stages: Vec<Stage>,
+    pub(in crate::analyze) signs: Vec<Sign>,
+}
+
+/// A high counter or congestion on a port, whichever finding has it as evidence.
+pub(in crate::analyze) type Sign = (PortId, Code, String);
+
+impl Report {
+    /// The fabric that was checked.
+    pub fn fabric(&self) -> &Arc<Fabric> {
+        &self.fabric
+    }
+
+    /// The findings, gravest first, and then in the order of the stages.
+    pub fn findings(&self) -> &[Finding] {
+        &self.findings
+    }
+
+    /// The stages, whether or not they could run.
+    pub fn stages(&self) -> &[Stage] {
+        &self.stages
+    }
+
+    /// Whether there is an error or a warning.
+    pub fn has_faults(&self) -> bool {
+        self.findings.iter().any(|finding| finding.severity() > Severity::Info)
+    }
+
+    /// Whether all that was asked of the fabric was answered. What was never asked does not count.
+    pub fn is_complete(&self) -> bool {
+        let is_whole = |it: &Stage| matches!(it.coverage, Coverage::Whole | Coverage::NoData(_));
+        self.fabric.is_complete() && self.stages.iter().all(is_whole)
+    }
+}
+
+/// One part of a check.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Stage {
+    /// Its name, such as `subnet manager`.
+    pub name: &'static str,
+    /// How much of the fabric it could judge.
+    pub coverage: Coverage,
+    /// How many errors it found.
+    pub errors: usize,
+    /// How many warnings it found.
+    pub warnings: usize,
+}
+
+/// How much of the fabric a [`Stage`] could judge, and why not all.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Coverage {
+    /// All that was discovered.
+    Whole,
+    /// Some of it.
+    Partial(String),
+    /// None, as the fabric did not answer.
+    Failed(String),
+    /// None, as what the stage reads was not collected.
+    NoData(String),
+}
+
+impl Coverage {
+    /// `ran`, `partial` or `skipped`.
+    pub fn status(&self) -> &'static str {
+        match self {
+            Self::Whole => "ran",
+            Self::Partial(_) => "partial",
+            Self::Failed(_) | Self::NoData(_) => "skipped",
+        }
+    }
+
+    /// Why it is not whole.
+    pub fn reason(&self) -> Option<&str> {
+        match self {
+            Self::Whole => None,
+            Self::Partial(reason) | Self::Failed(reason) | Self::NoData(reason) => Some(reason),
+        }
+    }
+
+    pub(super) fn not_collected(what: &str) -> Self {
+        Self::NoData(format!("{what} not collected"))
+    }
+}

@@ -1,0 +1,93 @@
+//! A route by the switches' forwarding tables, with the errors on it.
+
+use std::sync::Arc;
+
+use crate::model::Route;
+use crate::{Break, Count, Counter, Fabric, Lid, NoReading, Port, Rate};
+
+/// The static route from one port to another. Adaptive routing may take another.
+///
+/// `Display` gives a line for each hop.
+#[derive(Clone, Debug)]
+pub struct Trace {
+    /// Its last sweep covers the route.
+    pub(crate) fabric: Arc<Fabric>,
+    pub(crate) route: Route,
+}
+
+/// One cable of a [`Trace`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Hop<'a> {
+    /// The port by which packets leave.
+    pub from: Port<'a>,
+    /// The port at which they arrive.
+    pub to: Port<'a>,
+}
+
+impl Trace {
+    /// The fabric, with a sweep of the counters on the route.
+    pub fn fabric(&self) -> &Arc<Fabric> {
+        &self.fabric
+    }
+
+    /// Where it starts: a CA's port, or a switch's port 0.
+    pub fn source(&self) -> Port<'_> {
+        self.fabric.port(self.route.from)
+    }
+
+    /// Where it should end.
+    pub fn destination(&self) -> Port<'_> {
+        self.fabric.port(self.route.to)
+    }
+
+    /// The one of the destination's LIDs that was followed.
+    pub fn lid(&self) -> Lid {
+        self.route.lid
+    }
+
+    /// The cables in order, up to the break if there is one.
+    pub fn hops(&self) -> Vec<Hop<'_>> {
+        let exits = self.route.exits.iter().map(|&exit| self.fabric.port(exit));
+        exits.filter_map(|from| Some(Hop { from, to: from.peer()? })).collect()
+    }
+
+    /// Why the hops end before the destination, if they do.
+    pub fn broken(&self) -> Option<Break> {
+        self.route.broken
+    }
+
+    /// The same in a sentence.
+    pub fn describe_break(&self) -> Option<String> {
+        self.route.describe_break(&self.fabric)
+    }
+
+    /// Whether the route is known to be broken. A table that could not be read does not show that.
+    pub fn has_faults(&self) -> bool {
+        self.route.is_faulty()
+    }
+
+    /// Whether the fabric, each table on the route and each hop's counters could be read.
+    pub fn is_complete(&self) -> bool {
+        let is_read = |hop: &Hop| hop.errors().iter().all(Result::is_ok);
+        self.fabric.is_complete()
+            && !matches!(self.route.broken, Some(Break::Unread(..)))
+            && self.hops().iter().all(is_read)
+    }
+}
+
+impl Hop<'_> {
+    /// The cable's width and speed.
+    pub fn rate(&self) -> Option<Rate> {
+        self.from.link()?.rate()
+    }
+
+    /// For `from` and for `to`, the error counters that are not zero, or why they were not read.
+    pub fn errors(&self) -> [Result<Vec<(Counter, Count)>, NoReading>; 2] {
+        [self.from, self.to].map(|port| {
+            let sweep = port.fabric().sweeps().last().ok_or(NoReading::NotCollected)?;
+            let counts = sweep.get(port)?.counts();
+            Ok(counts.filter(|(it, count)| it.is_error() && count.value() > Some(0)).collect())
+        })
+    }
+}

@@ -1,0 +1,154 @@
+//! Each layer, broken in turn.
+
+use super::*;
+use crate::sim::Simulator;
+use crate::testing::{Sketch, Tap, scanner, small, tree};
+use crate::{Break, Counter, Error, Lid, PortState, WhyOptions};
+
+/// The climb from host5, on leaf2, to host9, on leaf3.
+fn climb(simulator: Simulator) -> Climb {
+    let diagnosis = scanner(simulator).why_with("host5", &WhyOptions::default().peer("host9"));
+    diagnosis.unwrap().climbs()[0].clone()
+}
+
+fn lid_of(simulator: &Simulator, host: &str) -> Lid {
+    simulator.fabric.find(host).unwrap().lid().unwrap()
+}
+
+#[test]
+fn it_stops_at_the_first_broken_layer() {
+    type Stage = fn(&mut Simulator);
+    let stages: [(Stage, Layer, &str); 7] = [
+        (
+            |it| it.alter_link("host9", |info| _ = info.set_state(PortState::Init)),
+            Layer::LinkState,
+            "host9 port 1 is in Init",
+        ),
+        (
+            |it| it.fabric.survey.managers = Some(Default::default()),
+            Layer::SubnetManager,
+            "does not answer",
+        ),
+        (
+            |it| it.alter_link("host5", |info| _ = info.set_sm_lid(Lid(99))),
+            Layer::SubnetManager,
+            "looks for it at LID 99",
+        ),
+        (|it| _ = it.set_lid(it.at("host5", 1), lid_of(it, "host2")), Layer::Lid, "share LID"),
+        (|it| it.set_pkeys("host9", &[0x8010]), Layer::Partition, "no usable partition"),
+        (
+            |it| _ = it.misroute(it.node("leaf3"), lid_of(it, "host5"), 255),
+            Layer::Route,
+            "from host9 port 1 to host5 port 1: leaf3 has no route",
+        ),
+        (
+            |it| _ = it.grow_counter(it.at("spine1", 3), Counter::RcvErrors, 3.0),
+            Layer::Errors,
+            "leaf3 port 5 <-> spine1 port 3",
+        ),
+    ];
+    for (stage, layer, words) in stages {
+        // The slowest hop is broken too.
+        let mut simulator = Simulator::new(tree(3, 4, &[("host5", "1xHDR")])).unwrap();
+        stage(&mut simulator);
+        let climb = climb(simulator);
+        let last = climb.steps().iter().rfind(|step| step.layer != Layer::Ipoib).unwrap();
+        assert_eq!((last.layer, last.outcome), (layer, Outcome::Broken), "{climb}");
+        assert!(last.summary.contains(words) && last.action.is_some(), "{climb}");
+        assert_eq!(climb.best_gbps(), None);
+    }
+    let narrow = climb(Simulator::new(tree(3, 4, &[("host9", "1xHDR")])).unwrap());
+    assert_eq!(narrow.broken().unwrap().layer, Layer::SlowestHop);
+    assert!(narrow.conclusion().ends_with("route, errors and congestion."), "{narrow}");
+}
+
+#[test]
+fn faults_off_the_route_congestion_and_no_ipoib_leave_a_host_healthy() {
+    let mut simulator = small();
+    let [elsewhere, busy, host] =
+        [("leaf1", 2), ("leaf3", 1), ("host5", 1)].map(|(node, number)| simulator.at(node, number));
+    simulator.grow_counter(elsewhere, Counter::SymbolErrors, 9.0).without_ipoib(host);
+    simulator.grow_counter(busy, Counter::XmitWait, 1e6);
+    let climb = climb(simulator);
+    let notes = climb.steps().iter().filter(|step| step.outcome != Outcome::Ok);
+    let notes: Vec<_> = notes.map(|step| (step.layer, step.outcome)).collect();
+    assert_eq!(notes, [(Layer::Congestion, Outcome::Note), (Layer::Ipoib, Outcome::Note)]);
+    assert_eq!(format!("{:.1}", climb.best_gbps().unwrap()), "198.7");
+}
+
+#[test]
+fn counters_that_cannot_be_read_rule_nothing_out() {
+    let mut simulator = small();
+    simulator.perf_quirks(simulator.node("leaf2"), &[crate::sim::Quirk::Silent]);
+    let diagnosis = scanner(simulator).why("host5").unwrap();
+    assert!(!diagnosis.has_faults() && !diagnosis.is_complete());
+    assert!(diagnosis.climbs()[0].conclusion().contains("judged: errors and congestion"));
+}
+
+#[test]
+fn a_host_name_covers_each_adapter_and_a_baseline_shows_the_missing_one() {
+    let fabric = |rails| {
+        let mut sketch = Sketch::default();
+        let leaf = sketch.switch("leaf", 8);
+        let names = ["login", "gpu1 mlx5_0", "gpu1 mlx5_1", "gpu1 mlx5_2"];
+        (1..).zip(&names[..=rails]).for_each(|(port, name)| _ = sketch.host(name, leaf, port));
+        sketch.finish()
+    };
+    let mut scanner = scanner(Simulator::new(fabric(2)).unwrap());
+    let diagnosis = scanner.why("gpu1").unwrap();
+    assert_eq!((diagnosis.climbs().len(), diagnosis.has_faults()), (2, false));
+
+    let options = WhyOptions::default().baseline(fabric(3));
+    let diagnosis = scanner.why_with("gpu1", &options).unwrap();
+    let broken = diagnosis.climbs()[0].broken().unwrap();
+    assert_eq!(
+        broken.evidence,
+        ["gpu1 mlx5_2 port 1 was cabled to leaf port 4, which is now Down (Polling)"]
+    );
+    assert_eq!(diagnosis.climbs().len(), 3);
+    assert!(matches!(scanner.why_with("gpu9", &options), Err(Error::NotFound(_))));
+    assert_eq!(scanner.why("gpu9").unwrap().climbs()[0].broken().unwrap().layer, Layer::Cable);
+}
+
+#[test]
+fn a_trace_shows_the_hops_up_to_each_kind_of_break() {
+    // Port 4 of leaf3 leads to another host, 5 back to spine1, and 7 is down.
+    for (port, hops, code) in [
+        (255, 3, "no-entry"),
+        (99, 3, "no-entry"),
+        (7, 3, "not-active"),
+        (5, 4, "loop"),
+        (4, 4, "astray"),
+        (0, 3, "astray"),
+    ] {
+        let mut simulator = small();
+        simulator.misroute(simulator.node("leaf3"), lid_of(&simulator, "host9"), port);
+        let trace = scanner(simulator).trace("host5", "host9").unwrap();
+        assert_eq!((trace.hops().len(), trace.broken().map(Break::code)), (hops, Some(code)));
+        assert!(trace.has_faults());
+    }
+}
+
+#[test]
+fn a_trace_reads_one_block_of_each_switch_on_its_way() {
+    use ibmad::wire::{Attribute, ForwardingBlock};
+    let tap = Tap::new(Simulator::new(tree(8, 30, &[])).unwrap());
+    for (from, to, hops, switches) in
+        [("host31", "host240", 4, 3), ("leaf1", "spine2", 1, 2), ("host2", "host2", 0, 0)]
+    {
+        let trace = tap.scanner().trace(from, to).unwrap();
+        assert_eq!((trace.hops().len(), trace.broken(), trace.is_complete()), (hops, None, true));
+        let headers = tap.take_sent().into_iter().map(|(_, mad)| *mad.header());
+        let blocks =
+            headers.filter(|it| it.class().is_smp() && it.attribute() == ForwardingBlock::ID);
+        assert_eq!(blocks.count(), switches);
+    }
+}
+
+#[test]
+fn congestion_on_a_narrow_link_is_not_ruled_out() {
+    let mut simulator = Simulator::new(tree(3, 4, &[("host9", "1xHDR")])).unwrap();
+    simulator.grow_counter(simulator.at("leaf3", 1), Counter::XmitWait, 1e6);
+    let climb = climb(simulator);
+    assert!(climb.conclusion().ends_with("route and errors."), "{climb}");
+}

@@ -1,0 +1,37 @@
+//! `ibfabric sm`.
+
+use serde::Serialize;
+
+use super::{Session, Verdict, warn};
+use crate::{Error, Manager, Result};
+
+/// List every subnet manager, with its state and priority
+#[derive(clap::Args)]
+pub(super) struct Args {}
+
+#[derive(Serialize)]
+struct Report<'a> {
+    managers: &'a [Manager<'a>],
+}
+
+impl Args {
+    pub(super) fn run(self, session: &mut Session) -> Result<Verdict> {
+        let fabric = match &session.global.load {
+            Some(path) => session.load(path)?,
+            None => session.scanner()?.find_managers()?,
+        };
+        let lacking = "that file does not record subnet managers; `ibfabric snapshot` does";
+        let managers = fabric.managers().ok_or_else(|| Error::Invalid(lacking.into()))?;
+        let complete = fabric.is_complete() && managers.iter().all(|it| it.info.is_ok());
+        if session.global.json {
+            session.out.report(&fabric, complete, Report { managers: &managers })?;
+        } else {
+            managers.iter().try_for_each(|manager| session.out.line(manager))?;
+        }
+        session.out.warn_of_gaps(&fabric)?;
+        if !managers.iter().any(Manager::is_master) {
+            warn("no subnet manager answers as master; `ibfabric check` says what that means here");
+        }
+        Ok(Verdict { fault: false, complete })
+    }
+}

@@ -1,0 +1,36 @@
+//! `ibfabric why`.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use super::{Session, Verdict, seconds};
+use crate::{Result, WhyOptions};
+
+/// Find out why a host cannot talk, or talks slowly
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// A name, a GUID or a LID. A host name covers all its adapters
+    host: String,
+    /// The host that it cannot reach [default: this one, or another that works]
+    peer: Option<String>,
+    /// A snapshot or topology file that shows where a missing port was cabled
+    #[arg(long, value_name = "FILE")]
+    baseline: Option<PathBuf>,
+    /// Seconds between the two readings of the counters on the route
+    #[arg(long, value_name = "S", default_value = "1", value_parser = seconds)]
+    interval: Duration,
+}
+
+impl Args {
+    pub(super) fn run(self, session: &mut Session) -> Result<Verdict> {
+        let options = WhyOptions::default().interval(self.interval);
+        let mut options = self.peer.into_iter().fold(options, WhyOptions::peer);
+        if let Some(path) = &self.baseline {
+            options = options.baseline(session.load(path)?);
+        }
+        let diagnosis = session.scanner()?.why_with(&self.host, &options)?;
+        session.show(&diagnosis)?;
+        session.out.warn_of_gaps(diagnosis.fabric())?;
+        Ok(Verdict { fault: diagnosis.has_faults(), complete: diagnosis.is_complete() })
+    }
+}
