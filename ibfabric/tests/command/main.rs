@@ -4,6 +4,7 @@
 
 mod counters;
 mod diagnosis;
+mod snapshots;
 
 use std::fs::{self, File};
 use std::process::{Command, Stdio};

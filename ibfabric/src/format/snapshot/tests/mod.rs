@@ -2,6 +2,7 @@ mod errors;
 mod files;
 mod fixture;
 mod round_trip;
+mod size;
 
 use serde_json::Value;
 

@@ -1,0 +1,42 @@
+//! The limit on size against the largest subnet.
+
+use crate::format::MAX_FILE_SIZE;
+use crate::sim::Simulator;
+use crate::testing::{Sketch, scanner};
+use crate::{Counter, Fabric, Lid};
+
+/// The share of a fat tree of three levels that 64 hosts take: five full switches of 64 ports.
+fn slice() -> Fabric {
+    let mut sketch = Sketch::default();
+    let core = sketch.switch("MF0;core-0001:MQM9700/U1", 64);
+    for half in [0, 32] {
+        let [leaf, spine] = ["leaf", "spine"]
+            .map(|role| sketch.switch(&format!("MF0;{role}-{half:04}:MQM9700/U1"), 64));
+        for port in 1..=32 {
+            sketch.host(&format!("compute-{:05} mlx5_0", half + port), leaf, port);
+            sketch.cable((leaf, 32 + port), (spine, port));
+            sketch.cable((spine, 32 + port), (core, half + port));
+        }
+    }
+    sketch.finish()
+}
+
+#[test]
+fn two_sweeps_of_a_full_and_busy_subnet_fit_in_a_file() {
+    let truth = slice();
+    let mut simulator = Simulator::new(truth.clone()).unwrap();
+    for port in truth.ports() {
+        for &counter in Counter::ALL.iter().filter(|it| it.is_traffic()) {
+            simulator.set_counter(port.id(), counter, 10u64.pow(16));
+        }
+    }
+    let mut scanner = scanner(simulator);
+    let fabric = scanner.discover().unwrap();
+    let sweeps = [(); 2].map(|()| scanner.counters(&fabric).unwrap());
+    let fabric = sweeps.into_iter().fold(fabric, Fabric::with_sweep);
+    assert!(fabric.sweeps().iter().all(|sweep| sweep.is_complete()));
+
+    let slices = usize::from(Lid::MAX_UNICAST.0).div_ceil(fabric.nodes().len());
+    let size = (fabric.to_json().unwrap().len() * slices) as u64;
+    assert!(size < MAX_FILE_SIZE, "{} MiB", size >> 20);
+}
