@@ -20,7 +20,7 @@ pub(crate) fn list_all(items: impl IntoIterator<Item = impl Display>) -> String 
     list_up_to(usize::MAX, items)
 }
 
-fn list_up_to(most: usize, items: impl IntoIterator<Item = impl Display>) -> String {
+pub(crate) fn list_up_to(most: usize, items: impl IntoIterator<Item = impl Display>) -> String {
     let mut items = items.into_iter();
     let mut shown: Vec<_> = items.by_ref().take(most).map(|item| item.to_string()).collect();
     let last = match items.count() {

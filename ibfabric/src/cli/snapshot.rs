@@ -5,8 +5,9 @@ use std::time::Duration;
 
 use serde::Serialize;
 
+use super::counters::warn_of_unread;
 use super::{Session, Verdict, seconds, warn};
-use crate::format::{file, snapshot};
+use crate::format::{CounterTable, file, snapshot};
 use crate::{Result, SurveyOptions, Sweep};
 
 /// Save the fabric, to study it elsewhere or to compare it later
@@ -49,8 +50,8 @@ impl Args {
             }
         }
         session.out.warn_of_gaps(&fabric)?;
-        if !fabric.sweeps().iter().all(Sweep::is_complete) {
-            warn("some counters could not be read");
+        if let Some(sweep) = fabric.sweeps().iter().rfind(|sweep| !sweep.is_complete()) {
+            warn_of_unread("read", &CounterTable::values(&fabric, sweep).unread());
         }
         Ok(Verdict { fault: false, complete })
     }

@@ -33,7 +33,7 @@ impl Fabric {
         let unpacked = gunzip(bytes, MAX_FILE_SIZE)?;
         let bytes = unpacked.as_deref().unwrap_or(bytes);
         match without_bom(bytes) {
-            text if text.trim_ascii_start().starts_with(b"{") => snapshot::read(text),
+            text if snapshot::is_meant(text) => snapshot::read(text),
             _ => topology::read(bytes),
         }
     }

@@ -17,7 +17,6 @@ mod ports;
 mod sentence;
 mod side;
 mod unseen;
-mod words;
 
 #[cfg(test)]
 mod tests;

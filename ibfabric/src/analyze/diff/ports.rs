@@ -3,7 +3,7 @@
 use super::nodes::grouped;
 use super::side::Side;
 use super::{Change, Diff, Unseen};
-use crate::{NoReading, Node, PhysState, Port, PortState, Rates};
+use crate::{Counter, Growth, NoReading, Node, PhysState, Port, PortRates, PortState, Rates};
 
 pub(super) fn compare<'a>(after: &Side<'a>, diff: &mut Diff<'a>) {
     states(after, diff);
@@ -65,10 +65,16 @@ fn counters<'a>(after: &Side<'a>, diff: &mut Diff<'a>) {
     let sweeps = after.other.sweeps().last().zip(after.own.sweeps().last());
     let Some((then, now)) = sweeps.filter(|(then, now)| then.time() < now.time()) else { return };
     let (rates, mut unread) = (Rates::between(after.own, then, now), Vec::new());
+    // Each run of the simulator starts its counters again, which is no sign of new errors.
+    let is_rerun = |rates: &PortRates| {
+        after.own.origin().simulated
+            && Counter::errors().any(|it| matches!(rates.growth(it), Growth::Cleared(_)))
+    };
     for ends in settled(after).filter(|ends| ends.clone().any(Port::has_link)) {
         let mut grown = Vec::new();
         for end in ends {
             match rates.get(end) {
+                Ok(rates) if is_rerun(&rates) => {}
                 Ok(rates) => grown.extend((rates.errors().at_least() > 0).then_some(rates)),
                 Err(NoReading::NotCollected) => {}
                 Err(_) => unread.extend(then.get(end).is_ok().then_some(end)),

@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use super::words::{end, list, list_up_to};
 use super::{Change, ports};
+use crate::analyze::wording::{cable, end, list, list_all, list_up_to};
 use crate::model::Printable;
 use crate::{Counter, Fabric, Growth, Link, Node, Port, PortRates};
 
@@ -130,11 +130,10 @@ fn rate(old: Link<'_>, new: Link<'_>) -> String {
 }
 
 fn links(ports: &[Port<'_>]) -> String {
-    let name = |port: &Port| port.link().map_or(port.to_string(), |link| link.to_string());
     match ports {
-        [port] if port.peer().is_some() => format!("the link {}", name(port)),
+        [port] if port.peer().is_some() => format!("the link {}", cable(*port)),
         _ if ports.iter().all(|port| port.peer().is_none()) => places(ports),
-        _ => format!("{} links ({})", ports.len(), list(ports.iter().map(name))),
+        _ => format!("{} links ({})", ports.len(), list(ports.iter().copied().map(cable))),
     }
 }
 
@@ -168,8 +167,8 @@ fn errors(rates: &PortRates<'_>) -> String {
         let rate = rates.spread(growth.at_least()).map(|it| format!(" ({least}{})", pace(it)));
         format!("{counter} by {least}{}{}", growth.at_least(), rate.unwrap_or_default())
     });
-    let cable = rates.port().peer().map(|peer| format!(", cabled to {}", peer.node()));
-    format!("on {}{}: {}", rates.port(), cable.unwrap_or_default(), list_up_to(usize::MAX, each))
+    let peer = rates.port().peer().map(|peer| format!(", cabled to {}", peer.node()));
+    format!("on {}{}: {}", rates.port(), peer.unwrap_or_default(), list_all(each))
 }
 
 /// A rate in the shortest of a minute, an hour and a day in which it comes to one.

@@ -85,6 +85,12 @@ pub(crate) fn write(fabric: &Fabric, out: &mut dyn Write) -> io::Result<()> {
     layout::write(&Snapshot(Saving::new(fabric)), out, super::MAX_FILE_SIZE)
 }
 
+/// Whether a text is meant as a snapshot, even if something stands before it.
+pub(super) fn is_meant(text: &[u8]) -> bool {
+    let (head, mark) = (&text[..text.len().min(1024)], format!("\"format\": \"{FORMAT}\""));
+    text.trim_ascii_start().starts_with(b"{") || String::from_utf8_lossy(head).contains(&mark)
+}
+
 pub(super) fn read(bytes: &[u8]) -> Result<Fabric> {
     let file = Part::whole(bytes)?;
     let sections: Sections = file.outline()?;

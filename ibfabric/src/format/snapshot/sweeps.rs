@@ -116,17 +116,15 @@ fn port_record<'a>(place: &Place, record: Result<Reading<'a>, NoReading>) -> Por
 }
 
 pub(super) fn read(section: Part, loading: &mut Loading) -> Result<()> {
-    loading.fabric.sweeps = section.items()?.map(sweep).collect::<Result<_>>()?;
+    let sweeps: Vec<SweepRecord<Items>> = section.outline()?;
+    for SweepRecord { time, ports, .. } in sweeps {
+        let mut ports = section.within("a sweep's ports", ports);
+        let mut records = Records::new(time.0, ports.len());
+        ports.try_for_each(|port| port.take(|record| push(&mut records, record)))?;
+        loading.fabric.sweeps.push(records.finish());
+    }
     loading.fabric.sweeps.sort_by_key(Sweep::time);
     Ok(())
-}
-
-fn sweep(part: Part) -> Result<Sweep> {
-    let SweepRecord::<Items> { time, ports, .. } = part.outline()?;
-    let mut ports = part.within("a sweep's ports", ports);
-    let mut records = Records::new(time.0, ports.len());
-    ports.try_for_each(|port| port.take(|record| push(&mut records, record)))?;
-    Ok(records.finish())
 }
 
 fn push(records: &mut Records, record: PortRecord) -> Result<(), String> {

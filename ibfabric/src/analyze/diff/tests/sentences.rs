@@ -197,6 +197,23 @@ fn errors_that_grew_come_with_their_rate() {
 }
 
 #[test]
+fn errors_since_a_clearing_grew_unless_the_simulator_started_again() {
+    let swept = |errors, seconds| {
+        let mut simulator = Simulator::new(demo()).unwrap();
+        simulator.set_counter(port(&simulator.fabric, "leaf1", 4), Counter::RcvErrors, errors);
+        let mut scanner = scanner(simulator);
+        let fabric = scanner.discover().unwrap();
+        scanner.client().sleep(Duration::from_secs(seconds)).unwrap();
+        let sweep = scanner.counters(&fabric).unwrap();
+        fabric.with_sweep(sweep)
+    };
+    let (old, mut new) = (swept(37, 0), swept(35, 86_400));
+    assert!(new.diff(&old).is_empty());
+    new.origin.simulated = false;
+    assert!(lines(&old, &new)[0].contains("PortRcvErrors by at least 35 (at least 1.5 an hour)"));
+}
+
+#[test]
 fn two_rails_get_one_message_although_they_share_every_card() {
     let mut sketch = Sketch::default();
     let rails = ["rail1", "rail2"].map(|name| sketch.switch(name, 4));

@@ -55,6 +55,7 @@ fn a_fault_is_named_with_its_line_and_record() {
     let (leaf, gap) = (line_of(r#""name":"leaf1""#), line_of("cannot see behind"));
     let to_node01 = r#""peer":{"node":"0x0002c90300100200","port":1}"#;
     for (from, to, line, expected) in [
+        ("{", "$ ibfabric snapshot -\n{", 1, "malformed JSON in column 1"),
         (r#""version": 1"#, r#""version": "1""#, 3, "version: invalid type: string"),
         (r#""num_ports":7"#, r#""num_ports":7000000"#, leaf, "nodes[0]: invalid value"),
         (r#""num_ports":7"#, r#""num_ports":6"#, leaf, "nodes[0]: leaf1 has no port 7"),

@@ -30,11 +30,8 @@ fn two_sweeps_of_a_full_and_busy_subnet_fit_in_a_file() {
             simulator.set_counter(port.id(), counter, 10u64.pow(16));
         }
     }
-    let mut scanner = scanner(simulator);
-    let fabric = scanner.discover().unwrap();
-    let sweeps = [(); 2].map(|()| scanner.counters(&fabric).unwrap());
-    let fabric = sweeps.into_iter().fold(fabric, Fabric::with_sweep);
-    assert!(fabric.sweeps().iter().all(|sweep| sweep.is_complete()));
+    let fabric = scanner(simulator).survey().unwrap();
+    assert!(fabric.sweeps().len() == 2 && fabric.sweeps().iter().all(|sweep| sweep.is_complete()));
 
     let slices = usize::from(Lid::MAX_UNICAST.0).div_ceil(fabric.nodes().len());
     let size = (fabric.to_json().unwrap().len() * slices) as u64;
