@@ -99,11 +99,10 @@ impl Comparison<'_> {
     fn errors(&self) {
         let [stock, ours] =
             alternate(&self.sim, 5, [&["ibqueryerrors", "--skip-sl"], &[self.ours, "errors"]]);
-        let checked = |run: &Measured| {
-            let summary = run.stdout.split_once("## Summary:").expect("there is a summary").1;
-            summary.split_whitespace().next().map(String::from)
-        };
-        assert_eq!(checked(&stock), checked(&ours), "they checked different numbers of nodes");
+        assert!(
+            benches::same_nodes_checked(&stock.stdout, &ours.stdout),
+            "they checked other nodes"
+        );
         self.time_row("`errors`", "`ibqueryerrors --skip-sl`", [&stock, &ours]);
     }
 
