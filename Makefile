@@ -1,9 +1,9 @@
-.PHONY: test lint rust-test bindings packages
+.PHONY: test lint rust-test bench bench-hca fuzz bindings packages
 .PHONY: python python-lint python-test install-test bench-python
 
 # What the tests need, by its names in Debian 12. tests/unpack-debian fetches the rest.
-PACKAGES = gcc libc6-dev libclang-dev libibumad-dev libibmad-dev
-PACKAGES += ibsim-utils libumad2sim0 infiniband-diags iproute2
+PACKAGES = gcc g++ libc6-dev libclang-dev libibumad-dev libibmad-dev
+PACKAGES += ibsim-utils libumad2sim0 infiniband-diags iproute2 time
 PACKAGES += python3-venv
 
 SUDO = $(if $(filter 0,$(shell id -u)),,sudo)
@@ -17,11 +17,12 @@ lint: packages python-lint
 	cargo fmt --all --check
 	cargo clippy --workspace --all-targets -- -D warnings
 	cargo clippy --package ibfabric --no-default-features -- -D warnings
+	cd fuzz && cargo fmt --check && cargo clippy --locked -- -D warnings
 	RUSTDOCFLAGS='-D warnings' cargo doc --workspace --no-deps
 
 rust-test: packages target/debian
 	cargo test --workspace --no-fail-fast
-	cargo test --workspace --bench codec
+	cargo test --workspace --bench '*'
 
 python-lint: .venv/ready
 	.venv/bin/ruff format --check
@@ -45,6 +46,37 @@ python: .venv/ready
 # Installs the last commit in each way that users do, outside the checkout.
 install-test: .venv/ready
 	tests/install
+
+# Whole processes beside the stock tools, under ibsim. FABRIC=FILE adds a topology file.
+bench: packages target/debian
+	cargo build --release --package ibfabric --package benches --bin ibfabric --bin compare
+	target/release/compare $(FABRIC) 36x36 64x40
+
+# The same on a real port, read-only. PORT="mlx5_0 1" names one.
+bench-hca:
+	cargo build --release --package ibfabric --package benches --bin ibfabric --bin hca
+	$(SUDO) target/release/hca $(PORT)
+
+FUZZ_TARGETS = $(basename $(notdir $(wildcard fuzz/fuzz_targets/*.rs)))
+FUZZ_SECONDS = 600
+
+fuzz: $(FUZZ_TARGETS:%=fuzz-%)
+
+# No sanitizer, and so no nightly compiler: the targets reach none of our unsafe code.
+fuzz-%: | target/bin/cargo-fuzz fuzz/corpus
+	target/bin/cargo-fuzz run --sanitizer none --codegen-units 16 $* -- \
+	    -max_total_time=$(FUZZ_SECONDS) -timeout=60
+
+# What the file readers start from.
+fuzz/corpus:
+	mkdir -p $(FUZZ_TARGETS:%=$@/%)
+	cp ibfabric/src/format/snapshot/tests/v1.json $@/snapshot
+	cargo run -- discover --load $@/snapshot/v1.json --allow-partial > $@/topology/v1
+	echo '0x0002c90300001234 "leaf1"' > $@/name_map/one
+	echo 'SymbolErrors=10' > $@/thresholds/one
+
+target/bin/cargo-fuzz:
+	cargo install --locked --root target cargo-fuzz
 
 # Python beside Rust, on a topology file: make bench-python FABRIC=selene.topo
 bench-python: .venv/ready

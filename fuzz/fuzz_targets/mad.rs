@@ -21,7 +21,8 @@ fn records<R: SaRecord>(message: &[u8]) {
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     assert!(!describe(bytes).to_string().contains(char::is_control));
     let mad = Mad::from_bytes(bytes);
-    let _ = (mad.path(), mad.oui(), mad.data(), mad.pong(bytes), Pong::of(bytes).map(Pong::host_name));
+    let _ =
+        (mad.path(), mad.oui(), mad.data(), mad.pong(bytes), Pong::of(bytes).map(Pong::host_name));
 
     if let Some(port) = decode::<PortInfo>(bytes) {
         let rate = Rate { width: port.width(), speed: port.speed(port.capabilities()) };

@@ -1,0 +1,26 @@
+//! What the fuzz targets share.
+
+use ibfabric::{CheckOptions, Fabric, Rates, format};
+
+/// Does all that can be done with a fabric, however it came about.
+pub fn exercise(fabric: &Fabric) {
+    let snapshot = fabric.to_json().unwrap();
+    assert_eq!(&Fabric::from_bytes(snapshot.as_bytes()).unwrap(), fabric);
+
+    let topology = format::topology(fabric).to_string();
+    let again = Fabric::from_bytes(topology.as_bytes()).unwrap();
+    assert_eq!(again.to_string(), fabric.to_string());
+
+    let mut text = fabric.check(&CheckOptions::default()).to_string();
+    text += &again.diff(fabric).to_string();
+    text += &format!("{topology}{}{}", format::dot(fabric), format::svg(fabric));
+    for node in fabric.nodes() {
+        let links = format::LinkInfo::default().node(node);
+        text += &format!("{}{}{links}", format::node_line(node), format::port_lines(node));
+    }
+    assert!(!text.contains(|it: char| it.is_control() && !"\n\t".contains(it)));
+
+    for rates in Rates::of(fabric).iter().flat_map(Rates::worst_first) {
+        assert!(rates.xmit_bytes_per_second().is_none_or(|rate| rate.is_finite() && rate >= 0.0));
+    }
+}
