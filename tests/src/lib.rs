@@ -28,3 +28,9 @@ pub use program::{Background, Output, Program, unpacked, wait_until};
 pub use rerun::{is_rerun, rerun};
 pub use sim::Sim;
 pub use topology::{Node, Topology};
+
+/// The Rust examples in the manual are tests.
+#[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
+#[doc = include_str!("../../docs/rust.md")]
+struct Manual;
