@@ -103,7 +103,7 @@ fn of_no_link(state: PhysState) -> Explanation {
         ),
         PhysState::LinkUp => say(
             "held-down",
-            "The cable is good, but the port is kept Down, as a virtual function's is by its policy.",
+            "The cable is good, but the port is kept Down, as by a virtual function's policy.",
             "On the hypervisor, give the function a GUID and the policy Follow. On a physical \
              function, look in dmesg.",
         ),

@@ -12,7 +12,8 @@ pub(super) struct Args {
     #[arg(required_unless_present = "serve")]
     target: Option<String>,
     /// Answer pings until Ctrl-C
-    #[arg(short = 'S', long, alias = "Server", conflicts_with_all = ["target", "guid", "count", "interval", "sim"])]
+    #[arg(short = 'S', long, alias = "Server")]
+    #[arg(conflicts_with_all = ["target", "guid", "count", "interval", "sim"])]
     serve: bool,
     /// Take the target for a port GUID
     #[arg(short = 'G', long, alias = "Guid")]

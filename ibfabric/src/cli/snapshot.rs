@@ -36,7 +36,9 @@ impl Args {
             Some(path) => session.load(path)?,
             None => session.scanner()?.survey_with(options)?,
         };
-        let complete = fabric.is_complete() && fabric.sweeps().iter().all(Sweep::is_complete);
+        let complete = fabric.is_complete()
+            && fabric.survey.is_complete()
+            && fabric.sweeps().iter().all(Sweep::is_complete);
         if file::is_stdout(&self.file) {
             session.out.with(|out| snapshot::write(&fabric, out))?;
         } else {
@@ -52,6 +54,9 @@ impl Args {
         session.out.warn_of_gaps(&fabric)?;
         if let Some(sweep) = fabric.sweeps().iter().rfind(|sweep| !sweep.is_complete()) {
             warn_of_unread("read", &CounterTable::values(&fabric, sweep).unread());
+        }
+        if !fabric.survey.is_complete() {
+            warn("a subnet manager, a P_Key table or a broadcast group could not be read");
         }
         Ok(Verdict { fault: false, complete })
     }

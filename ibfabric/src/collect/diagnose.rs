@@ -58,7 +58,7 @@ impl Scanner {
     }
 
     /// Follows the forwarding tables from one port to another, and reads the errors on the way.
-    /// Each is a name, a GUID or a LID. Of a port's several LIDs, the one that is given is followed.
+    /// Each is a name, a GUID or a LID. If `to` is one of several LIDs, that one is followed.
     ///
     /// ```
     /// # use ibfabric::{Options, Scanner, sim::Simulator};
@@ -78,8 +78,8 @@ impl Scanner {
         Ok(Trace { fabric: fabric.with_sweep(sweep).into(), route })
     }
 
-    /// Finds the lowest layer that is broken for a host: a name, a GUID or a LID. A host name covers
-    /// all its adapters. One that is not on the fabric is a broken cable, not an error.
+    /// Finds the lowest layer that is broken for a host: a name, a GUID or a LID. A host name
+    /// covers all its adapters. One that is not on the fabric has a broken cable.
     ///
     /// ```
     /// # use ibfabric::{Layer, Options, Scanner, sim::Simulator};

@@ -21,6 +21,16 @@ pub(crate) struct Survey {
     pub(crate) groups: Option<BTreeMap<u16, Result<Option<McMemberRecord>, Cause>>>,
 }
 
+impl Survey {
+    /// Whether all that was asked was answered.
+    #[cfg(feature = "cli")]
+    pub(crate) fn is_complete(&self) -> bool {
+        self.managers.iter().flatten().all(|(_, info)| info.is_ok())
+            && self.pkeys.iter().flatten().all(|(_, table)| table.is_ok())
+            && self.groups.iter().flatten().all(|(_, group)| group.is_ok())
+    }
+}
+
 /// A port that says that a subnet manager runs on it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]

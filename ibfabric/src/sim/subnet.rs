@@ -104,6 +104,14 @@ impl Simulator {
             (Method::GET_TABLE, McMemberRecord::ID) => {
                 request.table_reply(&self.groups(McMemberRecord::decode(request.data())?, mask)?)
             }
+            (Method::GET, McMemberRecord::ID) => {
+                let reply = match self.groups(McMemberRecord::decode(request.data())?, mask)?[..] {
+                    [] => request.reply(Status::NO_RECORDS),
+                    [record] => request.reply(Status::OK).with(&record),
+                    _ => request.reply(Status::TOO_MANY_RECORDS),
+                };
+                reply.bytes().to_vec()
+            }
             _ => request.reply(Status::UNSUPPORTED_ATTRIBUTE).bytes().to_vec(),
         })
     }

@@ -4,6 +4,7 @@ mod bindings;
 mod client;
 mod codec;
 mod counters;
+mod diagnosis;
 mod diff;
 mod harness;
 mod kernel;

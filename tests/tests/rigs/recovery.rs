@@ -2,6 +2,8 @@
 
 use rigs::{Sim, Topology};
 
+use crate::diagnosis::{check, faults};
+
 #[test]
 fn a_far_leaf_that_drops_30_percent_is_found_whole_in_20_runs_of_20() {
     let sim = Sim::start(Topology::two_level(2, 3, 18));
@@ -12,6 +14,17 @@ fn a_far_leaf_that_drops_30_percent_is_found_whole_in_20_runs_of_20() {
     }
     let stock = sim.command("iblinkinfo").host("host1").run();
     assert!(stock.stdout.lines().count() < whole.lines().count(), "the rig loses too little");
+}
+
+#[test]
+fn check_names_that_leaf_and_nothing_else_in_20_runs_of_20() {
+    let sim = Sim::start(Topology::two_level(2, 3, 18));
+    let _master = sim.opensm().master();
+    sim.console(r#"Error "leaf3" 30"#);
+    for _ in 0..20 {
+        let expected = "lossy-path: leaf3 loses requests, whichever of its cables they take";
+        assert_eq!(faults(&check(&sim, "", 1)), [expected]);
+    }
 }
 
 #[test]

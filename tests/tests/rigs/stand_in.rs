@@ -107,6 +107,16 @@ fn virtual_functions_and_unreadable_devices_are_passed_over() {
 }
 
 #[test]
+fn stat_shows_the_devices_beside_one_that_cannot_be_read() {
+    let dir = tempfile::tempdir().unwrap();
+    compile(&dir.path().join("libibumad.so.3"), "");
+    let stat = Program::new(rigs::ibfabric()).arg("stat").env("LD_LIBRARY_PATH", dir.path());
+    let output = stat.env("STAND_IN_PORTS", "a/1:1:- bad/1:2:unreadable c/1:3:down").run().exits(3);
+    assert!(output.stdout.contains("'a'") && output.stdout.contains("'c'"), "{output}");
+    assert!(output.stderr.contains("bad could not be read"), "{output}");
+}
+
+#[test]
 fn a_host_with_only_virtual_functions_is_told_why() {
     if !is_rerun() {
         return rerun_on(VIRTUAL);

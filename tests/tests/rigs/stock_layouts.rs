@@ -122,7 +122,7 @@ fn a_silenced_switch_is_named_and_the_rest_is_printed() {
 }
 
 /// The topology files in the folder that `IBFABRIC_FABRICS` names, and a generated one.
-fn files(scratch: &Path) -> Vec<PathBuf> {
+pub(crate) fn files(scratch: &Path) -> Vec<PathBuf> {
     let generated = scratch.join("generated.topo");
     let text = Sim::start(Topology::three_level(6, 4)).command("ibnetdiscover").run().ok();
     std::fs::write(&generated, text).unwrap();

@@ -8,6 +8,13 @@ use super::{Checker, Code, Coverage, Draft};
 use crate::analyze::wording::{count, end, list, located};
 use crate::{Node, Port, PortState};
 
+const NEW_GUIDS: &str = "Unplug all but one, and have the vendor's tool give each its own GUID. \
+    The subnet manager cannot tell them apart.";
+const SWEEP_AGAIN: &str = "Have the subnet manager sweep the fabric again. If the LID is still \
+    shared, look for a second subnet manager, or a bad guid2lid file.";
+const FEWER_LIDS: &str = "Have the subnet manager assign LIDs afresh, from 1 up and with a lower \
+    LMC, or replace the switch.";
+
 pub(super) fn check_guids(checker: &mut Checker<'_>) -> Coverage {
     let fabric = checker.fabric;
     let mut shared = Vec::new();
@@ -34,9 +41,12 @@ pub(super) fn check_guids(checker: &mut Checker<'_>) -> Coverage {
         false => Coverage::NoData("the cables were not probed from both ends".into()),
     };
     for (summary, ports) in shared {
-        let draft = Draft::new(Code::DuplicateGuid, format!("{summary}: {}", list(ports.iter().copied().map(end))))
-            .observed(ports.iter().map(|&port| (port, located(port))))
-            .action("Unplug all but one, and have the vendor's tool give each its own GUID. The subnet manager cannot tell them apart.");
+        let draft = Draft::new(
+            Code::DuplicateGuid,
+            format!("{summary}: {}", list(ports.iter().copied().map(end))),
+        )
+        .observed(ports.iter().map(|&port| (port, located(port))))
+        .action(NEW_GUIDS);
         // A subnet manager activates at most one of them.
         let own = ports.iter().flat_map(|port| port.node().ports());
         checker.explain(
@@ -85,9 +95,12 @@ pub(super) fn check_lids(checker: &mut Checker<'_>) -> Coverage {
             };
             let names = list(sharers.iter().map(|&(_, port)| end(port)));
             checker.add(
-                Draft::new(Code::DuplicateLid, format!("{names} share LID {}", sharers[1].0.start()))
-                    .observed(sharers.iter().map(|&(_, port)| (port, line(port))))
-                    .action("Have the subnet manager sweep the fabric again. If the LID is still shared, look for a second subnet manager, or a bad guid2lid file."),
+                Draft::new(
+                    Code::DuplicateLid,
+                    format!("{names} share LID {}", sharers[1].0.start()),
+                )
+                .observed(sharers.iter().map(|&(_, port)| (port, line(port))))
+                .action(SWEEP_AGAIN),
             );
         }
     }
@@ -111,10 +124,10 @@ pub(super) fn check_capacity(checker: &mut Checker<'_>) -> Coverage {
     let small = fabric.switches().filter_map(|switch| switch.port(0).zip(too_small(switch)));
     if let small @ [_, ..] = &small.collect::<Vec<_>>()[..] {
         let names = list(small.iter().map(|(port, _)| port.node()));
+        let summary =
+            format!("LIDs up to {top} are in use, too many for the forwarding table of {names}");
         checker.add(
-            Draft::new(Code::TableCapacity, format!("LIDs up to {top} are in use, too many for the forwarding table of {names}"))
-                .observed(small.to_vec())
-                .action("Have the subnet manager assign LIDs afresh, from 1 up and with a lower LMC, or replace the switch."),
+            Draft::new(Code::TableCapacity, summary).observed(small.to_vec()).action(FEWER_LIDS),
         );
     }
     match fabric.switches().filter(|switch| switch.switch_info().is_none()).count() {

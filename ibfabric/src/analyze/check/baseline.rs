@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{Checker, Code, Coverage, Draft, Severity, rates};
 use crate::analyze::wording::{count, former_place};
-use crate::{Change, Fabric, Link, Node, Port, PortState};
+use crate::{Change, Fabric, Link, Node, Port, PortRates, PortState};
 
 /// This many changes of one kind are one finding.
 const MANY: usize = 4;
@@ -57,7 +57,7 @@ fn judge(change: &Change<'_>) -> Option<(Code, Severity, Option<&'static str>)> 
         {
             None
         }
-        Change::ErrorsGrew { ends } if ends.iter().any(|it| it.link_errors().at_least() > 0) => {
+        Change::ErrorsGrew { ends } if has_link_errors(ends) => {
             warning("Unless a reboot or recabling accounts for it, reseat the cable.")
         }
         Change::Missing { nodes, .. } if nodes[0].is_host() => warning(ON_THE_HOST),
@@ -79,10 +79,21 @@ fn cable<'a>(change: &Change<'a>) -> Option<Port<'a>> {
     change.new_ports().first().copied().filter(|_| is_health)
 }
 
-/// What happened to a cable that already has a finding is evidence for that.
+/// What happened to a cable that already has a finding is evidence for that. Drops that have
+/// reached a threshold are left to the stage that judges those.
 fn is_news(checker: &mut Checker<'_>, change: &Change<'_>) -> bool {
+    if let Change::ErrorsGrew { ends } = change
+        && !has_link_errors(ends)
+        && ends.iter().any(|it| checker.options.thresholds.exceeded(it.readings()[1]).count() > 0)
+    {
+        return false;
+    }
     let line = || format!("since the baseline, {change}");
     cable(change).is_none_or(|port| checker.unexplained(port, line()).is_some())
+}
+
+fn has_link_errors(ends: &[PortRates<'_>]) -> bool {
+    ends.iter().any(|end| end.link_errors().at_least() > 0)
 }
 
 fn with(mut draft: Draft, fabric: &Fabric, change: &Change<'_>, is_listed: bool) -> Draft {

@@ -21,10 +21,15 @@ pub(super) fn check_new(checker: &mut Checker<'_>) -> Coverage {
     let mut rising = BTreeMap::<_, Vec<_>>::new();
     for rates in rates.ports().filter_map(|(_, rates)| rates.ok()) {
         let port = rates.port();
-        if let Some(growth) = growth(&rates, Counter::errors().filter(|it| it.is_link_error()))
-            && let Some(seen) = checker.unexplained(port, format!("{port}: {growth}"))
-        {
-            rising.entry(port.link().map_or(port, |it| it.ends()[0]).id()).or_default().push(seen);
+        let link_errors = || Counter::errors().filter(|counter| counter.is_link_error());
+        let Some(growth) = growth(&rates, link_errors()) else { continue };
+        // Damaged packets may be the lost requests themselves. Other errors are graver than those.
+        let is_graver = checker.cause(port) == Some(Code::LossyPath)
+            && link_errors().any(|it| it != Counter::RcvErrors && rates.growth(it).at_least() > 0);
+        let line = format!("{port}: {growth}");
+        if is_graver || checker.unexplained(port, line.clone()).is_some() {
+            let first = port.link().map_or(port, |link| link.ends()[0]);
+            rising.entry(first.id()).or_default().push((port, line));
         }
     }
     for seen in rising.into_values() {
@@ -32,7 +37,7 @@ pub(super) fn check_new(checker: &mut Checker<'_>) -> Coverage {
         let draft = Draft::new(Code::ErrorsRising, format!("{} is gaining errors", cable(port)))
             .observed(seen)
             .action("Reseat the cable at both ends, and replace it if the errors go on.");
-        checker.explain(draft, [port]);
+        checker.supersede(draft, port);
     }
     coverage(checker.fabric, rates.ports().map(|(port, rates)| (port, rates.err())))
 }

@@ -73,13 +73,14 @@ impl fmt::Debug for Finding {
 pub(super) struct Draft {
     pub(super) code: Code,
     pub(super) severity: Severity,
-    summary: String,
+    pub(super) stage: usize,
+    pub(super) summary: String,
     pub(super) ports: Vec<PortId>,
     /// Hosts that only the baseline has.
     pub(super) absent_hosts: Vec<String>,
     /// Each line with the port that it is about, if it is about one.
     pub(super) evidence: Vec<(Option<PortId>, String)>,
-    action: Option<String>,
+    pub(super) action: Option<String>,
 }
 
 impl Draft {
@@ -87,6 +88,7 @@ impl Draft {
         Self {
             code,
             severity: code.usual_severity(),
+            stage: 0,
             summary,
             ports: Vec::new(),
             absent_hosts: Vec::new(),

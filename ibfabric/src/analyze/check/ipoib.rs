@@ -9,6 +9,8 @@ use crate::{Cause, Port};
 
 pub(in crate::analyze) const ACTION: &str = "Mend the link, or lower the partition's `rate` or \
     `mtu` in the subnet manager's partition file. Until then, the IPoIB interface has no carrier.";
+const ADD_A_GROUP: &str = "If IPoIB is wanted, add `ipoib` to a partition in the subnet manager's \
+    partition file.";
 
 pub(super) fn check(checker: &mut Checker<'_>) -> Coverage {
     let fabric = checker.fabric;
@@ -42,8 +44,7 @@ pub(super) fn check(checker: &mut Checker<'_>) -> Coverage {
     }
     if found == 0 {
         let summary = "no partition of the local port has an IPoIB broadcast group";
-        let action = "If IPoIB is wanted, add `ipoib` to a partition in the subnet manager's partition file.";
-        checker.add(Draft::new(Code::Ipoib, summary.into()).action(action));
+        checker.add(Draft::new(Code::Ipoib, summary.into()).action(ADD_A_GROUP));
     }
     if !members.is_empty() {
         let mut hidden: Vec<_> = members.into_keys().map(|it| format!("{it:#06x}")).collect();
@@ -71,7 +72,7 @@ fn judge(checker: &mut Checker<'_>, number: u16, group: &McMemberRecord, members
         );
     }
 
-    let summary = format!("{name} has {} and MTU {}", group.rate(), group.mtu());
+    let summary = format!("{name} runs at {} with MTU {}", group.rate(), group.mtu());
     let details = format!(
         "MGID {}, MLID {:#06x}, Q_Key {:#x}, SL {}",
         group.mgid(),
@@ -84,7 +85,7 @@ fn judge(checker: &mut Checker<'_>, number: u16, group: &McMemberRecord, members
     {
         Some(slowest) => Draft::new(
             Code::Ipoib,
-            format!("{summary}, slower than its slowest member ({slowest} Gb/s)"),
+            format!("{summary}, though its slowest member has {slowest} Gb/s"),
         )
         .action("To speed up multicast, raise `rate` in the subnet manager's partition file."),
         None => Draft::new(Code::Ipoib, summary),

@@ -8,8 +8,13 @@ use super::{Checker, Code, Coverage, Draft, Severity};
 use crate::analyze::wording::{cable, count};
 use crate::{Fabric, Node, NodeId, Port, PortId, Retries};
 
-/// A switch is blamed for what is lost beyond it, if that is so on most of its cables and this many.
+/// A switch is blamed for losses beyond it on most of its cables and at least this many.
 const MANY: usize = 3;
+
+const CHECK_SWITCH: &str = "Look at the switch's log, temperature and CPU load, and for tools \
+    that flood it with MADs. If it goes on, restart or replace it.";
+const PROBE_MORE: &str = "A busy fabric drops the odd SMP. If the same cables come up again, \
+    check with -c 1000.";
 
 /// A record, and the two ends of its last cable.
 #[derive(Clone, Copy)]
@@ -97,9 +102,7 @@ pub(super) fn check(checker: &mut Checker<'_>) -> Coverage {
             blame.exits.insert(loss.near.id());
             blame.nodes.extend(may_be_switch.then(|| far.id()));
             let behind = far.ports().filter(|_| may_be_switch);
-            if checker.unexplained(loss.near, loss.evidence()).is_some() {
-                checker.explain(of_cable(loss, may_be_switch), behind.chain([loss.near]));
-            }
+            checker.explain(of_cable(loss, may_be_switch), behind.chain([loss.near]));
         }
     }
 
@@ -135,7 +138,7 @@ fn of_switch(switch: Node<'_>, losses: &[Loss<'_>]) -> Draft {
         .ports(switch.port(0))
         .evidence(losses.iter().map(Loss::evidence))
         .evidence((hosts > 0).then(|| format!("it serves {}", count(hosts, "host port"))))
-        .action("Look at the switch's log, temperature and CPU load, and for tools that flood it with MADs. If it goes on, restart or replace it.")
+        .action(CHECK_SWITCH)
 }
 
 fn of_cable(loss: &Loss<'_>, may_be_switch: bool) -> Draft {
@@ -160,5 +163,5 @@ fn of_no_one(losses: &[Loss<'_>], was_probed: bool) -> Draft {
     Draft::new(Code::LossyPath, format!("{lost} had to be sent again, {verdict}"))
         .severity(Severity::Info)
         .observed(losses.iter().map(|loss| (loss.near, loss.evidence())))
-        .action("A busy fabric drops the odd SMP. If the same cables come up again, check with -c 1000.")
+        .action(PROBE_MORE)
 }

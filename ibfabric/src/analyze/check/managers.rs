@@ -4,6 +4,11 @@ use super::{Checker, Code, Coverage, Draft};
 use crate::analyze::wording::{count, end, list};
 use crate::{Fabric, Lid, Manager, Node, Port, PortState};
 
+const ONE_MASTER: &str = "If this lasts for more than a sweep, give them the same SM_Key and \
+    different priorities, or stop all but one.";
+const RESTART: &str = "Start it again. Running jobs go on, but no new port comes up, no new IPoIB \
+    or RDMA CM connection is made, and nothing is routed around a failure.";
+
 pub(super) fn check(checker: &mut Checker<'_>) -> Coverage {
     let fabric = checker.fabric;
     let Some(managers) = fabric.managers() else {
@@ -14,9 +19,12 @@ pub(super) fn check(checker: &mut Checker<'_>) -> Coverage {
     if let [_, _, ..] = masters[..] {
         let names = list(masters.into_iter().map(end));
         checker.add(
-            Draft::new(Code::MultipleMasters, format!("the subnet managers on {names} are all master"))
-                .observed(evidence())
-                .action("If this lasts for more than a sweep, give them the same SM_Key and different priorities, or stop all but one."),
+            Draft::new(
+                Code::MultipleMasters,
+                format!("the subnet managers on {names} are all master"),
+            )
+            .observed(evidence())
+            .action(ONE_MASTER),
         );
     } else if is_missing(fabric) {
         checker.add(no_master(fabric, &managers).observed(evidence()));
@@ -66,10 +74,7 @@ fn no_master(fabric: &Fabric, managers: &[Manager<'_>]) -> Draft {
             "the subnet manager does not answer",
             "It may hang, or be overloaded. Read its log, and restart it.",
         ),
-        _ if active > 0 => (
-            "the subnet manager has died, and the ports are still Active",
-            "Start it again. Running jobs go on, but no new port comes up, no new IPoIB or RDMA CM connection is made, and nothing is routed around a failure.",
-        ),
+        _ if active > 0 => ("the subnet manager has died, and the ports are still Active", RESTART),
         _ => (
             "there has never been a subnet manager, so no port is Active",
             "Start one: opensm on a host, or the one built into a managed switch.",

@@ -92,8 +92,8 @@ const STAGES: [(&str, Check); 13] = [
     ("LIDs", addresses::check_lids),
     ("subnet manager", managers::check),
     ("link states", states::check),
-    ("new errors", counters::check_new),
     ("lost requests", losses::check),
+    ("new errors", counters::check_new),
     ("link rates", rates::check),
     ("baseline", baseline::check),
     ("old errors", counters::check_old),
@@ -104,23 +104,19 @@ const STAGES: [(&str, Check); 13] = [
 
 impl Report {
     pub(crate) fn of(fabric: Arc<Fabric>, options: &CheckOptions) -> Self {
-        let (drafts, causes, signs) = Default::default();
-        let mut checker = Checker { fabric: &fabric, options, drafts, causes, signs };
-        let stage = |(name, check): (&'static str, Check)| {
-            let first = checker.drafts.len();
-            let coverage = check(&mut checker);
-            let count =
-                |it| checker.drafts[first..].iter().filter(|draft| draft.severity == it).count();
-            Stage {
-                name,
-                coverage,
-                errors: count(Severity::Error),
-                warnings: count(Severity::Warning),
+        let (stage, drafts, causes, signs) = Default::default();
+        let mut checker = Checker { fabric: &fabric, options, stage, drafts, causes, signs };
+        let mut stages = Vec::new();
+        for (name, check) in STAGES {
+            if name != "baseline" || options.baseline.is_some() {
+                checker.stage = stages.len();
+                stages.push(Stage { name, coverage: check(&mut checker), errors: 0, warnings: 0 });
             }
-        };
-        let is_wanted =
-            |(name, _): &(&str, Check)| *name != "baseline" || options.baseline.is_some();
-        let stages = STAGES.into_iter().filter(is_wanted).map(stage).collect();
+        }
+        for draft in &checker.drafts {
+            stages[draft.stage].errors += usize::from(draft.severity == Severity::Error);
+            stages[draft.stage].warnings += usize::from(draft.severity == Severity::Warning);
+        }
 
         let finding = |mut draft: Draft| {
             let mut seen = FxHashSet::default();
@@ -137,6 +133,8 @@ impl Report {
 struct Checker<'a> {
     fabric: &'a Fabric,
     options: &'a CheckOptions,
+    /// The stage that is running.
+    stage: usize,
     drafts: Vec<Draft>,
     /// For a port, the draft that accounts for its troubles.
     causes: FxHashMap<PortId, usize>,
@@ -154,8 +152,25 @@ impl Checker<'_> {
             for end in ports.into_iter().flat_map(|port| [Some(port), port.peer()]).flatten() {
                 self.causes.entry(end.id()).or_insert(self.drafts.len());
             }
-            self.drafts.push(draft);
+            self.drafts.push(Draft { stage: self.stage, ..draft });
         }
+    }
+
+    /// The same for one cable, in place of a finding about that cable, whose evidence it takes.
+    fn supersede(&mut self, mut draft: Draft, port: Port<'_>) {
+        let cause = self.causes.get(&port.id()).map(|&cause| &mut self.drafts[cause]);
+        match cause.filter(|cause| cause.ports.contains(&port.id())) {
+            Some(cause) if !self.options.ignored.contains(&draft.code) => {
+                draft.evidence.append(&mut cause.evidence);
+                *cause = Draft { stage: self.stage, ..draft };
+            }
+            _ => self.explain(draft, [port]),
+        }
+    }
+
+    /// The code of the finding that accounts for a port.
+    fn cause(&self, port: Port<'_>) -> Option<Code> {
+        Some(self.drafts[*self.causes.get(&port.id())?].code)
     }
 
     /// Gives an observation to the finding that accounts for its port. Returns it if none does.

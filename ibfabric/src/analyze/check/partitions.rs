@@ -76,8 +76,8 @@ pub(in crate::analyze) fn describe(port: Port<'_>) -> String {
     if text.is_empty() { "no partition".into() } else { text }
 }
 
-pub(in crate::analyze) const ACTION: &str = "Add the port's GUID to the subnet manager's partition file, as a \
-    full member or beside one. Two limited members cannot talk.";
+pub(in crate::analyze) const ACTION: &str = "Add the port's GUID to the subnet manager's \
+    partition file, as a full member or beside one. Two limited members cannot talk.";
 
 fn of_isolated(ports: &[Port<'_>]) -> Draft {
     let verb = if ports.len() == 1 { "shares" } else { "share" };

@@ -6,8 +6,9 @@ use super::{Checker, Code, Coverage, Draft, managers};
 use crate::analyze::wording::{cable, count, end};
 use crate::{Node, Port, PortState};
 
-pub(in crate::analyze) const ASK_THE_SM: &str = "If the next sweep does not mend it, look for these ports in the subnet \
-    manager's log: a wrong M_Key, a list of allowed GUIDs, or no free LID.";
+pub(in crate::analyze) const ASK_THE_SM: &str = "If the next sweep does not mend it, look for \
+    these ports in the subnet manager's log: a wrong M_Key, a list of allowed GUIDs, or no free \
+    LID.";
 
 pub(super) fn check(checker: &mut Checker<'_>) -> Coverage {
     let fabric = checker.fabric;

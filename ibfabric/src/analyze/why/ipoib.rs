@@ -7,6 +7,8 @@ use crate::{Port, PortState};
 
 const ON_THE_HOST: &str = "If the host should use IPoIB, see there that ib_ipoib is loaded and the \
     interface is up, and look in dmesg for a failed multicast join.";
+const ADD_A_GROUP: &str = "If IPoIB is wanted, add `ipoib` to that partition in the subnet \
+    manager's partition file, or add the port to one that has it.";
 
 /// What to say of an Active host.
 pub(super) fn membership(climber: &Climber<'_>) -> Option<Step> {
@@ -54,8 +56,9 @@ fn of_group(climber: &Climber<'_>, port: Port<'_>, number: u16) -> Step {
             let others = climber.fabric.broadcast_groups().unwrap_or_default();
             let others = list(others.iter().map(|it| format!("{:#06x}", it.pkey().partition())));
             let others = if others.is_empty() { others } else { format!("; {others} has one") };
-            step(Outcome::Note, format!("not in a broadcast group, as partition {number:#06x} has none{others}"))
-                .action("If IPoIB is wanted, add `ipoib` to that partition in the subnet manager's partition file, or add the port to one that has it.")
+            let reason = format!("partition {number:#06x} has none{others}");
+            step(Outcome::Note, format!("not in a broadcast group, as {reason}"))
+                .action(ADD_A_GROUP)
         }
         (Some(Ok(Some(_))), Some(Ok(true))) => step(Outcome::Ok, format!("in {name}")),
         (Some(Ok(Some(group))), _) => match port.unfit_for(group) {

@@ -152,3 +152,12 @@ fn congestion_on_a_narrow_link_is_not_ruled_out() {
     let climb = climb(simulator);
     assert!(climb.conclusion().ends_with("route and errors."), "{climb}");
 }
+
+#[test]
+fn a_saturated_xmit_wait_does_not_rule_out_congestion() {
+    let mut simulator = small();
+    simulator.set_counter(simulator.at("leaf3", 1), Counter::XmitWait, u64::MAX);
+    let climb = climb(simulator);
+    let step = climb.steps().iter().find(|step| step.layer == Layer::Congestion).unwrap();
+    assert!(step.outcome == Outcome::Note && step.summary.ends_with("leaf3 port 1"), "{climb}");
+}

@@ -4,7 +4,7 @@ use super::{Climber, Layer, Outcome, Step};
 use crate::analyze::check::action_for;
 use crate::analyze::wording::{cable, count, end, list};
 use crate::model::Route;
-use crate::{Code, Port, PortId, Rates};
+use crate::{Code, Counter, Port, PortId, PortRates, Rates};
 
 /// The headers and checksums of a packet in the middle of an RDMA write: LRH, BTH, ICRC and VCRC.
 const OVERHEAD: f64 = 26.0;
@@ -35,7 +35,7 @@ impl<'a> Climber<'a> {
         Some(step.evidence(signs.map(|(.., line)| line)))
     }
 
-    /// The ports on the route, and port 0 of their switches, by which a finding names a whole switch.
+    /// The ports on the route, and port 0 of their switches, which stands for a whole switch.
     fn along_route(&self) -> Vec<PortId> {
         let ports = self.on_route().into_iter();
         ports.flat_map(|id| [id, self.fabric.port(id).end_port().id()]).collect()
@@ -94,7 +94,19 @@ pub(super) fn congestion(climber: &Climber<'_>) -> Step {
     let layer = Layer::Congestion;
     (climber.note(layer, &[Code::Congestion], "ports on the route wait to send, or drop packets"))
         .or_else(|| climber.unread(layer))
+        .or_else(|| blind_to_waiting(climber))
         .unwrap_or_else(|| Step::new(layer, Outcome::Ok, "no port had to wait"))
+}
+
+/// PortXmitWait is optional, and its 32 bits fill within minutes of congestion.
+fn blind_to_waiting(climber: &Climber<'_>) -> Option<Step> {
+    let rates = Rates::of(climber.fabric)?;
+    let ports = climber.on_route().into_iter().map(|id| climber.fabric.port(id));
+    let is_blind = |it: &PortRates| it.growth(Counter::XmitWait).exact().is_none();
+    let blind =
+        list(ports.filter_map(|port| rates.get(port).ok()).filter(is_blind).map(|it| it.port()));
+    let summary = format!("no packet was dropped, but PortXmitWait is stuck or missing on {blind}");
+    (!blind.is_empty()).then(|| Step::new(Layer::Congestion, Outcome::Note, summary))
 }
 
 pub(super) fn slowest_hop(climber: &Climber<'_>) -> Step {

@@ -1,12 +1,13 @@
 //! Asking the subnet administrator (SA) about IPoIB's broadcast groups.
 //!
 //! Each query matches one record at most. A list of all groups would be thousands long on a large
-//! fabric, and would burden the subnet manager.
+//! fabric, and would burden the subnet manager. A Get is also answered in one packet, and by an SA
+//! that keeps its tables from untrusted askers.
 
 use std::collections::BTreeMap;
 
-use ibmad::wire::{Gid, McMemberRecord, SaQuery};
-use ibmad::{Client, Failure};
+use ibmad::wire::{Attribute, Gid, McMemberRecord, Method, SaHeader, SaQuery, Status};
+use ibmad::{Client, Failure, Request};
 
 use super::reach::PATIENT;
 use crate::model::broadcast_gid;
@@ -48,11 +49,16 @@ pub(in crate::collect) fn has_joined(
 fn ask(client: &mut Client, fabric: &Fabric, query: SaQuery<McMemberRecord>) -> Result<Answer> {
     let is_lossy = fabric.survey.probes.iter().flatten().any(|probe| probe.is_lossy());
     for _ in 0..if is_lossy { PATIENT } else { 1 } {
-        match client.sa(query) {
-            Ok(records) => return Ok(Ok(records.first().copied())),
+        let request = Request::new(query.mad(Method::GET), client.sa_address()?);
+        match client.call(request) {
+            Ok(reply) => {
+                let record = reply.get(size_of::<SaHeader>()..).and_then(McMemberRecord::decode);
+                return Ok(record.map(Some).ok_or(Failure::Garbled.into()));
+            }
             Err(ibmad::Error::NotActive(_)) => return Ok(Err(Cause::Changed)),
             Err(error) => match error.failure().ok_or(error)? {
                 Failure::Timeout => {}
+                Failure::Status(Status::NO_RECORDS) => return Ok(Ok(None)),
                 failure => return Ok(Err(failure.into())),
             },
         }

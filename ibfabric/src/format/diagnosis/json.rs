@@ -32,9 +32,10 @@ fn gaps(fabric: &Fabric) -> Vec<GapJson<'_>> {
 fn errors(hop: &Hop<'_>) -> [Value; 2] {
     hop.errors().map(|errors| match errors {
         Ok(errors) => {
+            let values = errors.iter().map(|(counter, count)| (counter.name(), count.value()));
             let saturated = errors.iter().filter(|(_, count)| count.is_saturated());
             json!({
-                "errors": Value::from_iter(errors.iter().map(|(it, count)| (it.name(), count.value()))),
+                "errors": Value::from_iter(values),
                 "saturated": Vec::from_iter(saturated.map(|(counter, _)| counter.name())),
                 "unread": null,
             })
@@ -76,7 +77,9 @@ objects! {
         "lid": it.lid().0,
         "hops": it.hops(),
         "reached": it.broken().is_none(),
-        "break": it.broken().map(|broken| json!({ "cause": broken.code(), "message": it.describe_break() })),
+        "break": it.broken().map(|broken| {
+            json!({ "cause": broken.code(), "message": it.describe_break() })
+        }),
         "gaps": gaps(it.fabric()),
     }
     Hop<'_> => |it| {
@@ -126,7 +129,9 @@ objects! {
     Stat => |it| {
         "complete": it.is_complete(),
         "devices": Vec::from_iter(it.devices().iter().map(|device| Device(it, device))),
-        "unreadable": Vec::from_iter(it.unreadable().iter().map(|it| json!({ "name": it.name, "cause": it.cause }))),
+        "unreadable": Vec::from_iter(it.unreadable().iter().map(|device| {
+            json!({ "name": device.name, "cause": device.cause })
+        })),
     }
     Device<'_> => |it| {
         "name": it.1.name,

@@ -6,6 +6,9 @@ use super::{details, wrap};
 use crate::analyze::wording::{end, list_all};
 use crate::{Climb, Diagnosis, Layer, Outcome};
 
+const ON_THE_HOST: &str = " If a program there still finds no active port, run `ibfabric stat \
+    --explain` on that host.";
+
 impl Display for Diagnosis {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         for (index, climb) in self.climbs().iter().enumerate() {
@@ -50,12 +53,11 @@ impl Climb {
         };
         if let Some((gbps, peer)) = self.best_gbps().zip(self.peer()) {
             let (peer, mebibytes) = (end(peer), gbps * 1e9 / 8.0 / f64::from(1 << 20));
-            text += &format!(
-                " To {peer}, ib_write_bw can reach at best {gbps:.1} Gb/s ({mebibytes:.0} MiB/s), if PCIe allows."
-            );
+            let best = format!("{gbps:.1} Gb/s ({mebibytes:.0} MiB/s)");
+            text += &format!(" To {peer}, ib_write_bw can reach at best {best}, if PCIe allows.");
         }
         if self.port().is_some_and(|port| port.node().is_host()) {
-            text += " If a program there still finds no active port, run `ibfabric stat --explain` on that host.";
+            text += ON_THE_HOST;
         }
         text
     }

@@ -1,4 +1,4 @@
-//! The sections `gaps`, `retries` and `probes`: what could not be read, and where requests got lost.
+//! The sections `gaps`, `retries` and `probes`: what was not read, and where requests were lost.
 
 use serde::{Deserialize, Serialize};
 

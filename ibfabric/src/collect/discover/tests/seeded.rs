@@ -102,3 +102,31 @@ fn under_any_faults_discovery_ends_invents_nothing_and_accounts_for_everything()
     }
     assert!(partial > runs / 10, "the damage is too mild to test gaps");
 }
+
+#[test]
+fn a_check_under_the_same_faults_invents_none_and_survives_a_snapshot() {
+    use crate::Code::*;
+    for seed in 0..100 {
+        let (truth, mut random) = (random_fabric(seed), Rng::with_seed(seed));
+        let mut simulator = Simulator::new(truth.clone()).unwrap();
+        damage(simulator.seed(seed), &truth, &mut random);
+        let transport = Faulty::new(simulator, noise(&mut random), seed);
+        let mut scanner = Scanner::from(Client::new(transport, Options::default()).unwrap());
+        let report = match scanner.check() {
+            Err(Error::NoLink(_)) => continue,
+            report => report.unwrap(),
+        };
+        // The random rates may be degraded, or too slow for IPoIB.
+        let possible = [Unresponsive, LossyPath, LinkDegraded, Ipoib];
+        let mut faults =
+            report.findings().iter().filter(|it| it.severity() > crate::Severity::Info);
+        assert!(faults.all(|fault| possible.contains(&fault.code())), "seed {seed}:\n{report}");
+
+        let saved = Fabric::from_bytes(report.fabric().to_json().unwrap().as_bytes()).unwrap();
+        assert_eq!(saved.check(&Default::default()).to_string(), report.to_string(), "seed {seed}");
+
+        let last = truth.nodes().last().unwrap().guid().to_string();
+        let diagnosis = scanner.why(&last);
+        assert!(matches!(diagnosis, Ok(_) | Err(Error::NoLink(_))), "seed {seed}: {diagnosis:?}");
+    }
+}
