@@ -11,6 +11,8 @@ A `Scanner` holds a local port and sends management datagrams (MADs). What it co
 
 from . import _native, mad
 from ._counters import Excess, PortRates, Rates, Reading, SkippedPort, Sweep
+from ._diagnosis import Climb, Diagnosis, Finding, Hop, Manager, Pings, Report, Stage, Step, Trace
+from ._diff import Change, Diff
 from ._errors import (
     AmbiguousError,
     Error,
@@ -23,9 +25,9 @@ from ._errors import (
     RequestError,
 )
 from ._fabric import Fabric, load
-from ._local import LocalDevice, LocalPort, local_devices
+from ._local import Explanation, Interface, LocalDevice, LocalPort, Stat
 from ._model import Gap, Link, Node, Port
-from ._scanner import Scanner, discover
+from ._scanner import Scanner, discover, stat
 from ._show import Svg
 from ._table import Table
 
@@ -33,32 +35,47 @@ __version__ = _native.VERSION
 
 __all__ = [
     "AmbiguousError",
+    "Change",
+    "Climb",
+    "Diagnosis",
+    "Diff",
     "Error",
     "Excess",
+    "Explanation",
     "Fabric",
     "FabricWarning",
+    "Finding",
     "FormatError",
     "Gap",
+    "Hop",
     "IncompleteWarning",
+    "Interface",
     "InvalidError",
     "Link",
     "LocalDevice",
     "LocalPort",
+    "Manager",
     "Node",
     "NotFoundError",
+    "Pings",
     "Port",
     "PortError",
     "PortRates",
     "Rates",
     "Reading",
+    "Report",
     "RequestError",
     "Scanner",
     "SkippedPort",
+    "Stage",
+    "Stat",
+    "Step",
     "Svg",
     "Sweep",
     "Table",
+    "Trace",
     "discover",
     "load",
-    "local_devices",
     "mad",
+    "stat",
 ]

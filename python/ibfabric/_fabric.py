@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from . import _native, _show
-from ._arguments import StrPath
+from ._arguments import StrPath, Thresholds, limits
 from ._counters import Rates, Sweep
+from ._diagnosis import Manager, Report
+from ._diff import Diff
 from ._errors import FabricWarning, IncompleteWarning, warn
 from ._model import Gap, Link, Node, Port
 from ._show import Svg
@@ -84,6 +86,11 @@ class Fabric:
         """The port from which it was seen."""
         return self._native.local_port(self)
 
+    @property
+    def managers(self) -> tuple[Manager, ...] | None:
+        """The subnet managers, if it comes from a survey."""
+        return self._native.managers(self)
+
     def find_all(self, key: str | int) -> tuple[Node, ...]:
         """All nodes with a name, a host name, a GUID or a LID."""
         return self._native.find_all(query(key), self)
@@ -99,6 +106,23 @@ class Fabric:
 
     def _ipython_key_completions_(self) -> list[str]:
         return [node.name for node in self.nodes]
+
+    def diff(self, old: Fabric | StrPath, *, counters: bool = True) -> Diff:
+        """What has changed since an earlier fabric, or its file.
+
+        What either does not record is not a change. `counters` compares the error counters too.
+        """
+        return self._native.diff(given(old), counters, self)
+
+    def check(
+        self,
+        *,
+        baseline: Fabric | StrPath | None = None,
+        ignore: str | Iterable[str] = (),
+        thresholds: Thresholds = None,
+    ) -> Report:
+        """Judge what it holds, as `Scanner.check` does. A stage that lacks its facts is skipped."""
+        return self._native.check(rules(baseline, ignore, thresholds), self)
 
     def with_sweep(self, sweep: Sweep) -> Fabric:
         """This fabric with one more sweep, which `save` then keeps."""
@@ -134,11 +158,13 @@ class Fabric:
             graph.add_edge(link.a.node, link.b.node, link=link, gbps=link.gbps)
         return graph
 
-    def draw(self, by: Rates | None = None) -> Svg:
+    def draw(self, by: Report | Rates | None = None) -> Svg:
         """A picture, with the switches in tiers. The larger the fabric, the more is folded.
 
-        `by` colours the cables: rates by their load.
+        `by` colours the cables: a report by its errors and warnings, and rates by their load.
         """
+        if isinstance(by, Report):
+            return Svg(self._native.svg_of_findings(by._native))
         if isinstance(by, Rates):
             return Svg(self._native.svg_of_load(*(sweep._native for sweep in by.sweeps)))
         if by is not None:
@@ -178,10 +204,20 @@ def query(key: str | int) -> str:
     return f"{number:#018x}" if number > 0xFFFF else str(number)
 
 
-def announced(native: _native.Fabric) -> Fabric:
+def given(fabric: Fabric | StrPath) -> Fabric:
+    return fabric if isinstance(fabric, Fabric) else load(fabric)
+
+
+def rules(
+    baseline: Fabric | StrPath | None, ignore: str | Iterable[str], thresholds: Thresholds
+) -> _native._Rules:
+    codes = [ignore] if isinstance(ignore, str) else list(ignore)
+    return None if baseline is None else given(baseline)._native, codes, limits(thresholds)
+
+
+def announced(fabric: Fabric) -> Fabric:
     """A new fabric, after the warnings that the command gives."""
-    fabric = Fabric(native)
-    if twins := [f"{count} nodes have the GUID {guid}" for guid, count in native.duplicate_guids()]:
+    if twins := [f"{n} nodes have the GUID {guid}" for guid, n in fabric._native.duplicate_guids()]:
         warn(FabricWarning, "the fabric has duplicate GUIDs", twins)
     if not fabric.complete:
         warn(IncompleteWarning, f"the fabric is incomplete: {fabric}", fabric.gaps)
@@ -193,4 +229,4 @@ def load(path: StrPath, *, node_name_map: StrPath | None = None) -> Fabric:
 
     `node_name_map` is by default the stock tools' file, if that exists.
     """
-    return announced(_native.Fabric.load(path, node_name_map))
+    return announced(Fabric(_native.Fabric.load(path, node_name_map)))

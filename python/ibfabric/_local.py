@@ -4,9 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from . import _native
-from ._errors import IncompleteWarning, warn
-from ._record import Record
+from ._record import Page, Record
 
 
 @dataclass(frozen=True, repr=False)
@@ -19,7 +17,7 @@ class LocalPort(Record):
     """`InfiniBand`, or `Ethernet` for RoCE."""
     state: str
     phys_state: str
-    rate_gbps: int
+    rate_gbps: float
     guid: str
     gid: str
     lid: int
@@ -45,9 +43,38 @@ class LocalDevice(Record):
     ports: tuple[LocalPort, ...]
 
 
-def local_devices() -> tuple[LocalDevice, ...]:
-    """This host's adapters, as `ibstat` shows them. It needs no root, and sends nothing."""
-    devices, unreadable = _native.local_devices()
-    if unreadable:
-        warn(IncompleteWarning, "some devices could not be read", unreadable)
-    return devices
+@dataclass(frozen=True)
+class Interface:
+    """An IPoIB network interface, such as `ib0`."""
+
+    port: LocalPort
+    name: str
+    pkey: int | None
+    carrier: bool | None
+    """Whether it has joined its broadcast group. `None` until it has been brought up."""
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """What the state of a port or of its interface means."""
+
+    port: LocalPort
+    code: str
+    """A fixed word, such as `no-link`, `no-sm`, `active` or `no-carrier`."""
+    meaning: str
+    action: str | None
+
+
+@dataclass(frozen=True, repr=False)
+class Stat(Page):
+    """This host's adapters. Its text is that of `ibfabric stat --explain`."""
+
+    devices: tuple[LocalDevice, ...]
+    ports: tuple[LocalPort, ...]
+    interfaces: tuple[Interface, ...]
+    explanations: tuple[Explanation, ...]
+    unreadable: tuple[str, ...]
+    """A sentence on each device that could not be read."""
+
+    def _headline(self) -> str:
+        return "with no devices"

@@ -73,6 +73,9 @@ class Port(Record):
         """Its cable, if both ends were found."""
         return self._fabric._native.link((self.node._index, self.number), self._fabric)
 
+    def _shown(self) -> list[str]:
+        return [*super()._shown(), "peer"]
+
 
 @dataclass(frozen=True, repr=False)
 class Link(Record):

@@ -24,11 +24,25 @@ class Record:
         return self._text
 
     def __repr__(self) -> str:
-        return f"<{type(self).__name__} {self}>"
+        return f"<{type(self).__name__} {self._headline()}>"
 
-    def _repr_html_(self: Any) -> str:
-        names = [field.name for field in fields(self) if not field.name.startswith("_")]
-        values = (getattr(self, name) for name in names)
-        lists = (list(map(str, it)) if isinstance(it, tuple) else it for it in values)
-        table = _show.html_table([names, list(map(_show.cell, lists))])
-        return _show.html(f"{type(self).__name__} {self}", table)
+    def _headline(self) -> str:
+        return self._text
+
+    def _shown(self: Any) -> list[str]:
+        return [field.name for field in fields(self) if not field.name.startswith("_")]
+
+    def _repr_html_(self) -> str:
+        names = self._shown()
+        table = _show.html_table([names, [_show.cell(getattr(self, name)) for name in names]])
+        return _show.html(f"{type(self).__name__} {self._headline()}", table)
+
+
+class Page(Record):
+    """A record that shows itself as the lines that the command prints."""
+
+    def __repr__(self) -> str:
+        return _show.shortened(self._text) or super().__repr__()
+
+    def _repr_html_(self) -> str:
+        return _show.html("", _show.preformatted(repr(self)))

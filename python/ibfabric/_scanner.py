@@ -2,24 +2,22 @@
 
 from __future__ import annotations
 
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import TypeVar
+from collections.abc import Iterable
+from typing import NoReturn
 
-from . import _native, mad
-from ._arguments import StrPath, seconds, within
+from . import _native
+from ._arguments import StrPath, Thresholds, seconds, within
 from ._counters import Rates, SkippedPort, Sweep, warn_of
-from ._errors import InvalidError
-from ._fabric import Fabric, announced, query
-from ._local import LocalPort
+from ._diagnosis import Diagnosis, Manager, Pings, Report, Trace
+from ._errors import IncompleteWarning, InvalidError, warn
+from ._fabric import Fabric, announced, given, query, rules
+from ._local import LocalPort, Stat
 from ._progress import Progress, Watcher
+from ._queries import Client
 from ._table import Table
 
-_Attribute = TypeVar("_Attribute", bound=mad.Attribute)
 
-
-class Scanner:
+class Scanner(Client):
     """Holds a local port, and collects facts through it. Only `clear_counters` writes.
 
     A call releases the GIL and stops at Ctrl-C, after which the scanner can be used again.
@@ -72,20 +70,9 @@ class Scanner:
             "pkey_index": within("pkey_index", pkey_index, 0, 0xFFFF),
             "needs_smps": needs_smps,
         }
-        simulated = sim._native if isinstance(sim, Fabric) else None
-        if not (sim is None or sim == "demo" or isinstance(sim, Fabric)):
-            simulated = _native.Fabric.load(sim, node_name_map)
-        self._turn = threading.RLock()
-        self._watcher = Watcher(progress)
-        self._native = _native.Scanner(
-            settings, sim == "demo", simulated, node_name_map, self._watcher
-        )
+        watcher = Watcher(progress)
+        super().__init__(_native.Scanner(_source(sim), settings, node_name_map, watcher), watcher)
         self._name = f"{self.local_port}{'' if sim is None else ', simulated'}"
-
-    @contextmanager
-    def _call(self) -> Iterator[_native.Scanner]:
-        with self._turn, self._watcher:
-            yield self._native
 
     def close(self) -> None:
         """Give the port back. A call that is running in another thread is stopped."""
@@ -114,7 +101,86 @@ class Scanner:
         `both_ends` probes each cable from both ends, which is sure to show duplicate GUIDs.
         """
         with self._call() as native:
-            return announced(native.discover(within("max_hops", max_hops, 0, 255), both_ends))
+            fabric = Fabric(native.discover(within("max_hops", max_hops, 0, 255), both_ends))
+        return announced(fabric)
+
+    def survey(self, *, interval: float = 1.0, probes: int = 0, counters: bool = True) -> Fabric:
+        """Collect all that `Fabric.check` reads, as `ibfabric snapshot` does.
+
+        `interval` is the seconds between two sweeps of the counters. `probes` are sent over each
+        cable, to show rare losses.
+        """
+        with self._call() as native:
+            fabric = Fabric(native.survey(seconds("interval", interval), _probes(probes), counters))
+        announced(fabric)
+        for sweep in fabric.sweeps:
+            warn_of("read", sweep.skipped)
+        return fabric
+
+    def managers(self) -> tuple[Manager, ...]:
+        """Find every subnet manager."""
+        with self._call() as native:
+            fabric = Fabric(native.find_managers())
+        return announced(fabric).managers or ()
+
+    def check(
+        self,
+        *,
+        baseline: Fabric | StrPath | None = None,
+        ignore: str | Iterable[str] = (),
+        thresholds: Thresholds = None,
+        interval: float = 1.0,
+        probes: int = 0,
+    ) -> Report:
+        """Survey the fabric, and look for everything that is wrong with it.
+
+        `baseline` is an earlier fabric, or its file. `ignore` has the codes of findings to leave
+        out. `thresholds` are as for `Sweep.errors`.
+        """
+        judged_by = rules(baseline, ignore, thresholds)
+        with self._call() as native:
+            report = native.check(judged_by, seconds("interval", interval), _probes(probes))
+        if not report.complete:
+            lacks = [f"{it.name}: {it.reason}" for it in report.stages if it.reason]
+            warn(IncompleteWarning, "the check is incomplete", lacks)
+        return report
+
+    def why(
+        self,
+        host: str | int,
+        peer: str | int | None = None,
+        *,
+        baseline: Fabric | StrPath | None = None,
+        interval: float = 1.0,
+    ) -> Diagnosis:
+        """Find the lowest layer that is broken for a host, or between it and a peer.
+
+        A `baseline` shows where a port that is now missing was cabled.
+        """
+        old = None if baseline is None else given(baseline)._native
+        ends = query(host), None if peer is None else query(peer)
+        with self._call() as native:
+            diagnosis = native.why(*ends, old, seconds("interval", interval))
+        announced(diagnosis.fabric)
+        return diagnosis
+
+    def trace(self, source: str | int, destination: str | int) -> Trace:
+        """Follow the switches' forwarding tables from one port to another."""
+        with self._call() as native:
+            trace = native.trace(query(source), query(destination))
+        announced(trace.fabric)
+        return trace
+
+    def ping(self, target: str | int, *, count: int = 3, interval: float = 1.0) -> Pings:
+        """Ping a host that runs `serve_pings`, `ibfabric ping --serve` or `ibping -S`."""
+        within("count", count, 1, 2**32)
+        with self._call() as native:
+            return native.ping(query(target), count, seconds("interval", interval))
+
+    def serve_pings(self) -> NoReturn:
+        """Answer pings until Ctrl-C, or until another thread closes the scanner."""
+        with self._call() as native:
+            native.serve_pings()
 
     def counters(
         self,
@@ -166,37 +232,23 @@ class Scanner:
         warn_of("clear", spared)
         return spared
 
-    def query(
-        self, attribute: type[_Attribute], target: int | str, modifier: int = 0
-    ) -> _Attribute:
-        """Ask a device for one attribute, as `smpquery` and `perfquery` do.
 
-        `target` is a LID, or a directed route such as `"0,1,21"`. `modifier` is the port or the
-        block, for an attribute that has several.
-        """
-        if not isinstance(target, str):
-            within("a LID", target, 1, 0xBFFF)
-        with self._call() as native:
-            answer: _Attribute = native.query(
-                attribute.__name__, target, within("modifier", modifier, 0, 2**32 - 1)
-            )
-        return answer
+def _probes(count: int) -> int:
+    return within("probes", count, 0, 2**32 - 1)
 
-    def node_records(self, lid: int | None = None) -> tuple[mad.NodeRecord, ...]:
-        """Ask the subnet administrator for the port with a LID, or for all."""
-        with self._call() as native:
-            return native.node_records(within("lid", lid, 1, 0xBFFF))
 
-    def path_records(self, source: int, destination: int) -> tuple[mad.PathRecord, ...]:
-        """Ask the subnet administrator for a path between two LIDs."""
-        lids = within("source", source, 1, 0xBFFF), within("destination", destination, 1, 0xBFFF)
-        with self._call() as native:
-            return native.path_records(*lids)
+def _source(sim: StrPath | Fabric | None) -> _native._Source:
+    if sim is None or sim == "demo":
+        return sim is not None, None
+    return False, sim._native if isinstance(sim, Fabric) else _native.Fabric.load(sim, None)
 
-    def multicast_records(self, member: str | None = None) -> tuple[mad.McMemberRecord, ...]:
-        """Ask the subnet administrator for the groups of the port with a GID, or for all."""
-        with self._call() as native:
-            return native.multicast_records(member)
+
+def stat(*, sim: StrPath | Fabric | None = None) -> Stat:
+    """Read this host's adapters, as `ibstat` does. It needs no root, and sends nothing."""
+    found = _native.stat(_source(sim))
+    if found.unreadable:
+        warn(IncompleteWarning, "some devices could not be read", found.unreadable)
+    return found
 
 
 def discover(

@@ -10,6 +10,8 @@ from pathlib import Path
 from ._arguments import StrPath
 
 _MAX_CELL = 200
+_MAX_TEXT_CELL = 48
+_MAX_LINES = 60
 
 
 def cell(value: object) -> str:
@@ -20,12 +22,16 @@ def cell(value: object) -> str:
         return f"{value:,.0f}" if value >= 1000 else f"{value:.3g}"
     if isinstance(value, datetime):
         return f"{value:%Y-%m-%d %H:%M:%S}"
-    text = ", ".join(value[:_MAX_CELL]) if isinstance(value, list) else str(value)
-    text = text if len(text) <= _MAX_CELL else text[: _MAX_CELL - 1] + "…"
-    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+    text = ", ".join(map(str, value[:_MAX_CELL])) if isinstance(value, tuple) else str(value)
+    return "".join(it if it.isprintable() else ascii(it)[1:-1] for it in _cut(text, _MAX_CELL))
+
+
+def _cut(text: str, most: int) -> str:
+    return text if len(text) <= most else text[: most - 1] + "…"
 
 
 def text_table(rows: Sequence[Sequence[str]]) -> str:
+    rows = [[_cut(text, _MAX_TEXT_CELL) for text in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*rows)]
     return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
 
@@ -47,18 +53,22 @@ def _wrap(text: str) -> str:
 
 def html(heading: str, *parts: str, note: str = "") -> str:
     """A block whose parts are HTML already. Jupyter reads no formulas between its dollar signs."""
+    bold = f"<p><b>{escape(heading)}</b></p>" if heading else ""
     small = f"<p><small>{escape(note)}</small></p>" if note else ""
     return (
         '<div class="tex2jax_ignore mathjax_ignore" style="overflow-x:auto">'
-        f"<p><b>{escape(heading)}</b></p>{''.join(parts)}{small}</div>"
+        f"{bold}{''.join(parts)}{small}</div>"
     )
 
 
-def preformatted(text: str, limit: int = 60) -> str:
+def shortened(text: str) -> str:
     lines = text.splitlines()
-    more = [f"and {len(lines) - limit} more lines"] if len(lines) > limit else []
-    shown = escape("\n".join(lines[:limit] + more))
-    return f'<pre style="white-space:pre-wrap">{shown}</pre>'
+    more = [f"and {len(lines) - _MAX_LINES} more lines, which print() shows"]
+    return "\n".join(lines if len(lines) <= _MAX_LINES else lines[:_MAX_LINES] + more)
+
+
+def preformatted(text: str) -> str:
+    return f'<pre style="white-space:pre-wrap">{escape(text)}</pre>'
 
 
 class Svg(str):
@@ -77,6 +87,6 @@ class Svg(str):
     def _repr_html_(self) -> str:
         # Within a page, unlike in an <img>, its boxes and cables answer the pointer.
         # It shrinks to fit, but scrolls instead of becoming too small to read.
-        least = int(self.partition(' width="')[2].partition('"')[0]) * 3 // 4
+        least = int(self.partition(' width="')[2].partition('"')[0]) * 65 // 100
         style = f"max-width:100%;min-width:{least}px;height:auto"
         return f'<div style="overflow-x:auto"><svg style="{style}"{self.removeprefix("<svg")}</div>'

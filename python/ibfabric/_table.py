@@ -17,7 +17,7 @@ _Row = TypeVar("_Row", covariant=True)
 
 _BATCH = 256
 _MAX_ROWS = 10
-_MAX_COLUMNS = 10
+_MAX_COLUMNS = 12
 
 
 # It does not derive from Sequence, as polars would then read it an object at a time.

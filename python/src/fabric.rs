@@ -8,6 +8,7 @@ use ibfabric::{NameMap, Node, NodeId, NodeKind, Port, Rates, format};
 use pyo3::prelude::*;
 
 use crate::counters::Sweep;
+use crate::diagnosis::{Report, Rules};
 use crate::error::{detached, exception, parse};
 use crate::record::{Object, Owner, Record, tuple};
 use crate::rows::Rows;
@@ -30,6 +31,11 @@ impl Fabric {
         let fabric = fabric.into();
         let ids = fabric.nodes().map(Node::id).collect();
         Self(fabric, ids)
+    }
+
+    /// A new `ibfabric.Fabric`.
+    pub(crate) fn owner<'py>(py: Python<'py>, fabric: &Arc<ibfabric::Fabric>) -> Object<'py> {
+        py.import("ibfabric")?.getattr("Fabric")?.call1((Self::new(fabric.clone()),))
     }
 
     fn node(&self, index: usize) -> Node<'_> {
@@ -148,6 +154,19 @@ impl Fabric {
         self.port(port).link().map(|link| link.to_object(owner)).transpose()
     }
 
+    fn managers<'py>(&self, owner: &Owner<'py>) -> PyResult<Option<Owner<'py>>> {
+        self.0.managers().map(|managers| tuple(managers, owner)).transpose()
+    }
+
+    fn check<'py>(&self, rules: Rules, owner: &Owner<'py>) -> Object<'py> {
+        let options = rules.read()?;
+        (&owner.py().detach(|| self.0.check(&options))).to_object(owner)
+    }
+
+    fn diff<'py>(&self, old: &Owner<'py>, counters: bool, owner: &Owner<'py>) -> Object<'py> {
+        crate::diff::between(old, owner, counters)
+    }
+
     fn topology(&self, py: Python<'_>) -> String {
         py.detach(|| format::topology(&self.0).to_string())
     }
@@ -158,6 +177,10 @@ impl Fabric {
 
     fn svg(&self, py: Python<'_>) -> String {
         py.detach(|| format::svg(&self.0).to_string())
+    }
+
+    fn svg_of_findings(&self, py: Python<'_>, report: &Report) -> String {
+        py.detach(|| format::svg(&self.0).findings(&report.0).to_string())
     }
 
     fn svg_of_load(&self, py: Python<'_>, a: &Sweep, b: &Sweep) -> String {

@@ -3,8 +3,12 @@
 //! The classes that users see are in `python/ibfabric`. Nothing here or there decides anything.
 
 mod counters;
+mod diagnosis;
+mod diff;
 mod error;
 mod fabric;
+mod list;
+mod local;
 mod mad;
 mod model;
 mod record;
@@ -21,10 +25,8 @@ mod _native {
 
     #[pymodule_export]
     use super::{
-        counters::Sweep,
-        fabric::Fabric,
-        rows::Rows,
-        scanner::{Scanner, local_devices},
+        counters::Sweep, diagnosis::Report, fabric::Fabric, local::stat, rows::Rows,
+        scanner::Scanner,
     };
 
     #[pymodule_export]

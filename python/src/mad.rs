@@ -10,9 +10,10 @@ use ibfabric::ibmad::wire::{
 use ibfabric::ibmad::{Client, Target};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
-use pyo3::types::{PyBytes, PyTuple};
+use pyo3::types::PyBytes;
 
 use crate::error::{invalid, parse};
+use crate::list::List;
 use crate::record::{Fields, Object, Owner, Record, tuple};
 use crate::worker::Worker;
 
@@ -51,9 +52,9 @@ attributes! {
         p_key_violations q_key_violations subnet_timeout
     ]
     SmInfo [guid activity priority state]
-    PKeyBlock [] |f| { f.with("keys", |it, owner| numbers(it.keys().map(|key| key.0), owner)) }
+    PKeyBlock [] |f| { f.add("keys", |it| List::of(it.keys())) }
     ForwardingBlock [] |f| {
-        f.with("ports", |it, owner| numbers((0..64).map(|lid| it.port(Lid(lid))), owner))
+        f.add("ports", |it| List::of((0..64).map(|lid| it.port(Lid(lid)))))
     }
 
     ClassPortInfo [class_version capability_mask capability_mask2 response_time]
@@ -88,13 +89,6 @@ attributes! {
     McMemberRecord [mgid port_gid mlid qkey pkey sl mtu scope join_state] |f| {
         f.add("rate_gbps", |it| it.rate())
     }
-}
-
-pub(crate) fn numbers<'py>(
-    numbers: impl IntoIterator<Item: IntoPyObject<'py>, IntoIter: ExactSizeIterator>,
-    owner: &Owner<'py>,
-) -> Object<'py> {
-    Ok(PyTuple::new(owner.py(), numbers)?.into_any())
 }
 
 /// A question to one device.

@@ -1,10 +1,9 @@
-//! The fields of nodes, ports, cables and gaps, and of this host's devices.
+//! The fields of nodes, ports, cables and gaps.
 
-use ibfabric::ibmad::umad::{LocalDevice, LocalPort};
 use ibfabric::{Fabric, Gap, Link, Node, Port};
 use pyo3::prelude::*;
 
-use crate::record::{Fields, Record, tuple};
+use crate::record::{Fields, Record};
 
 impl Record for Node<'_> {
     const CLASS: &'static str = "Node";
@@ -86,49 +85,5 @@ impl Record for (&Fabric, &Gap) {
 
     fn text(self) -> Option<String> {
         Some(self.1.describe(self.0))
-    }
-}
-
-impl Record for &LocalDevice {
-    const CLASS: &'static str = "LocalDevice";
-
-    fn fields(f: &mut Fields<Self>) {
-        f.add("name", |it| it.name.as_str());
-        f.add("kind", |it| it.kind);
-        f.add("model", |it| it.model.as_str());
-        f.add("firmware", |it| it.firmware.as_str());
-        f.add("hardware", |it| it.hardware.as_str());
-        f.add("guid", |it| it.node_guid);
-        f.add("system_guid", |it| it.system_guid);
-        f.with("ports", |it, owner| tuple(&it.ports, owner));
-    }
-
-    fn text(self) -> Option<String> {
-        Some(self.name.clone())
-    }
-}
-
-impl Record for &LocalPort {
-    const CLASS: &'static str = "LocalPort";
-
-    fn fields(f: &mut Fields<Self>) {
-        f.add("device", |it| it.device.as_str());
-        f.add("number", |it| it.number);
-        f.add("link_layer", |it| it.link_layer.as_str());
-        f.add("state", |it| it.state);
-        f.add("phys_state", |it| it.phys_state);
-        f.add("rate_gbps", |it| it.rate_gbps);
-        f.add("guid", |it| it.gid.guid());
-        f.add("gid", |it| it.gid);
-        f.add("lid", |it| it.lid);
-        f.add("lmc", |it| it.lmc);
-        f.add("sm_lid", |it| it.sm_lid);
-        f.add("sm_sl", |it| it.sm_sl);
-        f.add("capabilities", |it| it.capabilities.bits());
-        f.with("pkeys", |it, owner| crate::mad::numbers(it.pkeys.iter().map(|key| key.0), owner));
-    }
-
-    fn text(self) -> Option<String> {
-        Some(self.to_string())
     }
 }

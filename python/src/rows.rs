@@ -7,6 +7,7 @@ use arrow_array::{Array, RecordBatch, RecordBatchIterator};
 use pyo3::prelude::*;
 use pyo3::types::PyCapsule;
 
+use crate::list::List;
 use crate::record::{Fields, Object, Owner, Record, tuple};
 use crate::value::{Columns, Value};
 
@@ -48,6 +49,11 @@ pub(crate) struct Rows {
 impl Rows {
     pub(crate) fn new(len: usize, fill: impl Fn(Sink<'_, '_>) + Send + Sync + 'static) -> Self {
         Self { len, fill: Box::new(fill) }
+    }
+
+    /// An `ibfabric.Table` with this heading.
+    pub(crate) fn table<'py>(self, what: &str, owner: &Owner<'py>) -> Object<'py> {
+        owner.py().import("ibfabric")?.getattr("Table")?.call1((self, owner, what))
     }
 
     fn columns(&self, chosen: Slice) -> Columns {
@@ -108,7 +114,14 @@ fn cell<'py>(column: &dyn Array, row: usize, none: &Owner<'py>) -> Object<'py> {
     } else if let Some(column) = column.as_primitive_opt::<TimestampMicrosecondType>() {
         let since = std::time::Duration::from_micros(column.value(row) as u64);
         (std::time::UNIX_EPOCH + since).object(none)
+    } else if let Some(column) = column.as_boolean_opt() {
+        column.value(row).object(none)
+    } else if let Some(items) = column.as_list_opt::<i32>().map(|column| column.value(row))
+        && let Some(texts) = items.as_string_opt::<i32>()
+    {
+        List::of(texts).object(none)
     } else {
-        column.as_boolean().value(row).object(none)
+        // A list of nodes or ports is too wide to show.
+        Ok(none.clone())
     }
 }

@@ -3,17 +3,20 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use ibfabric::ibmad::umad;
 use ibfabric::ibmad::wire::{McMemberRecord, NodeRecord, SaQuery};
 use ibfabric::sim::Simulator;
-use ibfabric::{Clear, CounterOptions, DiscoverOptions, Lid, NoReading, Options, Port};
+use ibfabric::{
+    Clear, CounterOptions, DiscoverOptions, Lid, NoReading, Options, PingOptions, Port,
+    SurveyOptions, WhyOptions,
+};
 use pyo3::prelude::*;
 
 use crate::counters::{self, Sweep};
+use crate::diagnosis::Rules;
 use crate::error::{detached, exception, parse};
 use crate::fabric::{Fabric, name_map};
 use crate::mad::{self, Query};
-use crate::record::{Object, Record, tuple};
+use crate::record::{Object, Record};
 use crate::rows::Rows;
 use crate::worker::Worker;
 
@@ -47,28 +50,36 @@ impl From<Settings> for Options {
     }
 }
 
+/// Whether to simulate the demo, or else which fabric, if any.
+#[derive(FromPyObject)]
+pub(crate) struct Source(bool, Option<Py<Fabric>>);
+
+impl Source {
+    pub(crate) fn simulator(&self) -> ibfabric::Result<Option<Simulator>> {
+        match &self.1 {
+            Some(fabric) => Simulator::new((*fabric.get().0).clone()).map(Some),
+            None => Ok(self.0.then(Simulator::demo)),
+        }
+    }
+}
+
 #[pyclass(module = "ibfabric._native")]
 pub(crate) struct Scanner(Worker);
 
 #[pymethods]
 impl Scanner {
-    /// Opens the real port, unless there is a fabric to simulate or `demo` is set.
     #[new]
     fn new(
         py: Python<'_>,
+        source: Source,
         settings: Settings,
-        demo: bool,
-        simulated: Option<&Fabric>,
         names: Option<PathBuf>,
         watch: Py<PyAny>,
     ) -> PyResult<Self> {
         let open = || {
             let (options, names) = (settings.into(), name_map(names)?);
-            let scanner = match simulated {
-                Some(fabric) => {
-                    ibfabric::Scanner::simulate(Simulator::new((*fabric.0).clone())?, options)
-                }
-                None if demo => ibfabric::Scanner::simulate(Simulator::demo(), options),
+            let scanner = match source.simulator()? {
+                Some(simulator) => ibfabric::Scanner::simulate(simulator, options),
                 None => ibfabric::Scanner::open(options),
             };
             scanner.map(|scanner| scanner.with_names(names))
@@ -122,6 +133,62 @@ impl Scanner {
         Ok(counters::by_port::<NoReading>(fabric.0.clone(), spared))
     }
 
+    fn survey(
+        &mut self,
+        py: Python,
+        every: Duration,
+        probes: u32,
+        counters: bool,
+    ) -> PyResult<Fabric> {
+        let options = SurveyOptions::default().interval(every).probes(probes).counters(counters);
+        self.0.run(py, |scanner| scanner.survey_with(options).map(Fabric::new))
+    }
+
+    fn find_managers(&mut self, py: Python<'_>) -> PyResult<Fabric> {
+        self.0.run(py, |scanner| scanner.find_managers().map(Fabric::new))
+    }
+
+    fn check<'py>(
+        &mut self,
+        py: Python<'py>,
+        rules: Rules,
+        every: Duration,
+        probes: u32,
+    ) -> Object<'py> {
+        let options = rules.read()?.interval(every).probes(probes);
+        let report = self.0.run(py, |scanner| scanner.check_with(&options))?;
+        (&report).to_object(&Fabric::owner(py, report.fabric())?)
+    }
+
+    fn why<'py>(
+        &mut self,
+        py: Python<'py>,
+        host: &str,
+        peer: Option<String>,
+        baseline: Option<&Fabric>,
+        interval: Duration,
+    ) -> Object<'py> {
+        let options = peer.into_iter().fold(WhyOptions::default(), WhyOptions::peer);
+        let options = baseline.iter().fold(options, |options, it| options.baseline(it.0.clone()));
+        let diagnosis = self.0.run(py, |it| it.why_with(host, &options.interval(interval)))?;
+        (&diagnosis).to_object(&Fabric::owner(py, diagnosis.fabric())?)
+    }
+
+    fn trace<'py>(&mut self, py: Python<'py>, source: &str, destination: &str) -> Object<'py> {
+        let trace = self.0.run(py, |scanner| scanner.trace(source, destination))?;
+        (&trace).to_object(&Fabric::owner(py, trace.fabric())?)
+    }
+
+    fn ping<'py>(&mut self, py: Python<'py>, to: &str, count: u64, every: Duration) -> Object<'py> {
+        let options = PingOptions::default().count(count).interval(every);
+        let pings = self.0.run(py, |scanner| scanner.ping(to, options))?;
+        (&pings).to_object(&py.None().into_bound(py))
+    }
+
+    fn serve_pings(&mut self, py: Python<'_>) -> PyResult<()> {
+        match self.0.run(py, |scanner| scanner.serve_pings())? {}
+    }
+
     fn query<'py>(&mut self, name: &str, target: &Bound<'py, PyAny>, modifier: u32) -> Object<'py> {
         Query::new(&mut self.0, target, modifier)?.ask(name)
     }
@@ -139,12 +206,4 @@ impl Scanner {
         let (all, member) = (SaQuery::<McMemberRecord>::default(), member.map(parse).transpose()?);
         mad::records(py, &mut self.0, member.into_iter().fold(all, SaQuery::member))
     }
-}
-
-/// This host's devices, and a sentence on each that could not be read.
-#[pyfunction]
-pub(crate) fn local_devices(py: Python<'_>) -> PyResult<(Bound<'_, PyAny>, Vec<String>)> {
-    let devices = py.detach(umad::devices).map_err(exception)?;
-    let unreadable = devices.iter().filter_map(|it| Some(it.as_ref().err()?.to_string()));
-    Ok((tuple(devices.iter().flatten(), &py.None().into_bound(py))?, unreadable.collect()))
 }

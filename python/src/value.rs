@@ -12,12 +12,12 @@ use arrow_array::{
 };
 use ibfabric::ibmad::wire::{Gid, Mtu, PKey, SaRate, SmState, Widths};
 use ibfabric::{
-    Counter, DrPath, Guid, Lid, NoReading, Node, NodeKind, PhysState, Port, PortState, Rate, Speed,
-    Width,
+    Code, Counter, DrPath, Guid, Layer, Lid, NoReading, Node, NodeKind, Outcome, PhysState, Port,
+    PortState, Rate, Severity, Speed, Width,
 };
 use pyo3::IntoPyObjectExt;
-use pyo3::types::PyTuple;
 
+use crate::list::List;
 use crate::record::{Object, Owner, Record};
 
 pub(crate) type Columns = Vec<(String, ArrayRef)>;
@@ -112,7 +112,10 @@ macro_rules! displayed {
     )*};
 }
 
-displayed!(Counter, Guid, Gid, DrPath, PortState, PhysState, Width, Speed, Rate, SmState);
+displayed!(
+    Code, Layer, Outcome, Severity, Counter, Guid, Gid, DrPath, PortState, PhysState, Width, Speed,
+    Rate, SmState
+);
 
 fn texts(values: impl Iterator<Item = Option<impl Display>>) -> ArrayRef {
     let rows = values.size_hint().0;
@@ -129,7 +132,7 @@ fn texts(values: impl Iterator<Item = Option<impl Display>>) -> ArrayRef {
 /// Some counters. In a table they are one text, as in the command's CSV.
 impl Value for Vec<Counter> {
     fn object<'py>(self, owner: &Owner<'py>) -> Object<'py> {
-        Ok(PyTuple::new(owner.py(), self.into_iter().map(Counter::name))?.into_any())
+        List::of(self).object(owner)
     }
 
     fn columns(name: &str, values: impl Iterator<Item = Option<Self>>, out: &mut Columns) {

@@ -27,7 +27,10 @@ def results(scanner, fabric):
     """One of each kind of result. Each names the first switch."""
     node, sweep = fabric.switches[0], scanner.counters(fabric)
     tables = [fabric.nodes, fabric.ports, fabric.links, sweep, scanner.rates(fabric)]
-    return [fabric, fabric.draw(), node, node.ports[1], node.ports[1].link, *tables]
+    diff = fabric.diff(ibfabric.discover(sim="demo"))
+    answers = [diff, diff.changes, diff.changes[0], scanner.trace("node02", "node20")]
+    answers += [scanner.why("node02"), fabric.draw(scanner.rates(fabric))]
+    return [fabric, fabric.draw(), node, node.ports[1], node.ports[1].link, *tables, *answers]
 
 
 @pytest.mark.parametrize("name", ["<script>alert(1)</script>", "=1+1", "&lt; $x$ <b>"])

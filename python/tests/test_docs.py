@@ -2,6 +2,7 @@
 
 import doctest
 import re
+import runpy
 import sys
 
 import nbformat
@@ -35,6 +36,11 @@ def test_the_examples_of_a_page_run_and_print_what_is_shown(page, ibsim):
 def test_the_packages_own_example_holds():
     failed, attempted = doctest.testmod(ibfabric)
     assert attempted > failed == 0
+
+
+def test_the_tour_runs(capsys):
+    runpy.run_path(ROOT / "python/examples/tour.py")
+    assert "errors-rising" in capsys.readouterr().out
 
 
 def test_the_notebook_finds_the_bad_cable(tmp_path):

@@ -1,6 +1,9 @@
 """Through libibumad under ibsim, beside OpenSM and the stock tools."""
 
 import re
+import sys
+
+from ibsim import wait_until
 
 
 def field(text, name):
@@ -23,7 +26,7 @@ def test_local_ports_and_queries_agree_with_the_stock_tools(ibsim):
     ibsim.console('PerformanceSet "{leaf1}"[4] PortCounters.SymbolErrorCounter=35')
     stat, leaf = ibsim.run("ibstat"), ibsim.run("smpquery", "-D", "portinfo", "0,1", "0")
     ibsim.python(f"""
-        (device,) = ibfabric.local_devices()
+        (device,) = ibfabric.stat().devices
         (port,) = device.ports
         assert (device.guid, port.lid) == ("{field(stat, "Node GUID")}", {field(stat, "Base lid")})
         with ibfabric.Scanner(device.name, 1) as scanner:
@@ -105,3 +108,40 @@ def test_a_long_call_lets_threads_run_and_stops_at_ctrl_c_or_close(ibsim):
                 scanner.rates(fabric, interval=3600)
         assert len(ibfabric.discover().links) == 44
     """)
+
+
+def test_an_unplugged_host_is_one_change_and_a_broken_cable(ibsim):
+    ibsim.start_opensm()
+    ibsim.python('ibfabric.Scanner().survey(interval=0.01).save("old.json")')
+    ibsim.console('Unlink "{node07}"')
+    ibsim.python("""
+        with ibfabric.Scanner() as scanner:
+            (change,) = scanner.discover().diff("old.json").changes
+            assert change.message == "node07 mlx5_0 is missing; it was on leaf1 port 7"
+            (climb,) = scanner.why("node07", baseline="old.json", interval=0.01).climbs
+            assert (climb.port, climb.broken.layer) == (None, "cable")
+            (manager,) = scanner.managers()
+            assert (manager.port.node.host_name, manager.state.lower()) == ("node36", "master")
+    """)
+
+
+def test_a_check_without_a_subnet_manager_says_what_it_skipped(ibsim):
+    ibsim.python("""
+        with pytest.warns(ibfabric.IncompleteWarning, match="new errors: "):
+            report = ibfabric.Scanner().check()
+        assert report.findings[0].code == ibfabric.stat().explanations[0].code == "no-sm"
+    """)
+
+
+def test_ibping_is_answered_and_answers(ibsim):
+    ibsim.route()
+    lid = ibsim.python('print(ibfabric.discover()["node07"].lid)').strip()
+    ping = f"print(ibfabric.Scanner(timeout=0.2).ping({lid}, count=2, interval=0.01).received)"
+    assert ibsim.python(ping) == "0\n"
+    ibsim.start("ibping", "-S", host="node07", SIM_SET_ISSM="1")
+    wait_until(lambda: ibsim.python(ping) == "2\n")
+
+    lid = ibsim.python('print(ibfabric.discover()["node08"].lid)').strip()
+    serve = "import ibfabric; ibfabric.Scanner().serve_pings()"
+    ibsim.start(sys.executable, "-c", serve, host="node08", SIM_SET_ISSM="1")
+    wait_until(lambda: "1 received" in ibsim.run("ibping", "-c1", lid, statuses=(0, 255)))

@@ -36,7 +36,7 @@ def test_no_library_needs_an_object_for_each_row(demo, monkeypatch):
     links = demo.links
     monkeypatch.setattr(ibfabric, "Link", None)
     assert pl.DataFrame(links).filter(a_node="leaf1", a_port=7)["b_node"].item() == "node07 mlx5_0"
-    assert links.to_pandas()["gbps"].sum() == 44 * 200
+    assert links.to_pandas()["gbps"].sum() == 43 * 200 + 50
     assert duckdb.sql("select count(*) from links where b_node = 'spine1'").fetchall() == [(8,)]
     with pytest.raises(TypeError):
         links[0]

@@ -1,7 +1,7 @@
 //! `ibfabric discover`.
 
 use super::{Session, Verdict};
-use crate::{DiscoverOptions, Error, NodeKind, Result, format};
+use crate::{CheckOptions, DiscoverOptions, Error, Fabric, NodeKind, Rates, Result, format};
 
 /// Print the topology, as ibnetdiscover does
 #[derive(clap::Args)]
@@ -17,12 +17,21 @@ pub(super) struct Args {
     /// Print a picture, as SVG
     #[arg(long, conflicts_with_all = ["json", "listing", "ports", "dot"])]
     svg: bool,
+    /// Colour the picture's cables, by what `check` finds or by their utilization
+    #[arg(long, value_name = "WHAT", requires = "svg", conflicts_with = "max_hops")]
+    color_by: Option<Coloring>,
     /// Go no further than this many cables from the local port
     #[arg(short, long, alias = "max_hops", value_name = "N")]
     max_hops: Option<u8>,
     /// Probe each cable from both ends, which is sure to show duplicate GUIDs
     #[arg(long)]
     both_ends: bool,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Coloring {
+    Findings,
+    Load,
 }
 
 #[derive(clap::Args)]
@@ -53,7 +62,10 @@ impl Args {
             }
             options = options.max_hops(hops);
         }
-        let fabric = session.fabric(options)?;
+        let fabric = match (self.color_by, &session.global.load) {
+            (Some(_), None) => session.scanner()?.survey()?,
+            _ => session.fabric(options)?,
+        };
 
         let Listing { list, hca_list, switch_list, router_list } = self.listing;
         let kinds = [
@@ -71,7 +83,7 @@ impl Args {
         } else if self.ports {
             fabric.nodes().try_for_each(|node| out.print(format::port_lines(node)))?;
         } else if self.svg {
-            out.print(format::svg(&fabric))?;
+            out.print(picture(&fabric, self.color_by)?)?;
         } else if session.global.json {
             out.with(|out| format::snapshot::write(&fabric, out))?;
         } else if self.dot {
@@ -81,4 +93,14 @@ impl Args {
         }
         out.warn_of_gaps(&fabric)
     }
+}
+
+fn picture(fabric: &Fabric, coloring: Option<Coloring>) -> Result<format::Svg<'_>> {
+    let svg = format::svg(fabric);
+    let lacking = "load needs two sweeps of the counters, which `ibfabric snapshot` saves";
+    Ok(match coloring {
+        None => svg,
+        Some(Coloring::Findings) => svg.findings(&fabric.check(&CheckOptions::default())),
+        Some(Coloring::Load) => svg.load(Rates::of(fabric).ok_or(Error::Invalid(lacking.into()))?),
+    })
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
-use crate::{Fabric, Link, Node, NodeId, Port, PortId, Rates};
+use crate::{Fabric, Link, Node, NodeId, Port, PortId, Rates, Report, Severity};
 
 /// A colour with its meaning. Where marks meet, the greatest shows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -12,7 +12,9 @@ pub(super) enum Mark {
     LoadUnknown,
     /// An index into [`LOADS`].
     Load(usize),
+    Warning,
     Gap,
+    Error,
 }
 
 /// Bands of utilization: where each starts, its colour and its meaning.
@@ -30,7 +32,9 @@ impl Mark {
         match self {
             Self::LoadUnknown => "#4d4d4d",
             Self::Load(band) => LOADS[band].1,
+            Self::Warning => "#e08a00",
             Self::Gap => "#8e44ad",
+            Self::Error => "#d0021b",
         }
     }
 
@@ -38,13 +42,15 @@ impl Mark {
         match self {
             Self::LoadUnknown => "load not known",
             Self::Load(band) => LOADS[band].2,
+            Self::Warning => "warning",
             Self::Gap => "could not be read",
+            Self::Error => "error",
         }
     }
 
     /// Whether it singles something out, so that folding must not hide it.
     pub(super) fn is_fault(self) -> bool {
-        self >= Self::Gap
+        self >= Self::Warning
     }
 }
 
@@ -88,6 +94,28 @@ impl Marks {
         self.notes.extend(busy.into_iter().take(BUSIEST).map(note));
     }
 
+    /// Marks the cables of each error and warning, and the node of each port that has no cable.
+    pub(super) fn add_findings(&mut self, fabric: &Fabric, report: &Report) {
+        let is_same = **report.fabric() == *fabric;
+        let own = |it: Port| if is_same { Some(fabric.port(it.id())) } else { like(fabric, it) };
+        for finding in report.findings() {
+            let mark = match finding.severity() {
+                Severity::Error => Mark::Error,
+                Severity::Warning => Mark::Warning,
+                Severity::Info => continue,
+            };
+            for port in finding.ports().filter_map(own) {
+                self.mark_port(port.id(), mark);
+                if port.peer().is_none() {
+                    let old = self.nodes.entry(port.node().id()).or_insert(mark);
+                    *old = mark.max(*old);
+                }
+            }
+            self.legend.insert(mark);
+            self.notes.push((mark, format!("{}: {}", finding.code(), finding.summary())));
+        }
+    }
+
     fn mark_port(&mut self, port: PortId, mark: Mark) {
         self.ports.entry(port).and_modify(|old| *old = mark.max(*old)).or_insert(mark);
         self.legend.insert(mark);
@@ -112,4 +140,10 @@ impl Marks {
     pub(super) fn around(&self, switch: Node<'_>) -> Option<Mark> {
         switch.ports().filter_map(|port| self.beyond(port)).max().max(self.of_node(switch))
     }
+}
+
+/// A port of another discovery in this fabric, unless its GUID is ambiguous.
+fn like<'a>(fabric: &'a Fabric, port: Port<'_>) -> Option<Port<'a>> {
+    let mut nodes = fabric.nodes_by_guid(port.node().guid());
+    nodes.next().filter(|_| nodes.len() == 0)?.port(port.number())
 }

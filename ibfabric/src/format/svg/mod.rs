@@ -21,7 +21,7 @@ mod tests;
 
 use std::fmt;
 
-use crate::{Fabric, Rates};
+use crate::{Fabric, Rates, Report};
 use layout::Layout;
 use marks::Marks;
 
@@ -49,6 +49,13 @@ pub struct Svg<'a> {
 }
 
 impl<'a> Svg<'a> {
+    /// Colours the cables that have errors and warnings, and lists the gravest below the picture.
+    /// The report may be of another discovery of the fabric.
+    pub fn findings(mut self, report: &Report) -> Self {
+        self.marks.add_findings(self.fabric, report);
+        self
+    }
+
     /// Colours each cable by its utilization, in the busier direction. A line or a box that stands
     /// for several cables shows the busiest.
     pub fn load(mut self, rates: Rates<'a>) -> Self {

@@ -3,7 +3,7 @@ use std::time::Duration;
 use super::*;
 use crate::sim::Simulator;
 use crate::testing::{Sketch, demo, random_fabric};
-use crate::{CounterOptions, NodeId, Options, Scanner};
+use crate::{CounterOptions, DiscoverOptions, NodeId, Options, Scanner};
 
 /// Switches by tier and group, as names.
 fn tiers_of(fabric: &Fabric) -> Vec<Vec<String>> {
@@ -134,8 +134,21 @@ fn load_colours_the_cables_that_carry_it() {
     let after = scanner.counters_with(&fabric, &CounterOptions::default().ports(leaf1)).unwrap();
 
     let image = svg(&fabric).load(Rates::between(&fabric, &before, &after)).to_string();
-    let cables = |meaning| image.matches(&format!("4xHDR: {meaning}</title>")).count();
+    let cables = |meaning| image.matches(&format!("HDR: {meaning}</title>")).count();
     let meanings = ["75% or more", "25 to 50%", "1 to 25%", "load under 1%", "load not known"];
     assert_eq!(meanings.map(cables), [2, 2, 2, 16, 22]);
     assert!(image.contains(">80%: leaf1 port 7 &lt;-&gt; node07 mlx5_0 port 1</text>"));
+}
+
+#[test]
+fn findings_colour_their_cables_also_in_another_discovery() {
+    let mut scanner = Scanner::simulate(Simulator::demo(), Options::default()).unwrap();
+    let report = scanner.check().unwrap();
+    let near = scanner.discover_with(DiscoverOptions::default().max_hops(2)).unwrap();
+    for (fabric, warnings) in [(&**report.fabric(), 2), (&near, 0)] {
+        let image = svg(fabric).findings(&report).to_string();
+        assert!(image.contains("node04 mlx5_0 port 1, 4xHDR: error</title>"));
+        assert_eq!(image.matches(": warning</title>").count(), warnings);
+        assert!(image.contains(">link-degraded: "));
+    }
 }

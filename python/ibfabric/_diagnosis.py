@@ -1,0 +1,160 @@
+"""What `check`, `why`, `trace`, `ping` and `managers` find. `str` gives the command's text."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from . import _native, _show
+from ._model import Port
+from ._record import Page, Record
+from ._table import Table
+
+if TYPE_CHECKING:
+    from ._fabric import Fabric
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class _Verdict(Page):
+    has_faults: bool
+    """Whether something is known to be wrong."""
+    complete: bool
+    """Whether all that was asked of the fabric was answered."""
+
+    @property
+    def fabric(self) -> Fabric:
+        """The fabric as it was judged, with the counters that were read."""
+        return self._fabric
+
+
+@dataclass(frozen=True, repr=False)
+class Finding(Record):
+    """One cause, with its evidence and what to do about it."""
+
+    severity: str
+    """`error`, `warning` or `info`."""
+    code: str
+    """A fixed word, such as `link-degraded`."""
+    summary: str
+    action: str | None
+    hosts: tuple[str, ...]
+    ports: tuple[Port, ...]
+    """With both ends of a cable. Port 0 stands for its switch."""
+    evidence: tuple[str, ...]
+
+    def _headline(self) -> str:
+        return f"{self.severity} {self.code}: {self.summary}"
+
+    def _repr_html_(self) -> str:
+        return _show.html("", _show.preformatted(_show.shortened(str(self))))
+
+
+@dataclass(frozen=True)
+class Stage:
+    """One part of a check."""
+
+    name: str
+    status: str
+    """`ran`, `partial` or `skipped`."""
+    reason: str | None
+    errors: int
+    warnings: int
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Report(_Verdict):
+    """All that a check found, and what it could not look at."""
+
+    findings: Table[Finding]
+    """The gravest first."""
+    stages: Table[Stage]
+    _native: _native.Report
+
+
+@dataclass(frozen=True)
+class Step:
+    """What was seen at one layer."""
+
+    layer: str
+    outcome: str
+    """`ok`, `note`, `unknown` or `broken`."""
+    summary: str
+    evidence: tuple[str, ...]
+    action: str | None
+
+
+@dataclass(frozen=True, repr=False)
+class Climb(Page):
+    """The layers of one port, from its cable up to the first that is broken."""
+
+    name: str
+    port: Port | None
+    """`None` if it is missing from the fabric."""
+    peer: Port | None
+    """The other end of the route."""
+    steps: tuple[Step, ...]
+    broken: Step | None
+    best_gbps: float | None
+    """If no layer is broken, the most that `ib_write_bw` can reach on the route."""
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Diagnosis(_Verdict):
+    """What is wrong with a host, or what has been ruled out."""
+
+    climbs: tuple[Climb, ...]
+    """One for each of its ports."""
+
+
+@dataclass(frozen=True)
+class Hop:
+    """One cable of a route."""
+
+    exit: Port
+    """The port by which packets leave."""
+    entry: Port
+    """The port at which they arrive."""
+    exit_errors: Mapping[str, int] | None = field(hash=False)
+    """The error counters that are not zero, or `None` if they could not be read."""
+    entry_errors: Mapping[str, int] | None = field(hash=False)
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Trace(_Verdict):
+    """The static route from one port to another. Adaptive routing may take another."""
+
+    source: Port
+    destination: Port
+    lid: int
+    hops: tuple[Hop, ...]
+    """The cables in order, up to the break if there is one."""
+    broken: str | None
+    """Why the hops end before the destination, in a sentence."""
+    cause: str | None
+    """The same as a fixed word."""
+
+
+@dataclass(frozen=True, repr=False)
+class Pings(Page):
+    """How a series of pings went. Round trips are in seconds."""
+
+    lid: int
+    host: str | None
+    sent: int
+    received: int
+    min: float | None
+    mean: float | None
+    max: float | None
+
+
+@dataclass(frozen=True, repr=False)
+class Manager(Record):
+    """A port on which a subnet manager runs."""
+
+    port: Port
+    state: str | None
+    priority: int | None
+    activity: int | None
+    unread: str | None
+    """Why it did not answer."""
