@@ -12,6 +12,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
 UNPACKED = ROOT / "target/debian"
+LIB = "lib/x86_64-linux-gnu"
 PATIENCE = 120
 DIES_WITH_US = ["setpriv", "--pdeathsig", "KILL", "--"]
 
@@ -25,7 +26,7 @@ class Ibsim(ExitStack):
         self.ids = {name: id for id, name in nodes}
         self.env = os.environ | {
             "IBSIM_SOCKNAME": self.dir.name,
-            "LD_LIBRARY_PATH": f"{UNPACKED}/usr/lib/x86_64-linux-gnu:{UNPACKED}/lib/x86_64-linux-gnu",
+            "LD_LIBRARY_PATH": f"{UNPACKED}/usr/{LIB}:{UNPACKED}/{LIB}",
             "OSM_CACHE_DIR": str(self.dir),
             "OSM_TMP_DIR": str(self.dir),
             "PATH": f"{sys.prefix}/bin:{UNPACKED}/usr/sbin:{os.environ['PATH']}:/usr/sbin",
