@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping
 from datetime import timedelta
-from typing import Optional, TypeVar, Union
+from typing import Optional, SupportsIndex, TypeVar, Union
 
 from ._errors import InvalidError
 
@@ -16,6 +16,8 @@ _Number = TypeVar("_Number", bound=Optional[float])
 
 
 def within(name: str, value: _Number, low: float, high: float) -> _Number:
+    if isinstance(low, int) and not (value is None or isinstance(value, SupportsIndex)):
+        raise TypeError(f"{name} must be an integer, and is {value!r}")
     if value is not None and not low <= value <= high:
         raise InvalidError(f"{name} must be from {low} to {high}, and is {value}")
     return value
@@ -27,4 +29,6 @@ def seconds(name: str, value: float, most: float = 86_400) -> timedelta:
 
 def limits(thresholds: Thresholds) -> tuple[StrPath | None, dict[str, int | None]]:
     """The threshold file, and the changes to it."""
-    return (None, dict(thresholds)) if isinstance(thresholds, Mapping) else (thresholds, {})
+    if not isinstance(thresholds, Mapping):
+        return thresholds, {}
+    return None, {name: within(name, value, 0, 2**64 - 1) for name, value in thresholds.items()}

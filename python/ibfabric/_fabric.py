@@ -29,6 +29,8 @@ class Fabric:
     """
 
     def __init__(self, native: _native.Fabric) -> None:
+        if not isinstance(native, _native.Fabric):
+            raise TypeError("a Fabric comes from ibfabric.discover() or ibfabric.load()")
         self._native = native
 
     @cached_property

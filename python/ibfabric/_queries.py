@@ -35,6 +35,8 @@ class Client:
         `target` is a LID, or a directed route such as `"0,1,21"`. `modifier` is the port or the
         block, for an attribute that has several.
         """
+        if not isinstance(attribute, type):
+            raise TypeError(f"attribute must be a class of ibfabric.mad, and is {attribute!r}")
         if not isinstance(target, str):
             within("a LID", target, 1, 0xBFFF)
         with self._call() as native:

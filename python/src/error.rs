@@ -24,7 +24,7 @@ pub(crate) fn exception(error: impl Into<ibfabric::Error>) -> PyErr {
         // With a number, OSError becomes FileNotFoundError and the like.
         Error::Io { cause, .. } => match cause.raw_os_error() {
             Some(number) => PyOSError::new_err((number, message)),
-            None => PyOSError::new_err(message),
+            None => std::io::Error::new(cause.kind(), message).into(),
         },
         Error::Format { .. } => class::FormatError::new_err(message),
         Error::Invalid(_) => class::InvalidError::new_err(message),

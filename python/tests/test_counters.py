@@ -54,6 +54,8 @@ def test_errors_are_judged_by_thresholds(scanner, demo, tmp_path):
     assert sweep.errors(tmp_path / "thresholds")[0].threshold == 20
     with pytest.raises(ValueError, match='no counter is named "Symbols"'):
         sweep.errors({"Symbols": 1})
+    with pytest.raises(ValueError, match="VL15Dropped must be from 0"):
+        sweep.errors({"VL15Dropped": -1})
     with pytest.warns(ibfabric.IncompleteWarning, match="cannot judge"):
         sweep.errors({"PortLoopingErrors": 1})
 

@@ -84,6 +84,8 @@ def test_a_bad_file_gets_the_commands_message(command, edited, tmp_path):
     assert command("nodes", "--load", path).stderr == f"ibfabric: {caught.value}\n"
     with pytest.raises(FileNotFoundError, match=r"absent\.json"):
         ibfabric.discover(sim=tmp_path / "absent.json")
+    with pytest.raises(FileNotFoundError, match="cannot create a file"):
+        ibfabric.discover(sim="demo").save(tmp_path / "absent" / "monday.json")
 
 
 def test_networkx_keeps_parallel_cables(demo):

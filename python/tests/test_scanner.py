@@ -41,6 +41,15 @@ def test_a_bad_option_is_named(options):
     assert "secret" not in str(caught.value)
 
 
+def test_a_wrong_type_is_named(scanner):
+    with pytest.raises(TypeError, match="sl must be an integer"):
+        ibfabric.Scanner(sim="demo", sl=1.5)
+    with pytest.raises(TypeError, match="attribute must be a class"):
+        scanner.query("PortInfo", 1)
+    with pytest.raises(TypeError, match="load"):
+        ibfabric.Fabric("monday.json")
+
+
 def test_a_hop_limit_is_no_gap(scanner):
     fabric = scanner.discover(max_hops=1)
     assert (fabric.complete, len(fabric.switches)) == (True, 1)
