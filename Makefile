@@ -65,7 +65,7 @@ fuzz: $(FUZZ_TARGETS:%=fuzz-%)
 # No sanitizer, and so no nightly compiler: the targets reach none of our unsafe code.
 fuzz-%: | target/bin/cargo-fuzz fuzz/corpus
 	target/bin/cargo-fuzz run --sanitizer none --codegen-units 16 $* -- \
-	    -max_total_time=$(FUZZ_SECONDS) -timeout=60
+	    -max_total_time=$(FUZZ_SECONDS) -timeout=60 -len_control=0
 
 # What the file readers start from.
 fuzz/corpus:

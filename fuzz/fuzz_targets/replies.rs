@@ -1,4 +1,4 @@
-//! A survey and a diagnosis of the demo fabric, with any bytes of its replies changed.
+//! A survey and a diagnosis of a small fabric, with any bytes of its replies changed.
 
 #![no_main]
 
@@ -9,7 +9,7 @@ use ibfabric::ibmad::umad::LocalPort;
 use ibfabric::ibmad::wire::Mad;
 use ibfabric::ibmad::{Address, Client, Received, Sealed, Transport};
 use ibfabric::sim::Simulator;
-use ibfabric::{Options, Scanner};
+use ibfabric::{Fabric, Options, Scanner};
 
 /// Sets the byte at an offset of each reply whose number leaves a remainder.
 struct Lie {
@@ -65,14 +65,18 @@ impl Transport for Liar {
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let lie = |&[shift, high, low, offset, value]: &[u8; 5]| {
-        let divisor = 1 << (shift % 12);
+        let divisor = 1 << (shift % 10);
         let remainder = usize::from(u16::from_be_bytes([high, low])) % divisor;
         Lie { divisor, remainder, offset: offset.into(), value }
     };
     let lies = bytes.as_chunks().0.iter().take(16).map(lie).collect();
-    let liar = Liar { simulator: Simulator::demo(), lies, replies: 0, message: Vec::new() };
+    let fabric = Fabric::from_bytes(rigs::Topology::two_level(2, 2, 2).to_string().as_bytes());
+    let simulator = Simulator::new(fabric.unwrap()).unwrap();
+    let liar = Liar { simulator, lies, replies: 0, message: Vec::new() };
     let mut scanner = Scanner::from(Client::new(liar, Options::default()).unwrap());
 
     let _ = scanner.discover().inspect(fuzz::exercise);
     let _ = scanner.survey().inspect(fuzz::exercise);
+    let _ = scanner.trace("host1", "host4").map(|trace| trace.to_string());
+    let _ = scanner.why("host4").map(|diagnosis| diagnosis.to_string());
 });
