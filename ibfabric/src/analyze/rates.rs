@@ -165,6 +165,11 @@ impl<'a> PortRates<'a> {
         self.sum(Counter::errors().filter(|counter| counter.is_link_error()))
     }
 
+    /// Whether a counter that points to the cable was stuck at its maximum.
+    pub(crate) fn hides_link_errors(&self) -> bool {
+        Counter::errors().any(|it| it.is_link_error() && self.growth(it) == Growth::Saturated)
+    }
+
     fn sum(&self, counters: impl Iterator<Item = Counter>) -> Growth {
         let growths = counters.map(|it| self.growth(it)).filter(|&it| it != Growth::Unsupported);
         growths.fold(Growth::Exact(0), |sum, growth| {

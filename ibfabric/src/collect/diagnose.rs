@@ -79,7 +79,7 @@ impl Scanner {
     }
 
     /// Finds the lowest layer that is broken for a host: a name, a GUID or a LID. A host name
-    /// covers all its adapters. One that is not on the fabric has a broken cable.
+    /// covers all its adapters. One that is surely not on the fabric has a broken cable.
     ///
     /// ```
     /// # use ibfabric::{Layer, Options, Scanner, sim::Simulator};

@@ -36,7 +36,7 @@ pub(super) fn follow(
         let has_arrived =
             exit.number() == 0 || (!node.is_switch() && (at == to || !exits.is_empty()));
         if has_arrived {
-            break (exit != to).then_some(Break::Astray(exit.id()));
+            break (exit.first_plane() != to.first_plane()).then_some(Break::Astray(exit.id()));
         }
         let idle = |port: &Port| port.state().is_some_and(|state| state != PortState::Active);
         match exit.peer() {

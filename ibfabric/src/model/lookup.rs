@@ -145,7 +145,9 @@ impl Fabric {
     /// The one end port that a name, a GUID or a LID stands for.
     pub(crate) fn find_port(&self, query: &str) -> Result<Port<'_>> {
         let named = |port: &Port| format!("{port} ({})", port.guid().unwrap_or_default());
-        match &self.find_ports(query)?[..] {
+        let mut ports = self.find_ports(query)?;
+        ports.retain(|port| !port.is_extra_plane());
+        match &ports[..] {
             [port] => Ok(*port),
             ports => Err(Error::Ambiguous {
                 query: query.into(),

@@ -110,6 +110,19 @@ impl<'a> Port<'a> {
         self.node().port(0).unwrap_or(self)
     }
 
+    /// The first of its node's ports that has its GUID. A multi-plane adapter shows one port as
+    /// several, with one GUID and one LID.
+    pub(crate) fn first_plane(self) -> Port<'a> {
+        let is_same = |other: &Port| other.guid().is_some() && other.guid() == self.guid();
+        self.node().end_ports().find(is_same).unwrap_or(self)
+    }
+
+    /// Whether it is a further plane of an earlier port.
+    pub(crate) fn is_extra_plane(self) -> bool {
+        let first = self.first_plane();
+        first != self.end_port() && first.lid() == self.lid()
+    }
+
     /// The port at the other end of its cable, if one was found.
     #[inline]
     pub fn peer(self) -> Option<Port<'a>> {

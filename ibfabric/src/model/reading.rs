@@ -183,6 +183,8 @@ pub enum NoReading {
     SharedLid,
     /// No chain of Active links leads to the port.
     NotActive,
+    /// It and the local port are both limited members of the partition, and so cannot talk.
+    Limited,
     /// The request got no usable reply.
     Failed(Failure),
     /// The port has lost its LID, or its place, since the fabric was discovered.
@@ -192,12 +194,13 @@ pub enum NoReading {
 }
 
 /// The reasons' codes in files. They never change.
-const CODES: [(NoReading, &str); 7] = [
+const CODES: [(NoReading, &str); 8] = [
     (NoReading::NotCollected, "not-collected"),
     (NoReading::NotRouted, "not-routed"),
     (NoReading::NoLid, "no-lid"),
     (NoReading::SharedLid, "shared-lid"),
     (NoReading::NotActive, "not-active"),
+    (NoReading::Limited, "limited-member"),
     (NoReading::Moved, "moved"),
     (NoReading::Unconfirmed, "unconfirmed"),
 ];
@@ -229,6 +232,7 @@ impl fmt::Display for NoReading {
             Self::NoLid => "it has no LID",
             Self::SharedLid => "another port has the same LID",
             Self::NotActive => "no Active link leads to it",
+            Self::Limited => "it and the local port are both limited members of the partition",
             Self::Moved => "its LID or its place has changed since discovery",
             Self::Unconfirmed => "its LID could not be confirmed by directed route",
         })

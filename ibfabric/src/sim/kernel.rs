@@ -22,7 +22,7 @@ impl Simulator {
         let class = request.header().class();
         let expected = if class.is_smp() { Address::smi(to.lid) } else { Address::gsi(to.lid) };
         let keys = self.pkeys(self.fabric.port(self.local)).unwrap_or(&[PKey::DEFAULT]);
-        let key = to.pkey_index.and_then(|index| keys.get(usize::from(index)));
+        let key = to.pkey_index.and_then(|index| keys.get(usize::from(index))).copied();
         let is_managing = class.is_smp() || key.is_some_and(|key| key.partition() == 0x7fff);
         // A performance agent may have redirected to another queue pair.
         let is_heard = to.qp == expected.qp || class == Class::PERF;
@@ -33,6 +33,15 @@ impl Simulator {
             Class::SMP_DIRECTED => self.directed_trip(to, request),
             _ => self.routed_trip(to.lid),
         }?;
+        let is_full = |keys: &[PKey]| keys.contains(&PKey::DEFAULT);
+        if !class.is_smp()
+            && !key.is_some_and(|key| key.is_full())
+            && self.fabric.port(trip.arrival).end_port().id() != self.local
+            && !self.pkeys(self.fabric.port(trip.arrival)).is_none_or(is_full)
+        {
+            self.marks += 1;
+            return None;
+        }
         if !self.defects.survives(&self.fabric, &trip, class, self.now) {
             return None;
         }

@@ -106,7 +106,7 @@ impl Simulator {
     }
 
     /// How many MADs would have raised a real fabric's error counters, by leaving through a port
-    /// that is down or by going to a LID that cannot be reached.
+    /// that is down, or by going to a LID that cannot be reached or may not be talked to.
     #[doc(hidden)]
     pub fn marks(&self) -> usize {
         self.marks

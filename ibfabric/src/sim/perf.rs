@@ -136,10 +136,10 @@ impl Simulator {
             return Some(mad.reply(Status::OK).with(info));
         }
 
-        // A CA's port answers only for itself, and a base port 0 has no counters.
+        // A CA's port answers only for its own planes, and a base port 0 has no counters.
         let is_counted = |port: &Port| match port.number() {
             0 => node.has_enhanced_port0() == Some(true),
-            _ => node.is_switch() || *port == arrival,
+            _ => node.is_switch() || port.first_plane() == arrival.first_plane(),
         };
         let Some(port) = node.port(number).filter(is_counted).map(Port::id) else {
             return Some(mad.reply(Status::INVALID_VALUE));

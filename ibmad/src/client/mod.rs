@@ -10,7 +10,7 @@ use std::{fmt, io};
 
 use crate::engine::{Context, attribute_in};
 use crate::umad::LocalPort;
-use crate::wire::{Lid, Method, PerfAttribute, SaQuery, SaRecord, SmpAttribute, Status};
+use crate::wire::{Lid, Method, PKey, PerfAttribute, SaQuery, SaRecord, SmpAttribute, Status};
 use crate::{Address, Cancel, Error, Failure, Options, Request, Result, Target, Transport};
 
 /// Sends requests from one port, retries them, and returns their replies.
@@ -113,6 +113,13 @@ impl Client {
     #[doc(hidden)]
     pub fn epoch(&self) -> SystemTime {
         self.link.transport.epoch()
+    }
+
+    /// The P_Key that all but SMPs carry by default, if the local table has its entry.
+    #[doc(hidden)]
+    pub fn pkey(&mut self) -> Result<Option<PKey>> {
+        self.context.pkeys.clone_from(&self.link.refresh()?.pkeys);
+        Ok(self.context.pkeys.get(usize::from(self.context.usual_pkey_index())).copied())
     }
 
     /// How often a request is sent by default.

@@ -54,6 +54,10 @@ impl Context {
         Some(find(pkey.0 | 0x8000).or_else(|| find(pkey.partition()))? as u16)
     }
 
+    pub(crate) fn usual_pkey_index(&self) -> u16 {
+        self.options.pkey_index.or_else(|| self.pkey_index(PKey::DEFAULT)).unwrap_or(0)
+    }
+
     pub(crate) fn timeout(&self, request: &Request) -> Duration {
         self.options.timeout * if request.class() == Class::SA { 4 } else { 1 }
     }
@@ -192,9 +196,7 @@ impl<'a, W: Workload> Engine<'a, W> {
             request.mad.set_m_key(context.options.m_key.0);
         }
         request.address.sl.get_or_insert(context.options.sl);
-        request.address.pkey_index.get_or_insert_with(|| {
-            context.options.pkey_index.or_else(|| context.pkey_index(PKey::DEFAULT)).unwrap_or(0)
-        });
+        request.address.pkey_index.get_or_insert_with(|| context.usual_pkey_index());
 
         let timeout = context.timeout(request);
         let backstop = now + timeout + timeout / 2 + Duration::from_millis(50);

@@ -1,17 +1,20 @@
-//! `errors-rising`, `congestion`, `errors-old` and `counter-saturated`.
+//! `errors-rising`, `congestion`, `errors-old`, `counter-saturated`, and packets refused.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::{Checker, Code, Coverage, Draft};
 use crate::analyze::wording::{cable, count};
-use crate::{Counter, Excess, Fabric, NoReading, Port, PortRates, Rates, Reading, Thresholds};
+use crate::{Counter, Excess, NoReading, Port, PortRates, Rates, Reading, Thresholds};
 
 const CONGESTION: [Counter; 2] = [Counter::XmitDiscards, Counter::XmitWait];
+/// Packets that a port refuses, nearly always for their P_Key.
+const REFUSALS: [Counter; 2] = [Counter::XmitConstraintErrors, Counter::RcvConstraintErrors];
 
-/// The counters that grow for another reason than the port's own cable.
+/// The counters that grow for another reason than the port's own cable or its partitions.
 fn drops() -> impl Iterator<Item = Counter> {
-    Counter::errors().filter(|counter| !counter.is_link_error()).chain([Counter::XmitWait])
+    let is_drop = |counter: &Counter| !counter.is_link_error() && !REFUSALS.contains(counter);
+    Counter::errors().filter(is_drop).chain([Counter::XmitWait])
 }
 
 pub(super) fn check_new(checker: &mut Checker<'_>) -> Coverage {
@@ -39,7 +42,7 @@ pub(super) fn check_new(checker: &mut Checker<'_>) -> Coverage {
             .action("Reseat the cable at both ends, and replace it if the errors go on.");
         checker.supersede(draft, port);
     }
-    coverage(checker.fabric, rates.ports().map(|(port, rates)| (port, rates.err())))
+    coverage(rates.ports().map(|(port, rates)| (port, rates.err())))
 }
 
 /// Those of the counters that grew, if any did.
@@ -79,6 +82,9 @@ pub(super) fn check_old(checker: &mut Checker<'_>) -> Coverage {
             Code::CounterSaturated => {
                 format!("{counters} stuck at the maximum, where new errors cannot be seen")
             }
+            Code::Partition => {
+                format!("{} refused packets for their P_Key", count(seen.len(), "port"))
+            }
             _ => {
                 seen.sort_by_key(|&(badness, ..)| Reverse(badness));
                 format!("{} had to wait to send, or dropped packets", count(seen.len(), "port"))
@@ -87,7 +93,7 @@ pub(super) fn check_old(checker: &mut Checker<'_>) -> Coverage {
         let seen = seen.into_iter().map(|(_, port, line)| (port, line));
         checker.add(Draft::new(code, summary).observed(seen).action(action_for(code)));
     }
-    coverage(fabric, sweep.ports(fabric).map(|(port, reading)| (port, reading.err())))
+    coverage(sweep.ports(fabric).map(|(port, reading)| (port, reading.err())))
 }
 
 /// A line for each counter that is high or stuck, and one for all signs of congestion.
@@ -108,6 +114,8 @@ fn signs(
             _ => signs.push((Code::ErrorsOld, format!("{counter} has reached {value}"))),
         }
     }
+    let refusals = rates.and_then(|rates| growth(&rates, REFUSALS.into_iter()));
+    signs.extend(refusals.map(|growth| (Code::Partition, growth)));
     signs.extend((!congestion.is_empty()).then(|| (Code::Congestion, congestion.join("; "))));
     signs
 }
@@ -116,10 +124,14 @@ pub(in crate::analyze) fn action_for(code: Code) -> &'static str {
     match code {
         Code::ErrorsOld => {
             "Reboots and recabling leave such counts. Clear them with \
-             `ibfabric counters --clear --all`, and see whether they come back."
+             `ibfabric counters NODE --clear --keep-traffic`, and see whether they come back."
         }
         Code::CounterSaturated => {
-            "Clear the counters with `ibfabric counters --clear --all`, and check again."
+            "Run `ibfabric counters NODE --clear --keep-traffic`, and check again."
+        }
+        Code::Partition => {
+            "Something sends in a partition that the port is not in. Compare the hosts' P_Keys \
+             with the subnet manager's partition file."
         }
         _ => {
             "This does not point to their own cables. If jobs are slow, watch these ports with \
@@ -128,23 +140,14 @@ pub(in crate::analyze) fn action_for(code: Code) -> &'static str {
     }
 }
 
-fn coverage<'a>(
-    fabric: &Fabric,
-    ports: impl Iterator<Item = (Port<'a>, Option<NoReading>)> + Clone,
-) -> Coverage {
+fn coverage<'a>(ports: impl Iterator<Item = (Port<'a>, Option<NoReading>)> + Clone) -> Coverage {
     let unread = ports.clone().filter_map(|(port, reason)| Some((port, reason?)));
     let Some((first, reason)) = unread.clone().next() else { return Coverage::Whole };
     let (missed, total) = (unread.count(), ports.count());
-    // A limited member gets no answer from another.
-    let is_limited = |port: Port| port.memberships().get(&0x7fff) == Some(&false);
-    let hint = match fabric.local_port().is_some_and(is_limited) {
-        true => "; the local port is only a limited member of the default partition",
-        false => "",
-    };
     match missed == total {
-        true => Coverage::Failed(format!("{reason}{hint}")),
+        true => Coverage::Failed(reason.to_string()),
         false => Coverage::Partial(format!(
-            "{missed} of {total} ports not read, such as {first}: {reason}{hint}"
+            "{missed} of {total} ports not read, such as {first}: {reason}"
         )),
     }
 }

@@ -15,7 +15,9 @@ pub(super) fn check(checker: &mut Checker<'_>) -> Coverage {
         return Coverage::not_collected("subnet managers were");
     };
     let evidence = || managers.iter().map(|it| (it.port, describe(it)));
-    let masters: Vec<_> = managers.iter().filter(|it| it.is_master()).map(|it| it.port).collect();
+    let masters = managers.iter().filter(|it| it.is_master());
+    let mut masters: Vec<_> = masters.map(|it| it.port.first_plane()).collect();
+    masters.dedup();
     if let [_, _, ..] = masters[..] {
         let names = list(masters.into_iter().map(end));
         checker.add(

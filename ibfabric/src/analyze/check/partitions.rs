@@ -42,10 +42,18 @@ pub(super) fn check(checker: &mut Checker<'_>) -> Coverage {
     let hosts = tables.keys().map(|&id| fabric.port(id)).filter(is_active_host);
     let (read, unread): (Vec<_>, Vec<_>) = hosts.partition(|port| port.pkeys().is_some());
 
-    let mut can_talk = FxHashSet::default();
-    for Partition { full, limited, .. } in &partitions {
-        let (anyone, full_members) =
-            (two_machines(full.iter().chain(limited)), two_machines(full.iter()));
+    // A subnet manager makes itself a full member of the default partition, to reach even the hosts
+    // that were left out. So there it counts as a partner only on a fabric of two.
+    let managers = fabric.managers().into_iter().flatten().map(|it| it.port.id());
+    let mut managers: FxHashSet<_> = managers.collect();
+    if two_machines(read.iter().filter(|port| !managers.contains(&port.id()))).len() < 2 {
+        managers.clear();
+    }
+    let mut can_talk = managers.clone();
+    for Partition { number, full, limited, .. } in &partitions {
+        let counts = |port: &&Port| *number != 0x7fff || !managers.contains(&port.id());
+        let anyone = two_machines(full.iter().chain(limited).filter(counts));
+        let full_members = two_machines(full.iter().filter(counts));
         for (members, partners) in [(full, anyone), (limited, full_members)] {
             let has_partner =
                 |port: &&Port| partners.iter().any(|other| *other != port.node().machine());

@@ -101,9 +101,11 @@ fn expectation(like: &Like<'_>, rate: Rate) -> Option<String> {
     match (usual, slow) {
         (Some((usual, links)), _) => {
             let is_odd =
-                links.len() > slow.len() && (slow.len() < BY_DESIGN || slow.len() * 4 < total);
+                links.len() >= slow.len() && (slow.len() < BY_DESIGN || slow.len() * 4 < total);
             let expectation = format!("{} of {total} such links run at {usual}", links.len());
-            (is_odd || is_fallback(usual.width)).then_some(expectation)
+            // A link that fails to train falls back to SDR, however many others do.
+            let is_crawling = gbps(rate) * 4.0 < gbps(*usual);
+            (is_odd || is_crawling || is_fallback(usual.width)).then_some(expectation)
         }
         (None, &[link]) if total == 1 => {
             let width = link.best_width().filter(|&best| is_fallback(best))?;

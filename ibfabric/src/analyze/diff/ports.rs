@@ -64,7 +64,7 @@ fn lids<'a>(after: &Side<'a>, diff: &mut Diff<'a>) {
 fn counters<'a>(after: &Side<'a>, diff: &mut Diff<'a>) {
     let sweeps = after.other.sweeps().last().zip(after.own.sweeps().last());
     let Some((then, now)) = sweeps.filter(|(then, now)| then.time() < now.time()) else { return };
-    let (rates, mut unread) = (Rates::between(after.own, then, now), Vec::new());
+    let (rates, mut unread, mut stuck) = (Rates::between(after.own, then, now), vec![], vec![]);
     // Each run of the simulator starts its counters again, which is no sign of new errors.
     let is_rerun = |rates: &PortRates| {
         after.own.origin().simulated
@@ -75,7 +75,8 @@ fn counters<'a>(after: &Side<'a>, diff: &mut Diff<'a>) {
         for end in ends {
             match rates.get(end) {
                 Ok(rates) if is_rerun(&rates) => {}
-                Ok(rates) => grown.extend((rates.errors().at_least() > 0).then_some(rates)),
+                Ok(rates) if rates.errors().at_least() > 0 => grown.push(rates),
+                Ok(rates) => stuck.extend(rates.hides_link_errors().then_some(end)),
                 Err(NoReading::NotCollected) => {}
                 Err(_) => unread.extend(then.get(end).is_ok().then_some(end)),
             }
@@ -83,6 +84,9 @@ fn counters<'a>(after: &Side<'a>, diff: &mut Diff<'a>) {
         if !grown.is_empty() {
             diff.changes.push(Change::ErrorsGrew { ends: grown });
         }
+    }
+    if !stuck.is_empty() {
+        diff.unseen.push(Unseen::stuck(stuck));
     }
     if !unread.is_empty() {
         diff.is_complete = false;

@@ -6,7 +6,7 @@ use super::sentence::{group, places};
 use crate::{Link, Node, Port};
 
 /// Nodes, a cable or counters that one fabric has, and that the other could not see for a gap or
-/// for its hop limit. `Display` gives a sentence.
+/// for its hop limit; or errors that a saturated counter hides. `Display` gives a sentence.
 #[derive(Clone, Debug)]
 pub struct Unseen<'a> {
     kind: Kind,
@@ -20,6 +20,7 @@ enum Kind {
     Nodes,
     Cable,
     Counters,
+    Stuck,
 }
 
 impl<'a> Unseen<'a> {
@@ -33,6 +34,10 @@ impl<'a> Unseen<'a> {
 
     pub(super) fn counters(ports: Vec<Port<'a>>) -> Self {
         Self { kind: Kind::Counters, is_old: false, nodes: Vec::new(), ports }
+    }
+
+    pub(super) fn stuck(ports: Vec<Port<'a>>) -> Self {
+        Self { kind: Kind::Stuck, ..Self::counters(ports) }
     }
 
     /// Whether its nodes and ports are those of the old fabric, and not of the new.
@@ -60,6 +65,9 @@ impl fmt::Display for Unseen<'_> {
         match self.kind {
             Kind::Nodes => f.write_str(&group(&self.nodes, seen, is, &self.ports)),
             Kind::Cable => write!(f, "the cable {} <-> {} {seen}", self.ports[0], self.ports[1]),
+            Kind::Stuck => {
+                write!(f, "saturated counters hide any new errors of {}", places(&self.ports))
+            }
             Kind::Counters => {
                 write!(f, "the counters of {} could not be read", places(&self.ports))
             }

@@ -16,9 +16,10 @@ pub(crate) fn pairs<'a>(ports: &[Port<'a>], peers: &[Port<'a>]) -> Vec<[Port<'a>
 pub(crate) fn partner<'a>(fabric: &'a Fabric, port: Port<'a>) -> Option<Port<'a>> {
     let hosts = fabric.local_port().into_iter().chain(fabric.cas().flat_map(Node::end_ports));
     let works = |other: &Port| {
+        let is_alone = |owner: Port| owner.first_plane() == other.first_plane();
         other.node().is_host()
             && other.state() == Some(PortState::Active)
-            && other.lid().is_some_and(|lid| fabric.ports_by_lid(lid).len() == 1)
+            && other.lid().is_some_and(|lid| fabric.ports_by_lid(lid).all(is_alone))
             && other.node().machine() != port.node().machine()
             && shared(port, *other).is_none_or(|shared| !shared.is_empty())
     };
@@ -102,9 +103,12 @@ pub(super) fn partition(climber: &Climber<'_>) -> Step {
     if let Some(&port) = climber.ends.iter().find(|port| port.pkeys().is_none()) {
         return step(Outcome::Unknown, format!("{} did not give its P_Key table", end(port)));
     }
+    let refusals =
+        || climber.note(Layer::Partition, &[Code::Partition], "ports on the route refuse packets");
     let [port, peer] = climber.ends[..] else {
         let fault = climber.fault_at_ends(Layer::Partition, &[Code::Partition]);
-        return fault.unwrap_or_else(|| step(Outcome::Ok, describe_partitions(climber.ends[0])));
+        let sound = || step(Outcome::Ok, describe_partitions(climber.ends[0]));
+        return fault.or_else(refusals).unwrap_or_else(sound);
     };
     match shared(port, peer).unwrap_or_default() {
         none if none.is_empty() => step(Outcome::Broken, "they share no usable partition".into())
@@ -114,7 +118,7 @@ pub(super) fn partition(climber: &Climber<'_>) -> Step {
             .action(PARTITION_ACTION),
         shared => {
             let numbers = list(shared.iter().map(|number| format!("{number:#06x}")));
-            step(Outcome::Ok, format!("they can talk in {numbers}"))
+            refusals().unwrap_or_else(|| step(Outcome::Ok, format!("they can talk in {numbers}")))
         }
     }
 }

@@ -158,6 +158,64 @@ fn a_saturated_xmit_wait_does_not_rule_out_congestion() {
     let mut simulator = small();
     simulator.set_counter(simulator.at("leaf3", 1), Counter::XmitWait, u64::MAX);
     let climb = climb(simulator);
-    let step = climb.steps().iter().find(|step| step.layer == Layer::Congestion).unwrap();
+    let step = step(&climb, Layer::Congestion);
     assert!(step.outcome == Outcome::Note && step.summary.ends_with("leaf3 port 1"), "{climb}");
+}
+
+fn step(climb: &Climb, layer: Layer) -> &Step {
+    climb.steps().iter().find(|step| step.layer == layer).unwrap()
+}
+
+#[test]
+fn a_saturated_link_error_does_not_rule_out_errors() {
+    let mut simulator = small();
+    simulator.set_counter(simulator.at("leaf3", 1), Counter::SymbolErrors, u64::MAX);
+    let climb = climb(simulator);
+    assert_eq!(step(&climb, Layer::Errors).outcome, Outcome::Unknown, "{climb}");
+    assert!(!climb.conclusion().contains("healthy"), "{climb}");
+}
+
+#[test]
+fn refused_packets_are_a_matter_of_partitions_and_no_congestion() {
+    let mut simulator = small();
+    simulator.grow_counter(simulator.at("leaf2", 1), Counter::RcvConstraintErrors, 30.0);
+    let climb = climb(simulator);
+    let outcomes = [Layer::Partition, Layer::Congestion].map(|layer| step(&climb, layer).outcome);
+    assert_eq!(outcomes, [Outcome::Note, Outcome::Ok], "{climb}");
+}
+
+#[test]
+fn what_may_be_a_virtual_function_or_an_unnamed_adapter_is_not_called_broken() {
+    let outcome = |adapter, query| {
+        let mut sketch = Sketch::default();
+        let leaf = sketch.switch("leaf", 8);
+        (1..).zip(["login", adapter]).for_each(|(port, name)| _ = sketch.host(name, leaf, port));
+        let diagnosis = scanner(Simulator::new(sketch.finish()).unwrap()).why(query).unwrap();
+        diagnosis.climbs()[0].steps()[0].outcome
+    };
+    assert_eq!(outcome("gpu1", "gpu2"), Outcome::Broken);
+    assert_eq!(outcome("gpu1", "0x0002c90300abcdef"), Outcome::Unknown);
+    assert_eq!(outcome("gpu1", "900"), Outcome::Unknown);
+    assert_eq!(outcome("MT4123 ConnectX6 Mellanox Technologies", "gpu2"), Outcome::Unknown);
+}
+
+#[test]
+fn the_planes_of_a_port_are_one_owner_of_its_lid() {
+    let mut sketch = Sketch::default();
+    let planes = ["plane1", "plane2"].map(|name| sketch.switch(name, 8));
+    sketch.cable((planes[0], 8), (planes[1], 8));
+    for (port, name) in (1..).zip(["a", "b", "c"]) {
+        let host = sketch.ca(name, 2);
+        sketch.cable((planes[0], port), (host, 1)).cable((planes[1], port), (host, 2));
+        let first = sketch.port_mut(host, 1);
+        let addresses = (first.guid, first.lid);
+        let second = sketch.port_mut(host, 2);
+        (second.guid, second.lid) = addresses;
+    }
+    let mut scanner = scanner(Simulator::new(sketch.finish()).unwrap());
+    let report = scanner.check().unwrap();
+    assert!(!report.has_faults() && report.is_complete(), "{report}");
+    assert_eq!(scanner.trace("b", "c").unwrap().broken(), None);
+    let diagnosis = scanner.why("b").unwrap();
+    assert!(!diagnosis.has_faults() && diagnosis.is_complete(), "{diagnosis}");
 }

@@ -26,7 +26,7 @@ impl<'a> Climber<'a> {
     }
 
     /// What the counters on the route show of these kinds of trouble, and what to do.
-    fn note(&self, layer: Layer, codes: &[Code], summary: &str) -> Option<Step> {
+    pub(super) fn note(&self, layer: Layer, codes: &[Code], summary: &str) -> Option<Step> {
         let ports = self.on_route();
         let signs = self.report.signs.iter();
         let signs = signs.filter(|(port, code, _)| ports.contains(port) && codes.contains(code));
@@ -39,6 +39,14 @@ impl<'a> Climber<'a> {
     fn along_route(&self) -> Vec<PortId> {
         let ports = self.on_route().into_iter();
         ports.flat_map(|id| [id, self.fabric.port(id).end_port().id()]).collect()
+    }
+
+    /// The ports on the route whose rates pass a test, in words, if any do.
+    fn ports_where(&self, test: impl Fn(&PortRates<'a>) -> bool) -> Option<String> {
+        let rates = Rates::of(self.fabric)?;
+        let read =
+            self.on_route().into_iter().filter_map(|id| rates.get(self.fabric.port(id)).ok());
+        Some(list(read.filter(test).map(|it| it.port()))).filter(|ports| !ports.is_empty())
     }
 
     /// A layer that cannot be judged, if some counters on the route were not read twice.
@@ -84,10 +92,20 @@ pub(super) fn errors(climber: &Climber<'_>) -> Step {
     let old = [Code::ErrorsOld, Code::CounterSaturated];
     (climber.fault(layer, &[Code::ErrorsRising, Code::LossyPath], &ports))
         .or_else(|| climber.unread(layer))
+        .or_else(|| blind_to_errors(climber))
         .or_else(|| {
             climber.note(layer, &old, "no new link errors were seen, but some counters are high")
         })
         .unwrap_or_else(|| Step::new(layer, Outcome::Ok, summary))
+}
+
+/// A counter at its maximum shows nothing new.
+fn blind_to_errors(climber: &Climber<'_>) -> Option<Step> {
+    let blind = climber.ports_where(PortRates::hides_link_errors)?;
+    let summary = format!("new link errors cannot be seen on {blind}");
+    let stuck = climber.note(Layer::Errors, &[Code::CounterSaturated], &summary);
+    let step = stuck.unwrap_or_else(|| Step::new(Layer::Errors, Outcome::Note, summary));
+    Some(Step { outcome: Outcome::Unknown, ..step })
 }
 
 pub(super) fn congestion(climber: &Climber<'_>) -> Step {
@@ -100,13 +118,9 @@ pub(super) fn congestion(climber: &Climber<'_>) -> Step {
 
 /// PortXmitWait is optional, and its 32 bits fill within minutes of congestion.
 fn blind_to_waiting(climber: &Climber<'_>) -> Option<Step> {
-    let rates = Rates::of(climber.fabric)?;
-    let ports = climber.on_route().into_iter().map(|id| climber.fabric.port(id));
-    let is_blind = |it: &PortRates| it.growth(Counter::XmitWait).exact().is_none();
-    let blind =
-        list(ports.filter_map(|port| rates.get(port).ok()).filter(is_blind).map(|it| it.port()));
+    let blind = climber.ports_where(|it| it.growth(Counter::XmitWait).exact().is_none())?;
     let summary = format!("no packet was dropped, but PortXmitWait is stuck or missing on {blind}");
-    (!blind.is_empty()).then(|| Step::new(Layer::Congestion, Outcome::Note, summary))
+    Some(Step::new(Layer::Congestion, Outcome::Note, summary))
 }
 
 pub(super) fn slowest_hop(climber: &Climber<'_>) -> Step {

@@ -3,6 +3,7 @@
 //! | File | Job |
 //! |---|---|
 //! | `plan` | Which ports can be asked, and at which LID |
+//! | `members` | Sparing the ports that a limited member may not talk to |
 //! | `read` | What to ask each agent, and what to do with each answer |
 //! | `trust` | When to doubt whose a LID is, as PerfMgt replies do not say |
 //! | `owners` | Confirming that by directed route |
@@ -10,6 +11,7 @@
 //! | `clear` | The only Sets in this crate |
 
 mod clear;
+mod members;
 mod owners;
 mod plan;
 mod read;
@@ -85,7 +87,8 @@ impl Scanner {
     pub fn counters_with(&mut self, fabric: &Fabric, options: &CounterOptions) -> Result<Sweep> {
         let with_link = || fabric.ports().filter(|port| port.has_link()).map(Port::id).collect();
         let ports = options.ports.clone().unwrap_or_else(with_link);
-        let plan = Plan::new(fabric, &self.client.local_port()?, ports)?;
+        let mut plan = Plan::new(fabric, &self.client.local_port()?, ports)?;
+        members::spare_limited(&mut self.client, &mut plan)?;
         let (mut records, order) = read::run(self, &plan, options)?;
         self.vet(&plan, &mut records, &order)?;
         Ok(self.counters.last.insert(records.finish()).clone())

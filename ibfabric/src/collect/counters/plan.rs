@@ -92,7 +92,8 @@ impl<'a> Reach<'a> {
         }
 
         let mut owners = vec![0u8; 1 << 16];
-        for lid in fabric.nodes().flat_map(Node::end_ports).filter_map(Port::lids).flatten() {
+        let ends = fabric.nodes().flat_map(Node::end_ports).filter(|end| !end.is_extra_plane());
+        for lid in ends.filter_map(Port::lids).flatten() {
             owners[usize::from(lid)] = owners[usize::from(lid)].saturating_add(1);
         }
         Self { local, switches, owners }

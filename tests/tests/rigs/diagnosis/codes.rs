@@ -23,7 +23,7 @@ fn unresponsive_says_where_the_device_is_cabled() {
     sim.console(r#"Error "host6" 100"#);
     let expected = "unresponsive: the device on leaf2 port 2 has link, but does not answer";
     assert_eq!(faults(&check(&sim, "", 1)), [expected]);
-    assert_says(why(&sim, "host6", 1), &["it may be on leaf2 port 2"]);
+    assert_says(why(&sim, "host6", 3), &["it may be on leaf2 port 2"]);
 }
 
 #[test]
@@ -157,7 +157,8 @@ fn partition_lists_members_and_warns_of_a_host_that_can_talk_to_none() {
         ["0x0010 has 1 full member and 2 limited", "0x7fff has 0 full members and 4 limited"];
     assert_says(report, &members);
     assert_says(why(&sim, "host2 host3", 1), &["First broken layer: partition"]);
-    assert_says(why(&sim, "host2 host1", 0), &["they can talk in 0x0010"]);
+    let sound = ["they can talk in 0x0010", "both limited members"];
+    assert_says(why(&sim, "host2 host1", 3), &sound);
 }
 
 #[test]

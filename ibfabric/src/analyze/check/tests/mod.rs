@@ -147,3 +147,34 @@ fn two_cards_with_one_port_guid_are_found() {
         format!("duplicate-guid: 2 ports have the GUID {guid}: host2 port 1 and host7 port 1");
     assert_eq!(faults(&check(simulator)), [expected]);
 }
+
+#[test]
+fn half_of_two_links_is_odd_and_sdr_among_hdr_is_never_by_design() {
+    assert_eq!(faults(&check(Simulator::new(tree(1, 2, &[("host2", "4xEDR")])).unwrap())).len(), 1);
+    let names: Vec<_> = (1..=20).map(|n| format!("host{n}")).collect();
+    let rates: Vec<_> = names.iter().map(|name| (name.as_str(), "4xSDR")).collect();
+    let found = faults(&check(Simulator::new(tree(3, 10, &rates)).unwrap()));
+    assert_eq!(found[0], "link-degraded: 20 links run at only 4xSDR");
+}
+
+#[test]
+fn the_subnet_manager_is_no_partner_for_a_host_that_was_left_out() {
+    let mut simulator = small();
+    (2..=11).for_each(|n| simulator.set_pkeys(&format!("host{n}"), &[0x7fff, 0x8010]));
+    simulator.set_pkeys("host12", &[0x7fff]);
+    let isolated = "partition: host12 port 1 shares no usable partition with any other host";
+    assert_eq!(faults(&check(simulator)), [isolated]);
+}
+
+#[test]
+fn a_limited_member_sends_nothing_to_another() {
+    let mut simulator = small();
+    ["host1", "host7"].iter().for_each(|host| simulator.set_pkeys(host, &[0x7fff]));
+    let tap = Tap::new(simulator);
+    let fabric = tap.scanner().survey().unwrap();
+    let unread = fabric.sweeps()[1].ports(&fabric).filter_map(|(port, it)| Some((port, it.err()?)));
+    let unread: Vec<_> =
+        unread.map(|(port, reason)| format!("{port}: {}", reason.code())).collect();
+    assert_eq!(unread, ["host7 port 1: limited-member"]);
+    assert_eq!(tap.simulator().marks(), 0);
+}

@@ -5,7 +5,7 @@ use ibmad::wire::NodeDescription;
 use super::{as_text, lines, seen, seen_with, unplug};
 use crate::sim::{Quirk, Simulator};
 use crate::testing::{Sketch, demo, port, scanner};
-use crate::{DiscoverOptions, Fabric, NameMap};
+use crate::{Counter, DiscoverOptions, Fabric, NameMap};
 
 fn with_silent(truth: &Fabric, name: &str) -> Fabric {
     seen_with(truth, |it| _ = it.lose_at(it.fabric.find(name).unwrap().id(), 1.0))
@@ -115,4 +115,14 @@ fn counters_that_went_unread_make_the_diff_incomplete() {
     let (old, new) = (swept(&[]), swept(&[Quirk::Silent]));
     assert_eq!(lines(&old, &new), ["the counters of node07 mlx5_0 port 1 could not be read"]);
     assert!(!new.diff(&old).is_complete());
+}
+
+#[test]
+fn a_saturated_link_error_is_named_as_hiding_new_ones() {
+    let mut simulator = Simulator::new(demo()).unwrap();
+    simulator.set_counter(port(&simulator.fabric, "leaf1", 4), Counter::RcvErrors, u64::MAX);
+    let mut scanner = scanner(simulator);
+    let [old, new] = [(); 2].map(|()| scanner.survey().unwrap());
+    assert_eq!(lines(&old, &new), ["saturated counters hide any new errors of leaf1 port 4"]);
+    assert!(new.diff(&old).is_empty());
 }
