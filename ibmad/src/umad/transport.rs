@@ -1,7 +1,7 @@
 //! The real transport.
 
-use std::io;
 use std::time::{Duration, Instant, SystemTime};
+use std::{io, thread};
 
 use super::ffi::{Agent, Buffer, Descriptor, Library};
 use super::{Candidate, LocalPort, NoPort, Reason};
@@ -10,6 +10,9 @@ use crate::{Address, Error, Received, Result, Sealed, Transport};
 
 /// How long closing waits for one more reply. ibsim crashes if one arrives later.
 const DRAIN_WAIT: Duration = Duration::from_millis(200);
+/// With this many requests out, replies are left to gather a little, so that each is not a wake-up.
+const DEEP: usize = 96;
+const GATHER: Duration = Duration::from_micros(250);
 
 /// A local port, opened through libibumad.
 #[derive(Debug)]
@@ -152,6 +155,9 @@ impl Transport for UmadTransport {
             let left = deadline.saturating_sub(self.now());
             if left.is_zero() {
                 return Ok(None);
+            }
+            if self.pending >= DEEP {
+                thread::sleep(left.min(GATHER));
             }
             Descriptor::wait(&self.descriptors, left).map_err(removed)?;
         }
