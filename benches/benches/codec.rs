@@ -17,7 +17,10 @@ fn decode<const N: usize>(
     fastrand::Rng::with_seed(1).fill(&mut bytes);
 
     let mut group = criterion.benchmark_group(format!("decode {name}"));
-    group.bench_function("ibmad", |bencher| bencher.iter(|| ours(black_box(&bytes))));
+    // By reference, or the time would be mostly that of copying the values once more.
+    group.bench_function("ibmad", |bencher| {
+        bencher.iter(|| _ = black_box(&ours(black_box(&bytes))));
+    });
     group.bench_function("libibmad", |bencher| {
         let mut value = [0; 256];
         bencher.iter(|| fields.iter().for_each(|&field| library.decode(&bytes, field, &mut value)));

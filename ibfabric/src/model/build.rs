@@ -32,6 +32,10 @@ impl Fabric {
         }
         let id = NodeId::new(self.nodes.len());
         self.nodes.push(NodeData { first_port: self.ports.len() as u32, ..node });
+        // Ports are most of a fabric's memory, so their room grows by a quarter, and not twofold.
+        if self.ports.spare_capacity_mut().len() < numbers.len() {
+            self.ports.reserve_exact(numbers.len().max(self.ports.len() / 4));
+        }
         self.ports.extend(numbers.map(|number| PortData::new(id, number)));
         Some(id)
     }

@@ -4,7 +4,7 @@ use std::hash::Hash;
 use std::sync::OnceLock;
 
 use ibmad::wire::{Guid, Lid};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Fabric, Node, NodeId, Port, PortId};
 use crate::{Error, Result};
@@ -18,6 +18,7 @@ pub(super) struct Index {
     lids: Table<Lid, PortId>,
     names: Table<String, NodeId>,
     hosts: Table<String, NodeId>,
+    duplicates: OnceLock<FxHashSet<Guid>>,
 }
 
 fn look_up<'a, K: Hash + Eq, V: PartialEq, I: Iterator<Item = (K, V)>>(
@@ -56,6 +57,13 @@ impl Fabric {
         guids.sort_unstable();
         let shared = guids.chunk_by(|a, b| a.0 == b.0).filter(|nodes| nodes.len() > 1);
         shared.map(|nodes| nodes.iter().map(|&(_, id)| self.node(id)).collect()).collect()
+    }
+
+    /// Whether several nodes have this node GUID.
+    #[inline]
+    pub(crate) fn is_duplicate(&self, guid: Guid) -> bool {
+        let all = || self.duplicate_guids().iter().map(|nodes| nodes[0].guid()).collect();
+        self.index.duplicates.get_or_init(all).contains(&guid)
     }
 
     /// The end ports that have this among their LIDs. For a switch, that is port 0.

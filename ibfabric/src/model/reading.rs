@@ -68,6 +68,7 @@ pub(crate) enum Home {
 }
 
 impl Home {
+    #[inline]
     pub(crate) fn of(counter: Counter, has: PerfCapabilities) -> Self {
         use PerfCapabilities as Has;
         let (wide, otherwise) = match counter {
@@ -91,6 +92,7 @@ impl<'a> Reading<'a> {
     /// A counter, in the widest form that the device has.
     ///
     /// A narrow form never stands in for a wide one that was not read: some devices leave it zero.
+    #[inline]
     pub fn count(&self, counter: Counter) -> Count {
         let (value, max) = match Home::of(counter, self.capabilities) {
             Home::Nowhere => return Count::Unsupported,

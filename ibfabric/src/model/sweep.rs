@@ -34,7 +34,7 @@ impl Place {
         Self {
             guid: port.node().guid(),
             number: port.number(),
-            has_twin: twins(port).next().is_some(),
+            has_twin: port.fabric().is_duplicate(port.node().guid()),
             lid: port.lid().unwrap_or_default(),
             peer_guid,
             peer_number,
