@@ -18,7 +18,7 @@ mod why;
 
 use std::ffi::OsString;
 
-use clap::{Parser, Subcommand};
+use clap::{Args, Parser, Subcommand};
 
 use crate::Result;
 use output::{Verdict, warn};
@@ -81,9 +81,23 @@ impl Command {
     }
 }
 
+/// Moves the subcommand ahead of any flags, as clap looks for conflicts only on one side of it.
+fn subcommand_first(args: impl IntoIterator<Item = OsString>) -> Vec<OsString> {
+    let mut args = Vec::from_iter(args);
+    let flags = || Global::augment_args(clap::Command::new("ibfabric"));
+    let is_subcommand = |&index: &usize| {
+        args[index].to_str().is_some_and(Command::has_subcommand)
+            && flags().try_get_matches_from(&args[..index]).is_ok()
+    };
+    if let Some(index) = (1..args.len()).find(is_subcommand) {
+        args[1..=index].rotate_right(1);
+    }
+    args
+}
+
 /// Runs the command with these arguments, of which the first is its name. Returns the exit status.
 pub fn main(args: impl IntoIterator<Item = OsString>) -> u8 {
-    let Cli { command, global } = match Cli::try_parse_from(args) {
+    let Cli { command, global } = match Cli::try_parse_from(subcommand_first(args)) {
         Ok(cli) => cli,
         Err(error) => {
             // There is nowhere to report that the message could not be written.

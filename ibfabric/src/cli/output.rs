@@ -6,7 +6,7 @@ use std::io::{self, BufWriter, Stdout, Write};
 use indicatif::ProgressBar;
 use serde::Serialize;
 
-use crate::format::GapJson;
+use crate::format::{GapJson, Inert};
 use crate::{Error, Fabric, Result};
 
 /// What a subcommand found, which decides the exit status.
@@ -83,7 +83,7 @@ impl Output {
     }
 
     pub(super) fn json(&mut self, value: impl Serialize) -> Result<()> {
-        self.with(|out| serde_json::to_writer_pretty(&mut *out, &value).map_err(io::Error::from))?;
+        self.with(|out| serde_json::to_writer_pretty(Inert(out), &value).map_err(io::Error::from))?;
         self.line("")
     }
 

@@ -85,6 +85,14 @@ pub(super) fn seconds(text: &str) -> Result<Duration, &'static str> {
     seconds.map(Duration::from_secs_f64).ok_or("expected seconds, from 0.001 to 86400")
 }
 
+fn load(path: &Path) -> Result<Fabric> {
+    let fabric = Fabric::load(path)?;
+    if let Some(hops) = fabric.origin().max_hops {
+        warn(format_args!("{} holds only the nodes within a hop limit of {hops}", path.display()));
+    }
+    Ok(fabric)
+}
+
 pub(super) struct Session {
     pub(super) global: Global,
     pub(super) out: Output,
@@ -152,7 +160,7 @@ impl Session {
         let Some(source) = &self.global.sim else { return Ok(None) };
         let simulator = match source.to_str() {
             Some("demo") => Simulator::demo(),
-            _ => Simulator::new(Fabric::load(source)?)?,
+            _ => Simulator::new(load(source)?)?,
         };
         warn(format_args!("simulating {}; no real fabric is read", source.display()));
         Ok(Some(simulator))
@@ -186,7 +194,7 @@ impl Session {
 
     /// A saved fabric, named by the map.
     pub(super) fn load(&self, path: &Path) -> Result<Fabric> {
-        Ok(Fabric::load(path)?.with_more_names(&self.names()?))
+        Ok(load(path)?.with_more_names(&self.names()?))
     }
 
     /// The fabric from whichever source was chosen.

@@ -181,6 +181,7 @@ fn replace(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> 
         file => Some(file?.metadata()?),
     };
     let folder = path.parent().unwrap_or(path);
+    fs::metadata(folder)?;
     let mode = if old.is_some() { 0o600 } else { 0o666 };
     let mut new = tempfile::Builder::new()
         .prefix(".ibfabric-")

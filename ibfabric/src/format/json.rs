@@ -2,10 +2,38 @@
 //! what was not collected is null.
 
 use std::fmt::Display;
+use std::io::{self, Write};
 
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
+use crate::model::commands;
 use crate::{Fabric, Gap, Link, Node, Port};
+
+/// Takes serde_json's output, and escapes what is valid in JSON but could command a terminal.
+/// That comes only within strings, which serde_json writes in whole characters.
+pub(crate) struct Inert<W>(pub(crate) W);
+
+impl<W: Write> Write for Inert<W> {
+    #[inline]
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.write_all(bytes).map(|()| bytes.len())
+    }
+
+    #[inline]
+    fn write_all(&mut self, bytes: &[u8]) -> io::Result<()> {
+        if bytes.iter().fold(true, |is_plain, &byte| is_plain & (byte < 0x7f)) {
+            return self.0.write_all(bytes);
+        }
+        String::from_utf8_lossy(bytes).chars().try_for_each(|c| match c > '~' && commands(c) {
+            true => write!(self.0, "\\u{:04x}", u32::from(c)),
+            false => write!(self.0, "{c}"),
+        })
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
+}
 
 /// Serializes a value as the string that it displays.
 pub(super) struct Text<T>(pub(super) T);

@@ -23,6 +23,7 @@ pub use gap::{Cause, Gap, Retries, Unread};
 pub use link::Link;
 pub(crate) use lookup::guid_in;
 pub use names::NameMap;
+pub(crate) use names::commands;
 pub(crate) use names::{Printable, natural_order};
 pub(crate) use node::NodeData;
 pub use node::{Node, NodeId};

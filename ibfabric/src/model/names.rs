@@ -33,14 +33,16 @@ impl<S: Into<String>> FromIterator<(Guid, S)> for NameMap {
     }
 }
 
-/// Shows text with a space for each character that could command a terminal or reorder a line.
+/// Whether a character could command a terminal or reorder a line.
+pub(crate) fn commands(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// Shows text with a space for each character that [`commands`].
 pub(crate) struct Printable<'a>(pub(crate) &'a str);
 
 impl fmt::Display for Printable<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let commands = |c: char| {
-            c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-        };
         if self.0.contains(commands) {
             f.pad(&self.0.replace(commands, " "))
         } else {

@@ -126,3 +126,40 @@ fn a_closed_pipe_ends_quietly_and_a_full_disk_does_not() {
     let (status, _, stderr) = finish(command("links --sim demo").stdout(full));
     assert!(status == 2 && stderr.contains("No space left"), "{stderr}");
 }
+
+#[test]
+fn flags_conflict_also_across_the_subcommand() {
+    for args in [
+        "--load file counters leaf1 4 --clear",
+        "--json discover --svg --sim demo",
+        "--sim demo nodes --load file",
+    ] {
+        let (status, stdout, stderr) = run_on(|text| text, args);
+        assert!(status == 2 && stdout.is_empty() && stderr.contains("cannot be used"), "{args}");
+    }
+    assert_eq!(run("--sim demo nodes --switches"), run("nodes --switches --sim demo"));
+}
+
+#[test]
+fn a_file_with_a_hop_limit_says_so() {
+    for source in ["--load", "--sim"] {
+        let (_, _, stderr) =
+            run_on(|_| run("discover -m 2 --sim demo").1, &format!("nodes {source} file"));
+        assert!(stderr.contains("file holds only the nodes within a hop limit of 2"), "{stderr}");
+    }
+}
+
+#[test]
+fn json_escapes_what_could_command_a_terminal() {
+    let name = "\u{9b}2J\u{202e}é\u{7f}";
+    for args in ["nodes --json --load file", "discover --json --load file"] {
+        let (_, stdout, _) = run_on(|text| text.replace("leaf1", name), args);
+        assert!(stdout.contains(r"\u009b2J\u202eé\u007f"), "{stdout}");
+        assert!(!stdout.contains(['\u{9b}', '\u{202e}', '\u{7f}']), "{stdout}");
+    }
+}
+
+#[test]
+fn an_empty_host_name_is_a_mistake_and_no_broken_cable() {
+    assert_eq!(finish(command("why --sim demo").arg("")).0, 2);
+}

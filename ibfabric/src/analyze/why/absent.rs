@@ -25,6 +25,9 @@ pub(crate) fn absent(
         steps: vec![step],
         best_gbps: None,
     };
+    if query.trim().is_empty() {
+        return Err(Error::NotFound(query.into()));
+    }
     let is_present = fabric.find_ports(query).is_ok();
     let Some(baseline) = baseline else {
         let name = Printable(query).to_string();

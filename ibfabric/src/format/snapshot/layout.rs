@@ -6,10 +6,15 @@ use std::io::{self, BufWriter, Write};
 use serde::Serialize;
 use serde_json::ser::Formatter;
 
+use crate::format::json::Inert;
+
 /// Writes a value, unless that takes more than `limit` bytes.
 pub(super) fn write(value: &impl Serialize, out: &mut dyn Write, limit: u64) -> io::Result<()> {
     let mut out = BufWriter::with_capacity(1 << 16, Limited { out, limit, written: 0 });
-    value.serialize(&mut serde_json::Serializer::with_formatter(&mut out, Lines::default()))?;
+    value.serialize(&mut serde_json::Serializer::with_formatter(
+        Inert(&mut out),
+        Lines::default(),
+    ))?;
     out.write_all(b"\n")?;
     out.into_inner()?;
     Ok(())
