@@ -181,7 +181,6 @@ fn replace(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> 
         file => Some(file?.metadata()?),
     };
     let folder = path.parent().unwrap_or(path);
-    fs::metadata(folder)?;
     let mode = if old.is_some() { 0o600 } else { 0o666 };
     let mut new = tempfile::Builder::new()
         .prefix(".ibfabric-")
@@ -202,5 +201,9 @@ fn replace(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> 
 }
 
 fn unusable(folder: &Path, cause: &io::Error) -> String {
-    format!("cannot create a file in {}: {}", folder.display(), cause.kind())
+    let reason = match cause.kind() {
+        io::ErrorKind::NotFound => "there is no such folder".into(),
+        kind => kind.to_string(),
+    };
+    format!("cannot create a file in {}: {reason}", folder.display())
 }

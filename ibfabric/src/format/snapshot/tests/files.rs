@@ -48,7 +48,7 @@ fn a_place_that_cannot_be_written_is_named() {
     let (folder, fabric) = (tempfile::tempdir().unwrap(), demo());
     symlink("loop", folder.path().join("loop")).unwrap();
     for (name, cause) in
-        [("none/a.json", "cannot create a file in"), ("loop", "Too many levels"), ("", "directory")]
+        [("none/a.json", "no such folder"), ("loop", "Too many levels"), ("", "directory")]
     {
         let path = folder.path().join(name);
         let error = fabric.save(&path).unwrap_err().to_string();
