@@ -100,8 +100,9 @@ fn expectation(like: &Like<'_>, rate: Rate) -> Option<String> {
     let is_fallback = |better: Width| rate.width == Width::X1 && better != Width::X1;
     match (usual, slow) {
         (Some((usual, links)), _) => {
-            let is_odd =
-                links.len() >= slow.len() && (slow.len() < BY_DESIGN || slow.len() * 4 < total);
+            let is_outnumbered = links.len() > slow.len()
+                || (links.len() == slow.len() && gbps(rate) * 2.0 <= gbps(*usual));
+            let is_odd = is_outnumbered && (slow.len() < BY_DESIGN || slow.len() * 4 < total);
             let expectation = format!("{} of {total} such links run at {usual}", links.len());
             // A link that fails to train falls back to SDR, however many others do.
             let is_crawling = gbps(rate) * 4.0 < gbps(*usual);

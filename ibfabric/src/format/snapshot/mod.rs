@@ -88,7 +88,9 @@ pub(crate) fn write(fabric: &Fabric, out: &mut dyn Write) -> io::Result<()> {
 /// Whether a text is meant as a snapshot, even if something stands before it.
 pub(super) fn is_meant(text: &[u8]) -> bool {
     let (head, mark) = (&text[..text.len().min(1024)], format!("\"format\": \"{FORMAT}\""));
-    text.trim_ascii_start().starts_with(b"{") || String::from_utf8_lossy(head).contains(&mark)
+    // Within a line, it may be a node's description.
+    let is_marked = super::file::lines(head).any(|(_, line)| line.starts_with(mark.as_bytes()));
+    text.trim_ascii_start().starts_with(b"{") || is_marked
 }
 
 pub(super) fn read(bytes: &[u8]) -> Result<Fabric> {

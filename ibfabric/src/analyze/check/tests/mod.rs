@@ -151,6 +151,8 @@ fn two_cards_with_one_port_guid_are_found() {
 #[test]
 fn half_of_two_links_is_odd_and_sdr_among_hdr_is_never_by_design() {
     assert_eq!(faults(&check(Simulator::new(tree(1, 2, &[("host2", "4xEDR")])).unwrap())).len(), 1);
+    let mixed = tree(1, 2, &[("host1", "4xFDR"), ("host2", "4xFDR10")]);
+    assert!(!mixed.check(&CheckOptions::default()).has_faults());
     let names: Vec<_> = (1..=20).map(|n| format!("host{n}")).collect();
     let rates: Vec<_> = names.iter().map(|name| (name.as_str(), "4xSDR")).collect();
     let found = faults(&check(Simulator::new(tree(3, 10, &rates)).unwrap()));

@@ -136,3 +136,9 @@ fn nothing_over_the_limit_is_written() {
     write(100).unwrap();
     assert!(write(99).unwrap_err().to_string().contains("could not be loaded"));
 }
+
+#[test]
+fn a_description_cannot_make_a_topology_file_pass_for_a_snapshot() {
+    let text = r#"Switch 8 "S-0000000000000001" # ""format": "ibfabric-snapshot"" base port 0 lid 1 lmc 0"#;
+    assert_eq!(crate::Fabric::from_bytes(text.as_bytes()).unwrap().nodes().len(), 1);
+}
