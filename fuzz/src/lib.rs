@@ -4,8 +4,11 @@ use ibfabric::{CheckOptions, Fabric, Rates, format};
 
 /// Does all that can be done with a fabric, however it came about.
 pub fn exercise(fabric: &Fabric) {
-    let snapshot = fabric.to_json().unwrap();
-    assert_eq!(&Fabric::from_bytes(snapshot.as_bytes()).unwrap(), fabric);
+    match fabric.to_json() {
+        Ok(snapshot) => assert_eq!(&Fabric::from_bytes(snapshot.as_bytes()).unwrap(), fabric),
+        // A topology file can give a longer name than a snapshot takes.
+        Err(error) => assert!(error.to_string().contains("over the limit"), "{error}"),
+    }
 
     let topology = format::topology(fabric).to_string();
     let again = Fabric::from_bytes(topology.as_bytes()).unwrap();
