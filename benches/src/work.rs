@@ -12,7 +12,10 @@ pub struct Subject {
     scanner: Scanner,
     /// With all that a snapshot holds.
     surveyed: Fabric,
+    /// Discovered again after that.
     discovered: Fabric,
+    /// The same, with a sweep of the counters.
+    swept: Fabric,
     topology: String,
     snapshot: String,
 }
@@ -23,10 +26,12 @@ impl Subject {
         let topology = Topology::three_level(radix, radix).to_string();
         let simulator = Simulator::new(Fabric::from_bytes(topology.as_bytes()).unwrap()).unwrap();
         let mut scanner = Scanner::simulate(simulator, Options::default()).unwrap();
-        let discovered = scanner.discover().unwrap();
         let surveyed = scanner.survey().unwrap();
+        let discovered = scanner.discover().unwrap();
+        let swept = discovered.clone().with_sweep(scanner.counters(&discovered).unwrap());
         assert!(surveyed.is_complete() && surveyed.sweeps().iter().all(|it| it.is_complete()));
-        Self { snapshot: surveyed.to_json().unwrap(), scanner, surveyed, discovered, topology }
+        let snapshot = surveyed.to_json().unwrap();
+        Self { scanner, surveyed, discovered, swept, topology, snapshot }
     }
 
     /// How many nodes it has.
@@ -46,7 +51,8 @@ pub const WORK: &[(&str, Job)] = &[
     ("discover", |it| consume(it.scanner.discover())),
     ("sweep counters", |it| consume(it.scanner.counters(&it.discovered))),
     ("check", |it| drop(black_box(it.surveyed.check(&CheckOptions::default())))),
-    ("diff", |it| drop(black_box(it.surveyed.diff(&it.discovered)))),
+    ("diff", |it| drop(black_box(it.discovered.diff(&it.surveyed)))),
+    ("diff with counters", |it| drop(black_box(it.swept.diff(&it.surveyed)))),
     ("write a snapshot", |it| consume(it.surveyed.to_json())),
     ("read a snapshot", |it| consume(Fabric::from_bytes(it.snapshot.as_bytes()))),
     ("read a topology file", |it| consume(Fabric::from_bytes(it.topology.as_bytes()))),
