@@ -86,7 +86,11 @@ impl<'a> Rates<'a> {
 
     /// A port's rates, or why one of the sweeps has no reading of it.
     pub fn get(&self, port: Port<'a>) -> Result<PortRates<'a>, NoReading> {
-        let (after, before) = (self.after.get(port)?, self.before.get(port)?);
+        self.leading_to(port, self.after.get(port)?)
+    }
+
+    fn leading_to(&self, port: Port<'a>, after: Reading<'a>) -> Result<PortRates<'a>, NoReading> {
+        let before = self.before.get(port)?;
         let has_fallen = |counter: &&Counter| after.has_fallen(**counter, &before);
         let mut fell = [false; 2];
         for counter in Counter::ALL.iter().filter(has_fallen) {
@@ -99,7 +103,8 @@ impl<'a> Rates<'a> {
     pub fn ports(
         self,
     ) -> impl Iterator<Item = (Port<'a>, Result<PortRates<'a>, NoReading>)> + Clone {
-        self.after.ports(self.fabric).map(move |(port, _)| (port, self.get(port)))
+        let later = self.after.ports(self.fabric);
+        later.map(move |(port, after)| (port, after.and_then(|it| self.leading_to(port, it))))
     }
 
     /// The ports that both sweeps read, by new link errors, then other new errors, then errors

@@ -25,7 +25,7 @@ impl Fabric {
 
     /// Adds a node and its ports, unless that would pass a limit.
     pub(crate) fn add_node(&mut self, node: NodeData) -> Option<NodeId> {
-        let numbers = node.lowest_port()..=node.num_ports;
+        let numbers = node.port_numbers();
         if self.nodes.len() == Self::MAX_NODES || self.ports.len() + numbers.len() > Self::MAX_PORTS
         {
             return None;
@@ -105,7 +105,7 @@ impl Fabric {
             new_node[id.index()] = place as u32;
             let node = &mut self.nodes[id.index()];
             let old = std::mem::replace(&mut node.first_port, next_port) as usize;
-            for slot in &mut new_port[old..][..(node.lowest_port()..=node.num_ports).len()] {
+            for slot in &mut new_port[old..][..node.port_numbers().len()] {
                 *slot = next_port;
                 next_port += 1;
             }

@@ -1,6 +1,7 @@
 //! Switches, channel adapters and routers.
 
 use std::borrow::Cow;
+use std::ops::RangeInclusive;
 use std::{fmt, ptr};
 
 use ibmad::wire::{Guid, Lid, NodeDescription, NodeInfo, NodeKind, SwitchInfo};
@@ -59,8 +60,14 @@ impl NodeData {
     }
 
     #[inline]
-    pub(super) fn lowest_port(&self) -> u8 {
+    fn lowest_port(&self) -> u8 {
         (self.kind != NodeKind::Switch).into()
+    }
+
+    /// The numbers of its ports, with a switch's port 0.
+    #[inline]
+    pub(crate) fn port_numbers(&self) -> RangeInclusive<u8> {
+        self.lowest_port()..=self.num_ports
     }
 }
 

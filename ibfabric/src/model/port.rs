@@ -134,6 +134,12 @@ impl<'a> Port<'a> {
         Some(Link::new(self, self.peer()?))
     }
 
+    /// The first of its cable's ends, which stands for the cable. With no cable, itself.
+    #[inline]
+    pub(crate) fn first_end(self) -> Port<'a> {
+        self.link().map_or(self, |link| link.ends()[0])
+    }
+
     /// Its GUID. A switch's ports share one.
     pub fn guid(self) -> Option<Guid> {
         Some(self.end_port().data().guid).filter(|guid| guid.0 != 0)

@@ -1,11 +1,13 @@
 //! The counters of many ports, read in one pass.
 
 use std::fmt;
+use std::ops::Range;
 use std::sync::Arc;
 use std::time::SystemTime;
 
 use ibmad::Failure;
 use ibmad::wire::{Guid, Lid, PerfCapabilities, PortCounters, PortCountersExtended};
+use rustc_hash::FxHashMap;
 
 use super::{Details, Fabric, NoReading, Node, Port, Reading};
 use crate::Error;
@@ -80,6 +82,8 @@ impl Slot {
 pub(crate) struct Records {
     time: SystemTime,
     entries: Vec<Entry>,
+    /// Once it is finished, the entries with each node GUID.
+    nodes: FxHashMap<Guid, Range<usize>>,
     narrow: Vec<PortCounters>,
     wide: Vec<PortCountersExtended>,
     details: Vec<Details>,
@@ -88,8 +92,8 @@ pub(crate) struct Records {
 impl Records {
     /// For a sweep that began at `time`, with room for so many ports.
     pub(crate) fn new(time: SystemTime, ports: usize) -> Self {
-        let entries = Vec::with_capacity(ports);
-        Self { time, entries, narrow: Vec::new(), wide: Vec::new(), details: Vec::new() }
+        let (entries, nodes) = (Vec::with_capacity(ports), FxHashMap::default());
+        Self { time, entries, nodes, narrow: Vec::new(), wide: Vec::new(), details: Vec::new() }
     }
 
     pub(crate) fn push(&mut self, place: Place, record: Result<Reading<'_>, NoReading>) {
@@ -127,6 +131,9 @@ impl Records {
 
     pub(crate) fn finish(mut self) -> Sweep {
         self.entries.sort_unstable_by_key(|entry| entry.place);
+        for (index, entry) in self.entries.iter().enumerate() {
+            self.nodes.entry(entry.place.guid).or_insert(index..index).end += 1;
+        }
         self.narrow.shrink_to_fit();
         self.wide.shrink_to_fit();
         self.details.shrink_to_fit();
@@ -182,22 +189,20 @@ impl Sweep {
     }
 
     fn index_of(&self, port: Port<'_>) -> Option<usize> {
-        let (entries, wanted) = (&self.0.entries, Place::of(port));
-        let key = |place: &Place| (place.guid, place.number);
-        let first = entries.partition_point(|entry| key(&entry.place) < key(&wanted));
-        let places = (first..).zip(entries[first..].iter().map(|entry| &entry.place));
-        let mut matches =
-            places.take_while(|(_, place)| key(place) == key(&wanted)).filter(|(_, place)| {
-                !(place.has_twin || wanted.has_twin)
-                    || place.surroundings() == wanted.surroundings()
-            });
+        let (entries, guid) = (&self.0.entries, port.node().guid());
+        let node = self.0.nodes.get(&guid)?.clone();
+        let before = entries[node.clone()].partition_point(|it| it.place.number < port.number());
+        let places = (node.start + before..node.end).map(|index| (index, &entries[index].place));
+
+        let has_twin = port.fabric().is_duplicate(guid);
+        let is_like = |place: &Place| place.surroundings() == Place::of(port).surroundings();
+        let mut matches = places
+            .take_while(|(_, place)| place.number == port.number())
+            .filter(|(_, place)| !(place.has_twin || has_twin) || is_like(place));
         let (index, _) = matches.next()?;
-        let looks_the_same = |twin: Node| {
-            let twin = twin.port(wanted.number).map(Place::of);
-            twin.is_some_and(|twin| twin.surroundings() == wanted.surroundings())
-        };
-        let is_certain =
-            matches.next().is_none() && !(wanted.has_twin && twins(port).any(looks_the_same));
+        let looks_the_same =
+            |twin: Node| twin.port(port.number()).is_some_and(|twin| is_like(&Place::of(twin)));
+        let is_certain = matches.next().is_none() && !(has_twin && twins(port).any(looks_the_same));
         // A reason, unlike a reading, does no harm on a port that cannot be told from its twin.
         (is_certain || entries[index].missing.is_some()).then_some(index)
     }

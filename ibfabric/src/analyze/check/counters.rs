@@ -21,9 +21,8 @@ pub(super) fn check_new(checker: &mut Checker<'_>) -> Coverage {
     let Some(rates) = Rates::of(checker.fabric) else {
         return Coverage::not_collected("two sweeps of the counters were");
     };
-    let mut rising = BTreeMap::<_, Vec<_>>::new();
-    for rates in rates.ports().filter_map(|(_, rates)| rates.ok()) {
-        let port = rates.port();
+    let (mut rising, mut tally) = (BTreeMap::<_, Vec<_>>::new(), Tally::default());
+    for (port, rates) in rates.ports().filter_map(|record| tally.take(record)) {
         let link_errors = || Counter::errors().filter(|counter| counter.is_link_error());
         let Some(growth) = growth(&rates, link_errors()) else { continue };
         // Damaged packets may be the lost requests themselves. Other errors are graver than those.
@@ -31,8 +30,7 @@ pub(super) fn check_new(checker: &mut Checker<'_>) -> Coverage {
             && link_errors().any(|it| it != Counter::RcvErrors && rates.growth(it).at_least() > 0);
         let line = format!("{port}: {growth}");
         if is_graver || checker.unexplained(port, line.clone()).is_some() {
-            let first = port.link().map_or(port, |link| link.ends()[0]);
-            rising.entry(first.id()).or_default().push((port, line));
+            rising.entry(port.first_end().id()).or_default().push((port, line));
         }
     }
     for seen in rising.into_values() {
@@ -42,7 +40,7 @@ pub(super) fn check_new(checker: &mut Checker<'_>) -> Coverage {
             .action("Reseat the cable at both ends, and replace it if the errors go on.");
         checker.supersede(draft, port);
     }
-    coverage(rates.ports().map(|(port, rates)| (port, rates.err())))
+    tally.coverage()
 }
 
 /// Those of the counters that grew, if any did.
@@ -58,8 +56,8 @@ pub(super) fn check_old(checker: &mut Checker<'_>) -> Coverage {
     let Some(sweep) = fabric.sweeps().last() else {
         return Coverage::not_collected("counters were");
     };
-    let mut seen = BTreeMap::<_, Vec<_>>::new();
-    for (port, reading) in sweep.ports(fabric).filter_map(|(port, it)| Some((port, it.ok()?))) {
+    let (mut seen, mut tally) = (BTreeMap::<_, Vec<_>>::new(), Tally::default());
+    for (port, reading) in sweep.ports(fabric).filter_map(|record| tally.take(record)) {
         let rates = Rates::of(fabric).and_then(|rates| rates.get(port).ok());
         let badness = rates.map(|it| CONGESTION.map(|counter| it.growth(counter).at_least()));
         for (code, sign) in signs(&checker.options.thresholds, reading, rates) {
@@ -93,7 +91,7 @@ pub(super) fn check_old(checker: &mut Checker<'_>) -> Coverage {
         let seen = seen.into_iter().map(|(_, port, line)| (port, line));
         checker.add(Draft::new(code, summary).observed(seen).action(action_for(code)));
     }
-    coverage(sweep.ports(fabric).map(|(port, reading)| (port, reading.err())))
+    tally.coverage()
 }
 
 /// A line for each counter that is high or stuck, and one for all signs of congestion.
@@ -140,14 +138,33 @@ pub(in crate::analyze) fn action_for(code: Code) -> &'static str {
     }
 }
 
-fn coverage<'a>(ports: impl Iterator<Item = (Port<'a>, Option<NoReading>)> + Clone) -> Coverage {
-    let unread = ports.clone().filter_map(|(port, reason)| Some((port, reason?)));
-    let Some((first, reason)) = unread.clone().next() else { return Coverage::Whole };
-    let (missed, total) = (unread.count(), ports.count());
-    match missed == total {
-        true => Coverage::Failed(reason.to_string()),
-        false => Coverage::Partial(format!(
-            "{missed} of {total} ports not read, such as {first}: {reason}"
-        )),
+/// How many ports a stage met, and how many of them were not read.
+#[derive(Default)]
+struct Tally<'a> {
+    total: usize,
+    missed: usize,
+    first_missed: Option<(Port<'a>, NoReading)>,
+}
+
+impl<'a> Tally<'a> {
+    /// Counts a port, and passes it on if it was read.
+    fn take<T>(&mut self, (port, read): (Port<'a>, Result<T, NoReading>)) -> Option<(Port<'a>, T)> {
+        self.total += 1;
+        if let Err(reason) = read {
+            self.missed += 1;
+            self.first_missed.get_or_insert((port, reason));
+        }
+        Some((port, read.ok()?))
+    }
+
+    fn coverage(self) -> Coverage {
+        let Self { total, missed, first_missed } = self;
+        match first_missed {
+            None => Coverage::Whole,
+            Some((_, reason)) if missed == total => Coverage::Failed(reason.to_string()),
+            Some((first, reason)) => Coverage::Partial(format!(
+                "{missed} of {total} ports not read, such as {first}: {reason}"
+            )),
+        }
     }
 }

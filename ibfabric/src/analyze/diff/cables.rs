@@ -16,7 +16,8 @@ struct Loose<'s, 'a> {
 
 impl<'s, 'a> Loose<'s, 'a> {
     fn of(side: &'s Side<'a>) -> Self {
-        let links: Vec<_> = side.own.links().filter(|link| !side.is_kept(link.ends()[0])).collect();
+        let loose = side.touched.iter().filter(|&&end| !side.is_kept(end));
+        let links: Vec<_> = loose.filter_map(|end| end.link()).collect();
         let ends = links.iter().flat_map(|link| link.ends().map(Port::id)).collect();
         Self { side, links, ends }
     }
@@ -56,7 +57,7 @@ pub(super) fn compare<'a>(before: &Side<'a>, after: &Side<'a>, diff: &mut Diff<'
     old.report(|link| Change::CableLost { link }, diff);
     new.report(|link| Change::CableAdded { link }, diff);
 
-    for new in after.own.links().filter(|link| after.is_kept(link.ends()[0])) {
+    for new in after.touched.iter().filter(|&&it| after.is_kept(it)).filter_map(|it| it.link()) {
         let old = after.port(new.ends()[0]).and_then(Port::link);
         let change = old.and_then(|old| rate_change(old, new));
         // That a new card or switch is faster is part of its being new.

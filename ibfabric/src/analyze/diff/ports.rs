@@ -11,14 +11,14 @@ pub(super) fn compare<'a>(after: &Side<'a>, diff: &mut Diff<'a>) {
     counters(after, diff);
 }
 
-/// The ends of each cable that has stayed, and each port that has none in either fabric.
-fn settled<'a>(after: &Side<'a>) -> impl Iterator<Item = impl Iterator<Item = Port<'a>> + Clone> {
-    let first_ends =
-        after.own.ports().filter(|port| port.peer().is_none_or(|it| it.id() >= port.id()));
-    let kept = first_ends.filter(|&port| after.is_kept(port));
-    let ends =
-        kept.map(|port| [Some(port), port.peer().filter(|&it| it != port)].into_iter().flatten());
-    ends.filter(|ends| !ends.clone().any(|end| after.is_replaced(end.node())))
+/// A port, and the other end of its cable.
+fn ends(port: Port<'_>) -> impl Iterator<Item = Port<'_>> {
+    [port].into_iter().chain(port.peer())
+}
+
+/// Whether a port has kept its cable, or has none in either fabric, and no end of it is new.
+fn is_settled(after: &Side<'_>, port: Port<'_>) -> bool {
+    after.is_kept(port) && !ends(port).any(|end| after.is_replaced(end.node()))
 }
 
 /// A port's logical state, and whether it is disabled. A port without link flickers between the
@@ -32,7 +32,8 @@ fn has_other_state(after: &Side<'_>, new: Port<'_>) -> bool {
 }
 
 fn states<'a>(after: &Side<'a>, diff: &mut Diff<'a>) {
-    let changed = settled(after).filter_map(|mut ends| ends.find(|&it| has_other_state(after, it)));
+    let settled = after.touched.iter().filter(|&&port| is_settled(after, port));
+    let changed = settled.filter_map(|&port| ends(port).find(|&it| has_other_state(after, it)));
     let pairs = changed.filter_map(|new| Some((after.port(new)?, new)));
     for pairs in grouped(pairs, |&(old, new)| (state(old), state(new))) {
         let (old, new) = pairs.into_iter().unzip();
@@ -64,26 +65,32 @@ fn lids<'a>(after: &Side<'a>, diff: &mut Diff<'a>) {
 fn counters<'a>(after: &Side<'a>, diff: &mut Diff<'a>) {
     let sweeps = after.other.sweeps().last().zip(after.own.sweeps().last());
     let Some((then, now)) = sweeps.filter(|(then, now)| then.time() < now.time()) else { return };
-    let (rates, mut unread, mut stuck) = (Rates::between(after.own, then, now), vec![], vec![]);
+    let rates = Rates::between(after.own, then, now);
+    let (mut grown, mut unread, mut stuck) = (vec![], vec![], vec![]);
     // Each run of the simulator starts its counters again, which is no sign of new errors.
     let is_rerun = |rates: &PortRates| {
         after.own.origin().simulated
             && Counter::errors().any(|it| matches!(rates.growth(it), Growth::Cleared(_)))
     };
-    for ends in settled(after).filter(|ends| ends.clone().any(Port::has_link)) {
-        let mut grown = Vec::new();
-        for end in ends {
-            match rates.get(end) {
-                Ok(rates) if is_rerun(&rates) => {}
-                Ok(rates) if rates.errors().at_least() > 0 => grown.push(rates),
-                Ok(rates) => stuck.extend(rates.hides_link_errors().then_some(end)),
-                Err(NoReading::NotCollected) => {}
-                Err(_) => unread.extend(then.get(end).is_ok().then_some(end)),
+    for port in after.own.ports().filter(|port| port.has_link()) {
+        let list = match rates.get(port) {
+            Ok(rates) if is_rerun(&rates) => continue,
+            Ok(rates) if rates.errors().at_least() > 0 => &mut grown,
+            Ok(rates) if rates.hides_link_errors() => &mut stuck,
+            Err(reason) if reason != NoReading::NotCollected && then.get(port).is_ok() => {
+                &mut unread
             }
-        }
-        if !grown.is_empty() {
-            diff.changes.push(Change::ErrorsGrew { ends: grown });
-        }
+            _ => continue,
+        };
+        list.extend(is_settled(after, port).then_some(port));
+    }
+    for list in [&mut grown, &mut unread, &mut stuck] {
+        list.sort_by_key(|port| port.first_end().id());
+    }
+
+    for ends in grown.chunk_by(|a, b| a.first_end() == b.first_end()) {
+        let ends = ends.iter().filter_map(|&end| rates.get(end).ok()).collect();
+        diff.changes.push(Change::ErrorsGrew { ends });
     }
     if !stuck.is_empty() {
         diff.unseen.push(Unseen::stuck(stuck));

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::matching::Matching;
+use super::ports::state;
 use crate::{Fabric, Node, NodeId, Port, PortId, Unread};
 
 pub(super) struct Side<'a> {
@@ -11,6 +12,10 @@ pub(super) struct Side<'a> {
     /// Whether this is the old fabric.
     pub(super) is_old: bool,
     images: Vec<Option<NodeId>>,
+    /// The same for ports, so that following a cable need not load its far end into the cache.
+    port_images: Vec<Option<PortId>>,
+    /// The ports that lead elsewhere, or have another rate or state. A cable goes by its first end.
+    pub(super) touched: Vec<Port<'a>>,
     /// The other fabric's ports behind which it could not see.
     blind: FxHashSet<PortId>,
     /// The nodes that lie behind those.
@@ -40,19 +45,32 @@ impl<'a> Side<'a> {
 
     fn new(own: &'a Fabric, other: &'a Fabric, is_old: bool, images: Vec<Option<NodeId>>) -> Self {
         let (blind, hidden) = (blind_ports(other), vec![false; images.len()]);
-        let mut side = Self { own, other, is_old, images, blind, hidden };
-        let mut exits: Vec<_> = own.ports().filter(|&it| side.fate(it) == Fate::Blind).collect();
-        if !side.blind.is_empty() && side.images.iter().all(Option::is_none) {
-            side.hidden.fill(true);
+        let port_images = port_images(own, other, &images);
+        let mut side =
+            Self { own, other, is_old, images, port_images, touched: Vec::new(), blind, hidden };
+        side.touched =
+            own.ports().filter(|&port| !side.is_same(port)).map(Port::first_end).collect();
+        side.touched.sort_unstable_by_key(|port| port.id());
+        side.touched.dedup();
+        if !side.blind.is_empty() {
+            side.hide();
+        }
+        side
+    }
+
+    fn hide(&mut self) {
+        let blind = self.own.ports().filter(|&port| self.fate(port) == Fate::Blind);
+        let mut exits: Vec<_> = blind.collect();
+        if self.images.iter().all(Option::is_none) {
+            self.hidden.fill(true);
         }
         while let Some(exit) = exits.pop() {
             let Some(node) = exit.peer().map(Port::node) else { continue };
-            if side.is_absent(node) {
-                side.hidden[node.id().index()] = true;
+            if self.is_absent(node) {
+                self.hidden[node.id().index()] = true;
                 exits.extend(node.ports().filter(|_| node.is_switch()));
             }
         }
-        side
     }
 
     /// The same node in the other fabric, or the one that took its place.
@@ -62,7 +80,7 @@ impl<'a> Side<'a> {
 
     /// The same port in the other fabric.
     pub(super) fn port(&self, port: Port<'_>) -> Option<Port<'a>> {
-        self.node(port.node())?.port(port.number())
+        Some(self.other.port(self.port_images[port.id().index()]?))
     }
 
     pub(super) fn is_hidden(&self, node: Node<'_>) -> bool {
@@ -86,6 +104,11 @@ impl<'a> Side<'a> {
         })
     }
 
+    fn is_same(&self, port: Port<'_>) -> bool {
+        let facts = |port: Port| (port.rate(), state(port));
+        self.is_kept(port) && self.port(port).is_some_and(|other| facts(other) == facts(port))
+    }
+
     pub(super) fn fate(&self, port: Port<'_>) -> Fate {
         match self.port(port) {
             None if self.is_hidden(port.node()) => Fate::Hidden,
@@ -97,6 +120,14 @@ impl<'a> Side<'a> {
             _ => Fate::Known,
         }
     }
+}
+
+fn port_images(own: &Fabric, other: &Fabric, images: &[Option<NodeId>]) -> Vec<Option<PortId>> {
+    let ports = own.nodes().zip(images).flat_map(|(node, image)| {
+        let image = image.map(|id| other.node(id));
+        node.data().port_numbers().map(move |number| Some(image?.port(number)?.id()))
+    });
+    ports.collect()
 }
 
 /// The ports that may have a cable, although none was found: for a gap, or for the hop limit.

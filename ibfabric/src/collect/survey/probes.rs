@@ -67,9 +67,8 @@ fn untried(reach: &Reach<'_>, exit: Port<'_>) -> Option<Retries> {
     Some(Retries { port: exit.id(), route: reach.beyond(exit)?.path, answered: 0, lost: 0 })
 }
 
-/// A cable goes by the lower of its ends.
 fn cable(port: Port<'_>) -> PortId {
-    port.peer().map_or(port.id(), |peer| peer.id().min(port.id()))
+    port.first_end().id()
 }
 
 #[derive(Default)]
