@@ -6,8 +6,8 @@ use std::time::Duration;
 use ibfabric::ibmad::wire::{McMemberRecord, NodeRecord, SaQuery};
 use ibfabric::sim::Simulator;
 use ibfabric::{
-    Clear, CounterOptions, DiscoverOptions, Lid, NoReading, Options, PingOptions, Port,
-    SurveyOptions, WhyOptions,
+    Clear, CounterOptions, DiscoverOptions, Lid, NoReading, Options, PingOptions, SurveyOptions,
+    WhyOptions,
 };
 use pyo3::prelude::*;
 
@@ -113,7 +113,7 @@ impl Scanner {
         let mut options = CounterOptions::default().details(details);
         if let (Some(node), number) = scope {
             let ports = fabric.0.find_counted_ports(&node, number).map_err(exception)?;
-            options = options.ports(ports.into_iter().map(Port::id));
+            options = options.ports(ports);
         }
         self.0.run(py, |scanner| scanner.counters_with(&fabric.0, &options).map(Sweep))
     }

@@ -60,7 +60,7 @@ impl Growth {
 /// ```
 #[derive(Clone, Copy, Debug)]
 pub struct Rates<'a> {
-    fabric: &'a Fabric,
+    pub(crate) fabric: &'a Fabric,
     before: &'a Sweep,
     after: &'a Sweep,
 }

@@ -115,8 +115,8 @@ impl Run<'_> {
     }
 
     fn live(&mut self, scanner: &mut Scanner) -> Result<()> {
-        let ids = self.ports.iter().map(|port| port.id());
-        let options = CounterOptions::default().details(self.args.details).ports(ids);
+        let options = CounterOptions::default().details(self.args.details);
+        let options = options.ports(self.ports.iter().copied());
         let first = scanner.counters_with(self.fabric, &options)?;
         let Some(interval) = self.args.interval else {
             self.show_values(&first)?;

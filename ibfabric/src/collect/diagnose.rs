@@ -7,8 +7,8 @@ use super::route::follow;
 use super::survey::{Reach, has_joined};
 use crate::analyze::{Subject, absent, pairs, partner};
 use crate::{
-    CheckOptions, CounterOptions, Diagnosis, DiscoverOptions, Fabric, Lid, Port, PortState, Report,
-    Result, Scanner, SurveyOptions, Trace,
+    CheckOptions, CounterOptions, Diagnosis, DiscoverOptions, Fabric, Lid, Port, PortId, PortState,
+    Report, Result, Scanner, SurveyOptions, Trace,
 };
 
 /// What to ask besides the host.
@@ -73,7 +73,7 @@ impl Scanner {
         let is_its_own = |lid: &Lid| ends[1].lids().is_some_and(|lids| lids.contains(&lid.0));
         let lid = to.trim().parse().ok().filter(is_its_own);
         let route = follow(&mut self.client, &Reach::new(&fabric), ends, lid)?;
-        let options = CounterOptions::default().traffic(false).ports(route.ports(&fabric));
+        let options = errors_of(&fabric, route.ports(&fabric));
         let sweep = self.counters_with(&fabric, &options)?;
         Ok(Trace { fabric: fabric.with_sweep(sweep).into(), route })
     }
@@ -107,7 +107,7 @@ impl Scanner {
         let subjects: Vec<_> = subjects.collect::<Result<_>>()?;
 
         let on_routes = subjects.iter().flat_map(|subject| subject.ports(&fabric));
-        let counters = CounterOptions::default().traffic(false).ports(on_routes);
+        let counters = errors_of(&fabric, on_routes);
         let interval = options.check.survey.interval;
         let fabric = self.sweep_twice(fabric, &counters, interval, |_, _| Ok(()))?;
 
@@ -144,4 +144,8 @@ impl Scanner {
         }
         Ok(Subject { port: port.id(), peer: peer.map(Port::id), routes, joined })
     }
+}
+
+fn errors_of(fabric: &Fabric, ports: impl IntoIterator<Item = PortId>) -> CounterOptions {
+    CounterOptions::default().traffic(false).ports(ports.into_iter().map(|id| fabric.port(id)))
 }

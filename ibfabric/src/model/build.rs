@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 
 use ibmad::wire::{NodeKind, PortState, Speed};
 
+use super::identity::Numbering;
 use super::lookup::Index;
 use super::names::natural_order;
 use super::{Fabric, Node, NodeData, NodeId, Origin, Port, PortData, PortId, Unread};
@@ -20,6 +21,7 @@ impl Fabric {
             survey: Default::default(),
             names: Default::default(),
             index: Index::default(),
+            numbering: Numbering::new(),
         }
     }
 
@@ -118,6 +120,7 @@ impl Fabric {
         let new_ids = new_node.iter().map(|&place| NodeId::new(place as usize)).collect();
         permute(&mut self.nodes, new_node);
         permute(&mut self.ports, new_port);
+        self.numbering = Numbering::new();
         self.gaps.sort_by_key(|gap| gap.what);
         self.retries.sort_by_key(|retries| retries.port);
         new_ids

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use ibmad::wire::NodeKind;
 
+use super::identity::Numbering;
 use super::lookup::Index;
 use super::{Gap, Link, NameMap, Node, NodeData, NodeId, Origin, Port, PortData, PortId, Retries};
 
@@ -24,6 +25,7 @@ pub struct Fabric {
     pub(crate) survey: super::Survey,
     pub(crate) names: Arc<NameMap>,
     pub(super) index: Index,
+    pub(super) numbering: Numbering,
 }
 
 impl Fabric {
@@ -57,19 +59,19 @@ impl Fabric {
         self.ports().filter_map(|port| port.link().filter(|link| link.ends()[0] == port))
     }
 
-    /// The node with an ID.
+    /// The node with an ID, which must come from this fabric or a clone of it.
     ///
     /// # Panics
-    /// It may, if the ID comes from another fabric.
+    /// An ID of another discovery gives some other node, or panics.
     #[inline]
     pub fn node(&self, id: NodeId) -> Node<'_> {
         Node::new(self, id)
     }
 
-    /// The port with an ID.
+    /// The port with an ID, which must come from this fabric or a clone of it.
     ///
     /// # Panics
-    /// It may, if the ID comes from another fabric.
+    /// An ID of another discovery gives some other port, or panics.
     #[inline]
     pub fn port(&self, id: PortId) -> Port<'_> {
         Port::new(self, id)

@@ -133,13 +133,6 @@ impl Fabric {
         }
     }
 
-    /// The port that a port of another discovery is here, unless its node's GUID is not unique.
-    pub(crate) fn same_port(&self, other: Port<'_>) -> Option<Port<'_>> {
-        let guid = other.node().guid();
-        let mut nodes = self.nodes_by_guid(guid).filter(|node| node.guid() == guid);
-        nodes.next().filter(|_| nodes.next().is_none())?.port(other.number())
-    }
-
     /// The end ports that go by a name, GUID or LID, or else those that did in the baseline. A
     /// host that has rebooted may not have named its adapters yet.
     pub(crate) fn find_now(&self, baseline: Option<&Fabric>, query: &str) -> Vec<Port<'_>> {

@@ -1,8 +1,8 @@
 //! Switches, channel adapters and routers.
 
 use std::borrow::Cow;
+use std::fmt;
 use std::ops::RangeInclusive;
-use std::{fmt, ptr};
 
 use ibmad::wire::{Guid, Lid, NodeDescription, NodeInfo, NodeKind, SwitchInfo};
 
@@ -85,7 +85,7 @@ impl From<NodeInfo> for NodeData {
 
 /// A switch, a channel adapter (CA) or a router. `None` from a method means "not collected".
 ///
-/// `Display` gives its name, made safe for a terminal.
+/// `Display` gives its name, made safe for a terminal. Nodes of two discoveries are never equal.
 #[derive(Clone, Copy)]
 pub struct Node<'a> {
     fabric: &'a Fabric,
@@ -101,6 +101,11 @@ impl<'a> Node<'a> {
     #[inline]
     pub(crate) fn data(self) -> &'a NodeData {
         &self.fabric.nodes[self.id.index()]
+    }
+
+    #[inline]
+    pub(crate) fn fabric(self) -> &'a Fabric {
+        self.fabric
     }
 
     /// Its ID in its fabric.
@@ -228,7 +233,7 @@ impl<'a> Node<'a> {
 
 impl PartialEq for Node<'_> {
     fn eq(&self, other: &Self) -> bool {
-        self.id == other.id && ptr::eq(self.fabric, other.fabric)
+        self.id == other.id && self.fabric.numbering == other.fabric.numbering
     }
 }
 

@@ -71,14 +71,17 @@ impl Fabric {
     /// One of the shortest paths between two nodes, as the port by which each hop leaves.
     ///
     /// It follows the cables, so traffic may take another. `None` if there is no path.
-    pub fn shortest_path<'a>(&'a self, from: Node<'a>, to: Node<'a>) -> Option<Vec<Port<'a>>> {
+    /// Nodes of another discovery are found by GUID.
+    pub fn shortest_path(&self, from: Node<'_>, to: Node<'_>) -> Option<Vec<Port<'_>>> {
+        let (from, to) = (self.same_node(from)?, self.same_node(to)?);
         Paths::new(self, from.id(), from.ports(), |_| true).to_node(self, to.id())
     }
 
     /// The nodes within `hops` cables of any of `starts`, in the fabric's order.
-    pub fn nodes_near<'a>(&'a self, starts: &[Node<'a>], hops: u8) -> Vec<Node<'a>> {
+    /// Nodes of another discovery are found by GUID, and nothing is near one that is not here.
+    pub fn nodes_near(&self, starts: &[Node<'_>], hops: u8) -> Vec<Node<'_>> {
         let mut is_near = vec![false; self.nodes.len()];
-        let mut edge = starts.to_vec();
+        let mut edge: Vec<_> = starts.iter().filter_map(|&node| self.same_node(node)).collect();
         for hop in 0..=hops {
             edge.retain(|node| !std::mem::replace(&mut is_near[node.id().index()], true));
             let forwarding = edge.iter().filter(|node| hop == 0 || node.is_switch());

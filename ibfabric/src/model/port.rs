@@ -1,8 +1,8 @@
 //! Ports.
 
+use std::fmt;
 use std::num::NonZeroU32;
 use std::ops::RangeInclusive;
-use std::{fmt, ptr};
 
 use ibmad::wire::{
     Capabilities, Guid, Lid, MlnxExtPortInfo, PhysState, PortInfo, PortState, Rate, Speed, Speeds,
@@ -63,7 +63,7 @@ impl PortData {
 
 /// A port of a node. `None` from a method means "not collected", unless it says otherwise.
 ///
-/// `Display` gives, for example, `leaf1 port 7`.
+/// `Display` gives, for example, `leaf1 port 7`. Ports of two discoveries are never equal.
 #[derive(Clone, Copy)]
 pub struct Port<'a> {
     fabric: &'a Fabric,
@@ -215,7 +215,7 @@ impl<'a> Port<'a> {
 
 impl PartialEq for Port<'_> {
     fn eq(&self, other: &Self) -> bool {
-        self.id == other.id && ptr::eq(self.fabric, other.fabric)
+        self.id == other.id && self.fabric.numbering == other.fabric.numbering
     }
 }
 

@@ -80,7 +80,7 @@ impl<'a> Comparison<'a> {
         let mut differences = Vec::new();
         for port in link.ok_or("the local node has no cable")?.ends() {
             let before = self.perfquery(port)?;
-            let only = CounterOptions::default().ports([port.id()]);
+            let only = CounterOptions::default().ports([port]);
             let sweep = Scanner::open(options.clone())?.counters_with(fabric, &only)?;
             let after = self.perfquery(port)?;
             let reading = sweep.get(port).map_err(|reason| format!("{port}: {reason}"))?;

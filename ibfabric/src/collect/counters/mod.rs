@@ -21,8 +21,11 @@ mod trust;
 #[cfg(test)]
 mod tests;
 
+use std::collections::BTreeSet;
+
 use super::Scanner;
-use crate::{Fabric, Port, PortId, Result, Sweep};
+use crate::model::{Bookmark, Place};
+use crate::{Fabric, NoReading, Port, PortId, Result, Sweep};
 use plan::Plan;
 pub(super) use trust::Memory;
 
@@ -32,7 +35,7 @@ pub(super) use trust::Memory;
 pub struct CounterOptions {
     traffic: bool,
     details: bool,
-    ports: Option<Vec<PortId>>,
+    ports: Option<Vec<Bookmark>>,
 }
 
 impl Default for CounterOptions {
@@ -52,12 +55,27 @@ impl CounterOptions {
         Self { details, ..self }
     }
 
-    /// Reads these ports of the fabric, up or down, instead of all that have link.
-    pub fn ports(self, ports: impl IntoIterator<Item = PortId>) -> Self {
-        let mut ports = Vec::from_iter(ports);
+    /// Reads these ports, up or down, instead of all that have link. In another discovery they are
+    /// found by GUID, and one that is not there is [`NoReading::Moved`].
+    pub fn ports<'a>(self, ports: impl IntoIterator<Item = Port<'a>>) -> Self {
+        Self { ports: Some(ports.into_iter().map(Bookmark::of).collect()), ..self }
+    }
+
+    /// The ports to read in a fabric, in its order, and the chosen ones that it lacks.
+    fn chosen(&self, fabric: &Fabric) -> (Vec<PortId>, BTreeSet<Place>) {
+        let (mut ports, mut absent) = (Vec::new(), BTreeSet::new());
+        if self.ports.is_none() {
+            ports.extend(fabric.ports().filter(|port| port.has_link()).map(Port::id));
+        }
+        for bookmark in self.ports.iter().flatten() {
+            match bookmark.find(fabric) {
+                Some(port) => ports.push(port.id()),
+                None => drop(absent.insert(bookmark.place)),
+            }
+        }
         ports.sort_unstable();
         ports.dedup();
-        Self { ports: Some(ports), ..self }
+        (ports, absent)
     }
 }
 
@@ -85,12 +103,12 @@ impl Scanner {
 
     /// Like [`counters`](Self::counters), with options.
     pub fn counters_with(&mut self, fabric: &Fabric, options: &CounterOptions) -> Result<Sweep> {
-        let with_link = || fabric.ports().filter(|port| port.has_link()).map(Port::id).collect();
-        let ports = options.ports.clone().unwrap_or_else(with_link);
+        let (ports, absent) = options.chosen(fabric);
         let mut plan = Plan::new(fabric, &self.client.local_port()?, ports)?;
         members::spare_limited(&mut self.client, &mut plan)?;
         let (mut records, order) = read::run(self, &plan, options)?;
         self.vet(&plan, &mut records, &order)?;
+        absent.into_iter().for_each(|place| records.push(place, Err(NoReading::Moved)));
         Ok(self.counters.last.insert(records.finish()).clone())
     }
 }

@@ -17,6 +17,7 @@ pub(super) use json::Why;
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct CounterTable<'a> {
+    fabric: &'a Fabric,
     /// The sweep whose values are shown, or the later of two.
     sweep: &'a Sweep,
     rates: Option<Rates<'a>>,
@@ -45,21 +46,30 @@ impl<'a> CounterTable<'a> {
     /// The values of the ports that a sweep covered, in the fabric's order.
     pub fn values(fabric: &'a Fabric, sweep: &'a Sweep) -> Self {
         let ports = sweep.ports(fabric).map(|(port, _)| port).collect();
-        Self { sweep, rates: None, ports, details: false, is_wide: false }
+        Self { fabric, sweep, rates: None, ports, details: false, is_wide: false }
     }
 
     /// The rates of the ports, [worst first](Rates::worst_first), and then the ports without any.
     pub fn rates(rates: Rates<'a>) -> Self {
         let unread = rates.ports().filter_map(|(port, rates)| rates.is_err().then_some(port));
         let ports = rates.worst_first().iter().map(PortRates::port).chain(unread).collect();
-        Self { sweep: rates.sweeps()[1], rates: Some(rates), ports, details: false, is_wide: false }
+        let (fabric, sweep) = (rates.fabric, rates.sweeps()[1]);
+        Self { fabric, sweep, rates: Some(rates), ports, details: false, is_wide: false }
     }
 
     /// Keeps only the rows of these ports, and adds one for each that was not collected.
+    /// Ports of another discovery are found by GUID.
     pub fn only(mut self, ports: impl IntoIterator<Item = Port<'a>>) -> Self {
-        let mut wanted: BTreeMap<_, _> = ports.into_iter().map(|port| (port.id(), port)).collect();
-        self.ports.retain(|port| wanted.remove(&port.id()).is_some());
-        self.ports.extend(wanted.into_values());
+        let (mut wanted, mut absent) = (BTreeMap::new(), Vec::new());
+        for port in ports {
+            match self.fabric.same_port(port) {
+                Some(own) => drop(wanted.insert(own.id(), own)),
+                None => absent.push(port),
+            }
+        }
+        let mut is_wanted = |own: Port| wanted.remove(&own.id()).is_some();
+        self.ports.retain(|&port| self.fabric.same_port(port).is_some_and(&mut is_wanted));
+        self.ports.extend(wanted.into_values().chain(absent));
         self
     }
 

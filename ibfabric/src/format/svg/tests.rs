@@ -130,7 +130,7 @@ fn load_colours_the_cables_that_carry_it() {
     let fabric = scanner.discover().unwrap();
     let before = scanner.counters(&fabric).unwrap();
     scanner.client().sleep(Duration::from_secs(60)).unwrap();
-    let leaf1 = fabric.find("leaf1").unwrap().ports().map(|port| port.id());
+    let leaf1 = fabric.find("leaf1").unwrap().ports();
     let after = scanner.counters_with(&fabric, &CounterOptions::default().ports(leaf1)).unwrap();
 
     let image = svg(&fabric).load(Rates::between(&fabric, &before, &after)).to_string();

@@ -33,7 +33,7 @@ fn clears_each_form_of_what_was_chosen_and_nothing_else() {
             }
             let options = CounterOptions::default().details(true);
             let chosen = testing::port(&rig.fabric, "leaf1", 4);
-            let record = rig.sweep_with(options.clone().ports([chosen]));
+            let record = rig.sweep_with(options.clone().ports([rig.fabric.port(chosen)]));
             assert_eq!(rig.scanner.clear_counters(&rig.fabric, &record, what).unwrap(), []);
 
             let after = rig.sweep_with(options);
@@ -52,7 +52,8 @@ fn a_port_that_was_not_read_or_has_lost_its_lid_is_not_cleared() {
     let mut rig = Rig::new();
     rig.quirks("node09", &[Quirk::Silent]);
     let hosts = ["node05", "node09", "node30"].map(|host| testing::port(&rig.fabric, host, 1));
-    let record = rig.sweep_with(CounterOptions::default().ports(hosts));
+    let record =
+        rig.sweep_with(CounterOptions::default().ports(hosts.map(|id| rig.fabric.port(id))));
     rig.quirks("node09", &[]);
     rig.swap_lids(("node05", 1), ("node30", 1));
     let spared = rig.scanner.clear_counters(&rig.fabric, &record, Clear::All).unwrap();

@@ -1,0 +1,121 @@
+//! Finding in one fabric a node or a port of another.
+//!
+//! IDs follow the order of the nodes, so one host more or less shifts them.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use ibmad::wire::Guid;
+
+use super::{Fabric, Node, NodeId, Place, Port};
+
+/// Shared by the fabrics in which an ID means the same: one discovery and its clones.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Numbering(u64);
+
+impl Numbering {
+    pub(super) fn new() -> Self {
+        static NEXT: AtomicU64 = AtomicU64::new(0);
+        Self(NEXT.fetch_add(1, Ordering::Relaxed))
+    }
+}
+
+/// A port, in a form that borrows nothing and can be looked for in any fabric.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Bookmark {
+    numbering: Numbering,
+    node: NodeId,
+    pub(crate) place: Place,
+}
+
+impl Bookmark {
+    pub(crate) fn of(port: Port<'_>) -> Self {
+        Self { numbering: port.fabric().numbering, node: port.node().id(), place: Place::of(port) }
+    }
+
+    pub(crate) fn find<'a>(&self, fabric: &'a Fabric) -> Option<Port<'a>> {
+        let node = match self.numbering == fabric.numbering {
+            true => fabric.node(self.node),
+            false => fabric.only_owner(self.place.guid).filter(|_| !self.place.has_twin)?,
+        };
+        node.port(self.place.number)
+    }
+}
+
+impl Fabric {
+    /// The node that a node of any fabric is here. That of another discovery goes by its GUID,
+    /// which must be unique in both.
+    pub(crate) fn same_node(&self, other: Node<'_>) -> Option<Node<'_>> {
+        if other.fabric().numbering == self.numbering {
+            return Some(self.node(other.id()));
+        }
+        self.only_owner(other.guid()).filter(|_| !other.fabric().is_duplicate(other.guid()))
+    }
+
+    /// The same for a port.
+    pub(crate) fn same_port(&self, other: Port<'_>) -> Option<Port<'_>> {
+        self.same_node(other.node())?.port(other.number())
+    }
+
+    fn only_owner(&self, guid: Guid) -> Option<Node<'_>> {
+        self.nodes_by_guid(guid).find(|node| node.guid() == guid && !self.is_duplicate(guid))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::format::CounterTable;
+    use crate::sim::Simulator;
+    use crate::{CheckOptions, CounterOptions, Fabric, NoReading, Node, Port, testing};
+
+    /// The demo, and the demo without node02, in which later hosts have other IDs.
+    fn two_discoveries() -> (Fabric, Fabric) {
+        let old = testing::scanner(Simulator::demo()).discover().unwrap();
+        let mut less = old.clone();
+        less.disconnect(testing::port(&old, "node02", 1));
+        let new = testing::scanner(Simulator::new(less).unwrap()).discover().unwrap();
+        assert_ne!(old.find("node20").unwrap().id(), new.find("node20").unwrap().id());
+        (old, new)
+    }
+
+    fn port<'a>(fabric: &'a Fabric, host: &str) -> Port<'a> {
+        fabric.port(testing::port(fabric, host, 1))
+    }
+
+    #[test]
+    fn a_findings_ports_equal_those_of_the_fabric_that_was_checked() {
+        let fabric = testing::scanner(Simulator::demo()).survey().unwrap();
+        let report = fabric.check(&CheckOptions::default());
+        assert!(report.findings()[0].ports().any(|it| it == port(&fabric, "node04")));
+
+        let again = testing::scanner(Simulator::demo()).survey().unwrap();
+        assert_ne!(port(&fabric, "node04"), port(&again, "node04"));
+        assert_ne!(fabric.find("leaf1").unwrap(), again.find("leaf1").unwrap());
+    }
+
+    #[test]
+    fn paths_take_the_nodes_of_another_discovery() {
+        let (old, new) = two_discoveries();
+        let [gone, a, b] = ["node02", "node07", "node36"].map(|name| old.find(name).unwrap());
+        assert_eq!(new.shortest_path(a, b).unwrap()[0], port(&new, "node07"));
+        assert_eq!(new.shortest_path(gone, b), None);
+        let near: Vec<_> = new.nodes_near(&[gone, b], 1).iter().map(Node::to_string).collect();
+        assert_eq!(near, ["leaf2", "node36 mlx5_0"]);
+    }
+
+    #[test]
+    fn chosen_ports_stay_the_same_ports_after_another_discovery() {
+        let (old, new) = two_discoveries();
+        let chosen = ["node02", "node20"].map(|host| port(&old, host));
+        let mut scanner = testing::scanner(Simulator::new(new.clone()).unwrap());
+        let sweep = scanner.counters_with(&new, &CounterOptions::default().ports(chosen)).unwrap();
+
+        assert_eq!(Vec::from_iter(sweep.ports(&new).map(|it| it.0)), [port(&new, "node20")]);
+        assert_eq!((sweep.get(chosen[0]), sweep.is_complete()), (Err(NoReading::Moved), false));
+
+        let all = scanner.counters(&new).unwrap();
+        let table = CounterTable::values(&new, &all).only(chosen);
+        let rows = serde_json::to_value(&table).unwrap()["ports"].take();
+        assert_eq!([&rows[0]["node"], &rows[1]["node"]], ["node20 mlx5_0", "node02 mlx5_0"]);
+        assert_eq!(table.unread(), [(chosen[0], NoReading::NotCollected)]);
+    }
+}
