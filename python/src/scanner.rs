@@ -99,7 +99,7 @@ impl Scanner {
     fn discover(&mut self, py: Python, max_hops: Option<u8>, both_ends: bool) -> PyResult<Fabric> {
         let options = DiscoverOptions::default().both_ends(both_ends);
         let options = max_hops.into_iter().fold(options, DiscoverOptions::max_hops);
-        self.0.run(py, |scanner| scanner.discover_with(options).map(Fabric::new))
+        self.0.run(py, |scanner| scanner.discover_with(&options).map(Fabric::new))
     }
 
     /// Reads the ports that a node and a number stand for, or else all that have link.
@@ -141,7 +141,7 @@ impl Scanner {
         counters: bool,
     ) -> PyResult<Fabric> {
         let options = SurveyOptions::default().interval(every).probes(probes).counters(counters);
-        self.0.run(py, |scanner| scanner.survey_with(options).map(Fabric::new))
+        self.0.run(py, |scanner| scanner.survey_with(&options).map(Fabric::new))
     }
 
     fn find_managers(&mut self, py: Python<'_>) -> PyResult<Fabric> {
@@ -181,7 +181,7 @@ impl Scanner {
 
     fn ping<'py>(&mut self, py: Python<'py>, to: &str, count: u64, every: Duration) -> Object<'py> {
         let options = PingOptions::default().count(count).interval(every);
-        let pings = self.0.run(py, |scanner| scanner.ping(to, options))?;
+        let pings = self.0.run(py, |scanner| scanner.ping_with(to, &options, |_| {}))?;
         (&pings).to_object(&py.None().into_bound(py))
     }
 

@@ -77,7 +77,7 @@ fn capture(session: &Session, with_counters: bool) -> Result<Fabric> {
         return session.load(path);
     }
     let mut scanner = session.scanner()?;
-    let fabric = scanner.discover_with(DiscoverOptions::default().both_ends(true))?;
+    let fabric = scanner.discover_with(&DiscoverOptions::default().both_ends(true))?;
     let sweep = with_counters.then(|| scanner.counters(&fabric)).transpose()?;
     Ok(sweep.into_iter().fold(fabric, Fabric::with_sweep))
 }

@@ -64,7 +64,7 @@ impl Args {
         }
         let fabric = match (self.color_by, &session.global.load) {
             (Some(_), None) => session.scanner()?.survey()?,
-            _ => session.fabric(options)?,
+            _ => session.fabric(&options)?,
         };
 
         let Listing { list, hca_list, switch_list, router_list } = self.listing;

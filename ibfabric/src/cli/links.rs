@@ -49,7 +49,7 @@ struct Row<'a> {
 
 impl Args {
     pub(super) fn run(self, session: &mut Session) -> Result<Verdict> {
-        let fabric = session.fabric(self.reach())?;
+        let fabric = session.fabric(&self.reach())?;
         if self.down && fabric.ports().all(|port| port.state().is_none()) {
             return Err(Error::Invalid("a topology file does not say which ports are down".into()));
         }

@@ -26,7 +26,7 @@ struct Report<'a> {
 
 impl Args {
     pub(super) fn run(self, session: &mut Session) -> Result<Verdict> {
-        let fabric = session.fabric(DiscoverOptions::default())?;
+        let fabric = session.fabric(&DiscoverOptions::default())?;
         let all = !(self.hosts || self.switches || self.routers);
         let kinds = [
             (NodeKind::Ca, self.hosts || all),

@@ -20,8 +20,8 @@ pub(super) struct Args {
     guid: bool,
     /// Send this many pings
     #[arg(short, long, value_name = "N", default_value_t = 3)]
-    #[arg(value_parser = clap::value_parser!(u64).range(1..))]
-    count: u64,
+    #[arg(value_parser = clap::value_parser!(u32).range(1..))]
+    count: u32,
     /// Seconds between them
     #[arg(short, long, value_name = "S", default_value = "1", value_parser = seconds)]
     interval: Duration,
@@ -46,9 +46,9 @@ impl Args {
             }
         };
 
-        let options = PingOptions::default().count(self.count).interval(self.interval);
+        let options = PingOptions::default().count(self.count.into()).interval(self.interval);
         let (mut so_far, mut printed) = (None, Ok(()));
-        let outcome = scanner.ping_with(&target, options, |pings| {
+        let outcome = scanner.ping_with(&target, &options, |pings| {
             if let Some(line) =
                 pings.describe_last().filter(|_| !session.global.json && printed.is_ok())
             {

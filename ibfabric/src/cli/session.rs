@@ -198,7 +198,7 @@ impl Session {
     }
 
     /// The fabric from whichever source was chosen.
-    pub(super) fn fabric(&self, options: DiscoverOptions) -> Result<Fabric> {
+    pub(super) fn fabric(&self, options: &DiscoverOptions) -> Result<Fabric> {
         match &self.global.load {
             Some(path) => self.load(path),
             None => self.scanner()?.discover_with(options),

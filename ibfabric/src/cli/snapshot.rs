@@ -34,7 +34,7 @@ impl Args {
         let options = SurveyOptions::default().counters(!self.no_counters).interval(self.interval);
         let fabric = match &session.global.load {
             Some(path) => session.load(path)?,
-            None => session.scanner()?.survey_with(options)?,
+            None => session.scanner()?.survey_with(&options)?,
         };
         let complete = fabric.is_complete()
             && fabric.survey.is_complete()

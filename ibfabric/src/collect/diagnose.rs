@@ -54,7 +54,7 @@ impl Scanner {
 
     /// Like [`check`](Self::check), with options.
     pub fn check_with(&mut self, options: &CheckOptions) -> Result<Report> {
-        Ok(Report::of(self.survey_with(options.survey)?.into(), options))
+        Ok(Report::of(self.survey_with(&options.survey)?.into(), options))
     }
 
     /// Follows the forwarding tables from one port to another, and reads the errors on the way.
@@ -68,7 +68,7 @@ impl Scanner {
     /// # Ok::<(), ibfabric::Error>(())
     /// ```
     pub fn trace(&mut self, from: &str, to: &str) -> Result<Trace> {
-        let fabric = self.explore(DiscoverOptions::default(), 0)?;
+        let fabric = self.explore(&DiscoverOptions::default(), 0)?;
         let ends = [fabric.find_port(from)?, fabric.find_port(to)?];
         let is_its_own = |lid: &Lid| ends[1].lids().is_some_and(|lids| lids.contains(&lid.0));
         let lid = to.trim().parse().ok().filter(is_its_own);
@@ -95,7 +95,7 @@ impl Scanner {
     /// Like [`why`](Self::why), with options.
     pub fn why_with(&mut self, host: &str, options: &WhyOptions) -> Result<Diagnosis> {
         let (baseline, peer) = (options.check.baseline.as_deref(), options.peer.as_deref());
-        let fabric = self.survey_with(SurveyOptions::default().counters(false))?;
+        let fabric = self.survey_with(&SurveyOptions::default().counters(false))?;
 
         let ports = fabric.find_now(baseline, host);
         let ends: Vec<_> = match peer.map(|peer| fabric.find_now(baseline, peer)) {

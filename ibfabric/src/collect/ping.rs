@@ -11,7 +11,7 @@ use crate::model::guid_in;
 use crate::{Error, Lid, Result};
 
 /// How to ping.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 #[must_use]
 pub struct PingOptions {
     count: u64,
@@ -76,15 +76,15 @@ impl Pings {
 impl Scanner {
     /// Pings the server, `ibping -S` or [`serve_pings`](Self::serve_pings), at a LID, a GUID or a
     /// name.
-    pub fn ping(&mut self, target: &str, options: PingOptions) -> Result<Pings> {
-        self.ping_with(target, options, |_| {})
+    pub fn ping(&mut self, target: &str) -> Result<Pings> {
+        self.ping_with(target, &PingOptions::default(), |_| {})
     }
 
-    /// Like [`ping`](Self::ping), and shows `each` the tally after each ping.
+    /// Like [`ping`](Self::ping), with options. `each` is shown the tally after each ping.
     pub fn ping_with(
         &mut self,
         target: &str,
-        options: PingOptions,
+        options: &PingOptions,
         mut each: impl FnMut(&Pings),
     ) -> Result<Pings> {
         let mut pings =

@@ -32,7 +32,7 @@ use routes::Routes;
 use setbacks::Setbacks;
 
 /// How to discover.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct DiscoverOptions {
     max_hops: Option<u8>,
@@ -56,11 +56,11 @@ impl DiscoverOptions {
 impl Scanner {
     /// Finds every node and cable. What does not answer becomes a [gap](Fabric::gaps).
     pub fn discover(&mut self) -> Result<Fabric> {
-        self.discover_with(DiscoverOptions::default())
+        self.discover_with(&DiscoverOptions::default())
     }
 
     /// Like [`discover`](Self::discover), with options.
-    pub fn discover_with(&mut self, options: DiscoverOptions) -> Result<Fabric> {
+    pub fn discover_with(&mut self, options: &DiscoverOptions) -> Result<Fabric> {
         let time = self.client.time();
         let local = self.client.local_port()?;
         let mut discovery = Discovery::start(&mut self.client, options, &mut self.progress)?;
@@ -68,7 +68,7 @@ impl Scanner {
         if discovery.conflict {
             tracing::debug!("two answers conflict: starting again, from both ends of each cable");
             drop(discovery);
-            return self.discover_with(options.both_ends(true));
+            return self.discover_with(&options.clone().both_ends(true));
         }
 
         let port = discovery.fabric.port(discovery.local);
@@ -92,7 +92,7 @@ impl Scanner {
 }
 
 struct Discovery<'a> {
-    options: DiscoverOptions,
+    options: &'a DiscoverOptions,
     progress: &'a mut Reporter,
     fabric: Fabric,
     local: PortId,
@@ -106,7 +106,7 @@ struct Discovery<'a> {
 impl<'a> Discovery<'a> {
     fn start(
         client: &mut Client,
-        options: DiscoverOptions,
+        options: &'a DiscoverOptions,
         progress: &'a mut Reporter,
     ) -> Result<Self> {
         let setbacks = Setbacks::new(client.attempts());

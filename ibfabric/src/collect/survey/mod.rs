@@ -15,7 +15,7 @@ use super::Scanner;
 use crate::{CounterOptions, DiscoverOptions, Fabric, Result};
 
 /// How to survey.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 #[must_use]
 pub struct SurveyOptions {
     pub(super) interval: Duration,
@@ -52,13 +52,13 @@ impl Scanner {
     /// ends, the subnet managers, the P_Key tables, IPoIB's broadcast groups, and two sweeps of the
     /// counters.
     pub fn survey(&mut self) -> Result<Fabric> {
-        self.survey_with(SurveyOptions::default())
+        self.survey_with(&SurveyOptions::default())
     }
 
     /// Like [`survey`](Self::survey), with options.
-    pub fn survey_with(&mut self, options: SurveyOptions) -> Result<Fabric> {
+    pub fn survey_with(&mut self, options: &SurveyOptions) -> Result<Fabric> {
         let mut fabric =
-            self.explore(DiscoverOptions::default().both_ends(true), options.probes)?;
+            self.explore(&DiscoverOptions::default().both_ends(true), options.probes)?;
         if !options.counters {
             self.read_subnet(&mut fabric)?;
             return Ok(fabric);
@@ -68,7 +68,7 @@ impl Scanner {
 
     /// Discovers the fabric, and asks for its [subnet managers](Fabric::managers).
     pub fn find_managers(&mut self) -> Result<Fabric> {
-        let mut fabric = self.explore(DiscoverOptions::default(), 0)?;
+        let mut fabric = self.explore(&DiscoverOptions::default(), 0)?;
         let managers = managers::read(&mut self.client, &fabric, &Reach::new(&fabric))?;
         fabric.survey.managers = Some(managers);
         Ok(fabric)
@@ -103,7 +103,7 @@ impl Scanner {
     }
 
     /// Discovers the fabric, and finds the cables that later requests should avoid.
-    pub(super) fn explore(&mut self, options: DiscoverOptions, probes: u32) -> Result<Fabric> {
+    pub(super) fn explore(&mut self, options: &DiscoverOptions, probes: u32) -> Result<Fabric> {
         let mut fabric = self.discover_with(options)?;
         let (client, progress) = (&mut self.client, &mut self.progress);
         if probes > 0 {

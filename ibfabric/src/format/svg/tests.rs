@@ -144,7 +144,7 @@ fn load_colours_the_cables_that_carry_it() {
 fn findings_colour_their_cables_also_in_another_discovery() {
     let mut scanner = Scanner::simulate(Simulator::demo(), Options::default()).unwrap();
     let report = scanner.check().unwrap();
-    let near = scanner.discover_with(DiscoverOptions::default().max_hops(2)).unwrap();
+    let near = scanner.discover_with(&DiscoverOptions::default().max_hops(2)).unwrap();
     for (fabric, warnings) in [(&**report.fabric(), 2), (&near, 0)] {
         let image = svg(fabric).findings(&report).to_string();
         assert!(image.contains("node04 mlx5_0 port 1, 4xHDR: error</title>"));

@@ -141,7 +141,7 @@ fn any_fabric_survives_writing_and_reading() {
 fn a_partial_fabric_is_still_partial_when_read_back() {
     let mut simulator = Simulator::new(demo()).unwrap();
     simulator.lose_on(port(&demo(), "leaf1", 7), 1.0);
-    let found = scanner(simulator).discover_with(DiscoverOptions::default().max_hops(2)).unwrap();
+    let found = scanner(simulator).discover_with(&DiscoverOptions::default().max_hops(2)).unwrap();
     let again = read(&topology(&found).to_string());
     assert_eq!((again.gaps(), again.origin().max_hops), (found.gaps(), Some(2)));
     assert_eq!(again.gaps().len(), 1);

@@ -14,7 +14,7 @@ fn seen(truth: &Fabric) -> Fabric {
 fn seen_with(truth: &Fabric, stage: impl FnOnce(&mut Simulator)) -> Fabric {
     let mut simulator = Simulator::new(truth.clone().finish()).unwrap();
     stage(&mut simulator);
-    scanner(simulator).discover_with(DiscoverOptions::default().both_ends(true)).unwrap()
+    scanner(simulator).discover_with(&DiscoverOptions::default().both_ends(true)).unwrap()
 }
 
 /// As much as a topology file keeps.

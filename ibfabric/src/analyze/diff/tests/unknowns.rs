@@ -53,7 +53,7 @@ fn a_hop_limit_hides_without_being_a_gap() {
     let whole = seen(&demo());
     for hops in 0..4 {
         let options = DiscoverOptions::default().max_hops(hops);
-        let near = scanner(Simulator::demo()).discover_with(options).unwrap();
+        let near = scanner(Simulator::demo()).discover_with(&options).unwrap();
         for near in [as_text(&near), near] {
             for diff in [near.diff(&whole), whole.diff(&near)] {
                 assert!(diff.is_empty() && diff.is_complete(), "{hops}: {diff}");

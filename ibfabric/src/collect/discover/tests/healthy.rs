@@ -60,7 +60,7 @@ fn a_hop_limit_is_exact_and_no_gap() {
         for both_ends in [false, true] {
             let options = DiscoverOptions::default().max_hops(hops).both_ends(both_ends);
             let mut scanner = scanner(Simulator::new(fabric.clone()).unwrap());
-            let found = scanner.discover_with(options).unwrap();
+            let found = scanner.discover_with(&options).unwrap();
             assert_eq!((found.nodes().len(), found.is_complete()), (nodes, true), "{hops} hops");
         }
     }

@@ -10,7 +10,7 @@ use crate::{DiscoverOptions, Fabric};
 fn discover(fabric: &Fabric, both_ends: bool, stage: impl FnOnce(&mut Simulator)) -> Fabric {
     let mut simulator = Simulator::new(fabric.clone()).unwrap();
     stage(&mut simulator);
-    scanner(simulator).discover_with(DiscoverOptions::default().both_ends(both_ends)).unwrap()
+    scanner(simulator).discover_with(&DiscoverOptions::default().both_ends(both_ends)).unwrap()
 }
 
 fn gaps(fabric: &Fabric) -> Vec<String> {

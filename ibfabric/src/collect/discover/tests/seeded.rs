@@ -89,7 +89,7 @@ fn under_any_faults_discovery_ends_invents_nothing_and_accounts_for_everything()
         let transport = Faulty::new(simulator, noise(&mut random), seed);
         let client = Client::new(transport, Options::default().smp_window(random.usize(1..32)));
         let options = DiscoverOptions::default().both_ends(random.bool());
-        let found = match Scanner::from(client.unwrap()).discover_with(options) {
+        let found = match Scanner::from(client.unwrap()).discover_with(&options) {
             Err(Error::NoLink(_)) if !is_recoverable => continue,
             found => found.unwrap_or_else(|error| panic!("seed {seed}: {error}")),
         };

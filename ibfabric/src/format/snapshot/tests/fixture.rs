@@ -45,7 +45,7 @@ pub(super) fn fabric() -> Fabric {
         .perf_quirks(id("node03"), &[Quirk::Silent]);
     let names = NameMap::from_iter([(truth.node(id("spine1")).guid(), "top")]);
     let mut scanner = scanner(simulator).with_names(names);
-    let mut fabric = scanner.survey_with(SurveyOptions::default().counters(false)).unwrap();
+    let mut fabric = scanner.survey_with(&SurveyOptions::default().counters(false)).unwrap();
     fabric.origin.max_hops = Some(9);
     let first = scanner.counters(&fabric).unwrap();
     scanner.client().sleep(Duration::from_secs(60)).unwrap();

@@ -57,7 +57,7 @@ fn discover_badly(truth: &Fabric, random: &mut Rng) -> Fabric {
         options = options.max_hops(random.u8(..4));
     }
     let mut scanner = scanner(simulator);
-    let mut fabric = scanner.discover_with(options).unwrap();
+    let mut fabric = scanner.discover_with(&options).unwrap();
     for _ in 0..random.u8(..3) {
         let options = CounterOptions::default().traffic(random.bool()).details(random.bool());
         let sweep = scanner.counters_with(&fabric, &options).unwrap();
