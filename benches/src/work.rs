@@ -29,7 +29,7 @@ impl Subject {
         let surveyed = scanner.survey().unwrap();
         let discovered = scanner.discover().unwrap();
         let swept = discovered.clone().with_sweep(scanner.counters(&discovered).unwrap());
-        assert!(surveyed.is_complete() && surveyed.sweeps().iter().all(|it| it.is_complete()));
+        assert!(surveyed.is_survey_complete());
         let snapshot = surveyed.to_json().unwrap();
         Self { scanner, surveyed, discovered, swept, topology, snapshot }
     }

@@ -7,6 +7,7 @@ use crate::wire::{self, Class, DrPath, Lid, Mad, Method, PerfAttribute, SmpAttri
 
 /// The node that an SMP is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Target {
     /// The one at the end of a directed route. This works on any fabric.
     Path(DrPath),

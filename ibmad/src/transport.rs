@@ -70,6 +70,7 @@ impl Grh {
 
 /// What a [`Transport`] received.
 #[derive(Clone, Copy)]
+#[doc(hidden)]
 #[non_exhaustive]
 pub struct Received<'a> {
     /// The sender.
@@ -83,7 +84,6 @@ pub struct Received<'a> {
 }
 
 impl<'a> Received<'a> {
-    #[doc(hidden)]
     pub const fn new(from: Address, message: &'a [u8], timed_out: bool, at: Duration) -> Self {
         Self { from, message, timed_out, at }
     }
@@ -107,24 +107,37 @@ pub trait Sealed {}
 /// A port that sends and receives MADs, and tells the time.
 ///
 /// [`UmadTransport`](crate::umad::UmadTransport) is a real one, and `ibfabric`'s simulator is
-/// another. Other crates cannot implement it.
+/// another. Other crates can only hand one to a [`Client`](crate::Client): its methods are not
+/// part of the interface.
 pub trait Transport: Sealed + Send {
     /// The port as it is now.
+    #[doc(hidden)]
     fn local_port(&mut self) -> io::Result<LocalPort>;
 
     /// Sends one message, once. A request needs a nonzero `timeout`, or its reply is discarded; a
     /// reply takes zero. [`io::ErrorKind::InvalidInput`] refuses this message alone.
+    #[doc(hidden)]
     fn send(&mut self, to: &Address, message: &[u8], timeout: Duration) -> io::Result<()>;
 
     /// Waits for a message until [`now`](Self::now) reaches `deadline`.
+    #[doc(hidden)]
     fn recv(&mut self, deadline: Duration) -> io::Result<Option<Received<'_>>>;
 
     /// From now on, also receives requests of the class, version, vendor and method of `like`.
+    #[doc(hidden)]
     fn serve(&mut self, like: &Mad) -> io::Result<()>;
 
     /// The time since [`epoch`](Self::epoch), which never goes back.
+    #[doc(hidden)]
     fn now(&self) -> Duration;
 
     /// When the transport was made.
+    #[doc(hidden)]
     fn epoch(&self) -> SystemTime;
+
+    /// Whether it is known not to be a real port.
+    #[doc(hidden)]
+    fn is_simulated(&self) -> bool {
+        false
+    }
 }

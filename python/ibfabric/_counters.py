@@ -98,9 +98,9 @@ class Sweep(Table[Reading]):
         return self._native.complete()
 
     @property
-    def skipped(self) -> Table[SkippedPort]:
+    def unread(self) -> Table[SkippedPort]:
         """The ports that did not."""
-        return Table(self._native.skipped(self._fabric._native), self._fabric, "Skipped ports")
+        return Table(self._native.unread(self._fabric._native), self._fabric, "Ports not read")
 
     def errors(self, thresholds: Thresholds = None) -> Table[Excess]:
         """The error counters that have reached their thresholds, as in `ibcheckerrors`.
@@ -109,7 +109,7 @@ class Sweep(Table[Reading]):
         a counter: `{"SymbolErrorCounter": 1, "VL15Dropped": None}`.
         """
         rows, unread = self._native.errors(self._fabric._native, limits(thresholds))
-        warn_of("judge", Table(unread, self._fabric, "Skipped ports"))
+        warn_of("judge", Table(unread, self._fabric, "Ports not read"))
         return Table(rows, self._fabric, "Counters beyond their thresholds")
 
     def rates(self, earlier: Sweep) -> Rates:
@@ -128,9 +128,9 @@ class Rates(Table[PortRates]):
     def __init__(self, earlier: Sweep, later: Sweep) -> None:
         rows = later._native.rates(later._fabric._native, earlier._native)
         super().__init__(rows, later._fabric, "Rates, worst first")
-        self._sweeps = earlier, later
+        self._sweeps = (earlier, later) if earlier.time <= later.time else (later, earlier)
 
     @property
     def sweeps(self) -> tuple[Sweep, Sweep]:
-        """The two sweeps."""
+        """The two sweeps, the earlier first."""
         return self._sweeps

@@ -54,6 +54,8 @@ class Finding(Record):
 class Stage:
     """One part of a check."""
 
+    code: str
+    """A fixed word, such as `subnet-manager`."""
     name: str
     status: str
     """`ran`, `partial` or `skipped`."""
@@ -77,6 +79,7 @@ class Step:
     """What was seen at one layer."""
 
     layer: str
+    """A fixed word, such as `slowest-hop`."""
     outcome: str
     """`ok`, `note`, `unknown` or `broken`."""
     summary: str

@@ -74,6 +74,11 @@ class Fabric:
         return not self.gaps
 
     @property
+    def survey_complete(self) -> bool:
+        """Whether all else was answered too: subnet managers, P_Keys, groups and each sweep."""
+        return self._native.survey_complete()
+
+    @property
     def time(self) -> datetime | None:
         """When discovery began."""
         return self._native.origin()[0]

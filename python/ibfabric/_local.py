@@ -38,7 +38,7 @@ class LocalDevice(Record):
     model: str
     firmware: str
     hardware: str
-    guid: str
+    node_guid: str
     system_guid: str
     ports: tuple[LocalPort, ...]
 

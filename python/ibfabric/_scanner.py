@@ -114,7 +114,9 @@ class Scanner(Client):
             fabric = Fabric(native.survey(seconds("interval", interval), _probes(probes), counters))
         announced(fabric)
         for sweep in fabric.sweeps:
-            warn_of("read", sweep.skipped)
+            warn_of("read", sweep.unread)
+        if not fabric.survey_complete and all(it.complete for it in (fabric, *fabric.sweeps)):
+            warn(IncompleteWarning, "the survey is incomplete", _lacks(fabric.check()))
         return fabric
 
     def managers(self) -> tuple[Manager, ...]:
@@ -141,8 +143,7 @@ class Scanner(Client):
         with self._call() as native:
             report = native.check(judged_by, seconds("interval", interval), _probes(probes))
         if not report.complete:
-            lacks = [f"{it.name}: {it.reason}" for it in report.stages if it.reason]
-            warn(IncompleteWarning, "the check is incomplete", lacks)
+            warn(IncompleteWarning, "the check is incomplete", _lacks(report))
         return report
 
     def why(
@@ -199,7 +200,7 @@ class Scanner(Client):
         scope = None if node is None else query(node), within("port", port, 0, 254)
         with self._call() as native:
             sweep = Sweep(native.counters(fabric._native, scope, details), fabric)
-        warn_of("read", sweep.skipped)
+        warn_of("read", sweep.unread)
         return sweep
 
     def rates(
@@ -231,6 +232,10 @@ class Scanner(Client):
         spared = Table[SkippedPort](rows, sweep._fabric, "Ports not cleared")
         warn_of("clear", spared)
         return spared
+
+
+def _lacks(report: Report) -> list[str]:
+    return [f"{it.name}: {it.reason}" for it in report.stages if it.reason]
 
 
 def _probes(count: int) -> int:

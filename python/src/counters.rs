@@ -55,7 +55,7 @@ impl Sweep {
     }
 
     /// The ports that were not read, or not wholly.
-    fn skipped(&self, fabric: &Fabric) -> Rows {
+    fn unread(&self, fabric: &Fabric) -> Rows {
         let lack = |(port, reading): (Port, _)| Some((port.id(), unread(reading)?));
         by_port(fabric.0.clone(), self.0.ports(&fabric.0).filter_map(lack).collect())
     }

@@ -74,6 +74,7 @@ impl Record for &Stage {
     const CLASS: &'static str = "Stage";
 
     fn fields(f: &mut Fields<Self>) {
+        f.add("code", |it| it.code);
         f.add("name", |it| it.name);
         f.add("status", |it| it.coverage.status());
         f.add("reason", |it| it.coverage.reason());
@@ -119,7 +120,7 @@ impl Record for &Step {
     const CLASS: &'static str = "Step";
 
     fn fields(f: &mut Fields<Self>) {
-        f.add("layer", |it| it.layer);
+        f.add("layer", |it| it.layer.code());
         f.add("outcome", |it| it.outcome);
         f.add("summary", |it| it.summary.as_str());
         f.add("evidence", |it| List::of(it.evidence.iter().map(String::as_str)));

@@ -92,6 +92,10 @@ impl Fabric {
         Arc::ptr_eq(&self.0, &other.0) || self.0 == other.0
     }
 
+    fn survey_complete(&self) -> bool {
+        self.0.is_survey_complete()
+    }
+
     fn summary(&self) -> String {
         self.0.to_string()
     }

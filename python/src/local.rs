@@ -73,7 +73,7 @@ impl Record for &LocalDevice {
         f.add("model", |it| it.model.as_str());
         f.add("firmware", |it| it.firmware.as_str());
         f.add("hardware", |it| it.hardware.as_str());
-        f.add("guid", |it| it.node_guid);
+        f.add("node_guid", |it| it.node_guid);
         f.add("system_guid", |it| it.system_guid);
         f.with("ports", |it, owner| tuple(&it.ports, owner));
     }
@@ -92,7 +92,7 @@ impl Record for &LocalPort {
         f.add("link_layer", |it| it.link_layer.as_str());
         f.add("state", |it| it.state);
         f.add("phys_state", |it| it.phys_state);
-        f.add("rate_gbps", |it| if it.rate_gbps == 2 { 2.5 } else { it.rate_gbps.into() });
+        f.add("rate_gbps", |it| it.rate_gbps);
         f.add("guid", |it| it.gid.guid());
         f.add("gid", |it| it.gid);
         f.add("lid", |it| it.lid);

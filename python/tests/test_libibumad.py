@@ -85,7 +85,7 @@ def test_what_could_not_be_read_warns_at_the_callers_line(ibsim):
             assert not fabric.complete and fabric.gaps[0].last_good == fabric["leaf1"].ports[7]
             with pytest.warns(ibfabric.IncompleteWarning, match="no subnet manager"):
                 sweep = scanner.counters(fabric)
-        assert not sweep.complete and sweep[0].unread == sweep.skipped[0].cause == "not-routed"
+        assert not sweep.complete and sweep[0].unread == sweep.unread[0].cause == "not-routed"
         assert set(sweep[0].counters.values()) == {None}
         fabric.save("partial.json")
         with pytest.warns(ibfabric.IncompleteWarning, match="1 gap"):
@@ -130,6 +130,15 @@ def test_a_check_without_a_subnet_manager_says_what_it_skipped(ibsim):
         with pytest.warns(ibfabric.IncompleteWarning, match="new errors: "):
             report = ibfabric.Scanner().check()
         assert report.findings[0].code == ibfabric.stat().explanations[0].code == "no-sm"
+    """)
+
+
+def test_a_survey_warns_of_a_subnet_administrator_that_does_not_answer(ibsim):
+    ibsim.route()
+    ibsim.python("""
+        with pytest.warns(ibfabric.IncompleteWarning, match="survey is incomplete\\n  IPoIB: "):
+            fabric = ibfabric.Scanner(timeout=0.2).survey(interval=0.01)
+        assert fabric.complete and not fabric.survey_complete
     """)
 
 

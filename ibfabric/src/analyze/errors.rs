@@ -81,8 +81,13 @@ impl<'a> ErrorCheck<'a> {
     }
 
     /// The number of nodes with a port that could not be judged.
-    pub fn bad_nodes(&self) -> usize {
+    pub(crate) fn bad_nodes(&self) -> usize {
         self.unread.chunk_by(|a, b| a.0.node() == b.0.node()).count()
+    }
+
+    /// Whether a counter has reached its threshold.
+    pub fn has_faults(&self) -> bool {
+        !self.exceeded.is_empty()
     }
 
     /// Whether discovery left no gap, and every port was judged.

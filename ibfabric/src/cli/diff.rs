@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use super::{Session, Verdict, warn};
-use crate::format::GapJson;
+use crate::format::{GapJson, gaps};
 use crate::{Change, DiscoverOptions, Error, Fabric, Result, Sweep, Unseen};
 
 /// Say what has changed since a snapshot or a topology file
@@ -32,7 +32,7 @@ impl Args {
         let (old, new) = self.fabrics(session)?;
         let diff = new.diff(&old);
         if session.global.json {
-            let old_gaps = old.gaps().iter().map(|gap| GapJson(&old, gap)).collect();
+            let old_gaps = gaps(&old);
             let report = Report { changes: diff.changes(), unseen: diff.unseen(), old_gaps };
             session.out.report(&new, diff.is_complete(), report)?;
         } else {

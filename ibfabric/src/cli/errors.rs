@@ -49,7 +49,7 @@ impl Args {
 
         let check = ErrorCheck::new(&fabric, &sweep, &thresholds);
         if session.global.json {
-            session.out.report(&fabric, check.is_complete(), &check)?;
+            session.out.json(&check)?;
         } else {
             let color = !self.no_color && io::stdout().is_terminal();
             let layout = ErrorReport::default().verbose(self.verbose).brief(self.brief);
@@ -61,12 +61,12 @@ impl Args {
             warn_of_unread("read", check.unread());
         }
         let stuck = check.exceeded().iter().filter(|(_, excess)| excess.saturated).count();
-        if check.failed_ports() > 0 {
+        if check.has_faults() {
             warn("errors may be old: `ibfabric counters --interval 10` shows which are growing");
         }
         if stuck > 0 {
             warn(format_args!("saturated counters, which hide new errors until cleared: {stuck}"));
         }
-        Ok(Verdict { fault: check.failed_ports() > 0, complete: check.is_complete() })
+        Ok(Verdict { fault: check.has_faults(), complete: check.is_complete() })
     }
 }

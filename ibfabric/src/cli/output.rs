@@ -6,7 +6,7 @@ use std::io::{self, BufWriter, Stdout, Write};
 use indicatif::ProgressBar;
 use serde::Serialize;
 
-use crate::format::{GapJson, Inert};
+use crate::format::{GapJson, Inert, gaps};
 use crate::{Error, Fabric, Result};
 
 /// What a subcommand found, which decides the exit status.
@@ -78,8 +78,7 @@ impl Output {
             body: T,
             gaps: Vec<GapJson<'a>>,
         }
-        let gaps = fabric.gaps().iter().map(|gap| GapJson(fabric, gap)).collect();
-        self.json(Report { complete, body, gaps })
+        self.json(Report { complete, body, gaps: gaps(fabric) })
     }
 
     pub(super) fn json(&mut self, value: impl Serialize) -> Result<()> {

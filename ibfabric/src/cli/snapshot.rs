@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::counters::warn_of_unread;
 use super::{Session, Verdict, seconds, warn};
 use crate::format::{CounterTable, file, snapshot};
-use crate::{Result, SurveyOptions, Sweep};
+use crate::{Result, SurveyOptions};
 
 /// Save the fabric, to study it elsewhere or to compare it later
 #[derive(clap::Args)]
@@ -36,9 +36,7 @@ impl Args {
             Some(path) => session.load(path)?,
             None => session.scanner()?.survey_with(&options)?,
         };
-        let complete = fabric.is_complete()
-            && fabric.survey.is_complete()
-            && fabric.sweeps().iter().all(Sweep::is_complete);
+        let complete = fabric.is_survey_complete();
         if file::is_stdout(&self.file) {
             session.out.with(|out| snapshot::write(&fabric, out))?;
         } else {

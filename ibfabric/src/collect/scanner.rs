@@ -13,7 +13,6 @@ pub struct Scanner {
     pub(super) client: Client,
     pub(super) names: Arc<NameMap>,
     pub(super) progress: Reporter,
-    pub(super) simulated: bool,
     pub(super) counters: super::counters::Memory,
 }
 
@@ -51,7 +50,7 @@ impl Scanner {
 
     /// Attaches to a simulator instead of a real port.
     pub fn simulate(simulator: Simulator, options: Options) -> Result<Self> {
-        Ok(Self { simulated: true, ..Client::new(simulator, options)?.into() })
+        Ok(Client::new(simulator, options)?.into())
     }
 
     /// Names the nodes of each fabric that it discovers by this map.
@@ -83,7 +82,6 @@ impl From<Client> for Scanner {
             client,
             names: Arc::default(),
             progress: Reporter::default(),
-            simulated: false,
             counters: Default::default(),
         }
     }
@@ -92,5 +90,17 @@ impl From<Client> for Scanner {
 impl fmt::Debug for Scanner {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("Scanner").field(&self.client).finish()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_fabric_says_that_it_is_simulated_however_its_scanner_was_made() {
+        let mut scanner =
+            Scanner::from(Client::new(Simulator::demo(), Options::default()).unwrap());
+        assert!(scanner.discover().unwrap().origin().simulated);
     }
 }

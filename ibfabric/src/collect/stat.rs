@@ -65,7 +65,8 @@ mod tests {
             fs::write(path, format!("{text}\n")).unwrap();
         }
         let mut port = LocalPort::new("mlx4_0", 1);
-        (port.state, port.phys_state, port.rate_gbps) = (PortState::Active, PhysState::LinkUp, 40);
+        (port.state, port.phys_state, port.rate_gbps) =
+            (PortState::Active, PhysState::LinkUp, 40.0);
         (port.lid, port.sm_lid, port.pkeys) = (Lid(7), Lid(1), vec![PKey(0x7fff)]);
         port.gid = Gid::new(0xfe80 << 48, Guid(0x0002_c903_0000_1235));
         let mut device = LocalDevice::new("mlx4_0");

@@ -31,8 +31,7 @@ struct Parts<'a> {
 struct ErrorRecord<'a> {
     port: Port<'a>,
     counter: &'static str,
-    /// A string, as a double cannot hold every count.
-    growth: String,
+    growth: u64,
     exact: bool,
     seconds: f64,
 }
@@ -71,7 +70,7 @@ fn errors<'a>(rates: &PortRates<'a>) -> impl Iterator<Item = ErrorRecord<'a>> {
     growths.filter(|(_, growth)| growth.at_least() > 0).map(|(counter, growth)| ErrorRecord {
         port: rates.port(),
         counter: counter.name(),
-        growth: growth.at_least().to_string(),
+        growth: growth.at_least(),
         exact: matches!(growth, Growth::Exact(_)),
         seconds: rates.interval().as_secs_f64(),
     })

@@ -4,7 +4,8 @@ use std::fmt::{self, Display};
 
 use serde::{Serialize, Serializer};
 
-use super::counters::{Why, unread_lines};
+use super::counters::unread_lines;
+use super::json::{GapJson, Why, gaps};
 use super::stock::{self, Lazy};
 use crate::{ErrorCheck, Excess, Node, NodeKind, Port, Unread};
 
@@ -153,6 +154,7 @@ fn summary(f: &mut fmt::Formatter<'_>, check: &ErrorCheck<'_>) -> fmt::Result {
 
 #[derive(Serialize)]
 struct Json<'a> {
+    complete: bool,
     routed: bool,
     nodes_checked: usize,
     bad_nodes: usize,
@@ -160,6 +162,7 @@ struct Json<'a> {
     failed_ports: usize,
     ports: Vec<Row<'a, Failed>>,
     unread: Vec<Row<'a, Why>>,
+    gaps: Vec<GapJson<'a>>,
 }
 
 #[derive(Serialize)]
@@ -185,6 +188,7 @@ impl Serialize for ErrorCheck<'_> {
             row(all[0].0, Failed { exceeded: all.iter().map(|&(_, excess)| excess).collect() })
         });
         let json = Json {
+            complete: self.is_complete(),
             routed: self.is_routed,
             nodes_checked: self.fabric.nodes().len(),
             bad_nodes: self.bad_nodes(),
@@ -192,6 +196,7 @@ impl Serialize for ErrorCheck<'_> {
             failed_ports: self.failed_ports(),
             ports: failed.collect(),
             unread: self.unread().iter().map(|&(port, why)| row(port, why.into())).collect(),
+            gaps: gaps(self.fabric),
         };
         json.serialize(serializer)
     }

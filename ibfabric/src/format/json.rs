@@ -7,7 +7,7 @@ use std::io::{self, Write};
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
 use crate::model::commands;
-use crate::{Fabric, Gap, Link, Node, Port};
+use crate::{Cause, Fabric, Gap, Link, NoReading, Node, Port};
 
 /// Takes serde_json's output, and escapes what is valid in JSON but could command a terminal.
 /// That comes only within strings, which serde_json writes in whole characters.
@@ -93,7 +93,11 @@ impl Serialize for Link<'_> {
 }
 
 /// A gap with the fabric that its IDs belong to.
-pub(crate) struct GapJson<'a>(pub(crate) &'a Fabric, pub(crate) &'a Gap);
+pub(crate) struct GapJson<'a>(&'a Fabric, &'a Gap);
+
+pub(crate) fn gaps(fabric: &Fabric) -> Vec<GapJson<'_>> {
+    fabric.gaps().iter().map(|gap| GapJson(fabric, gap)).collect()
+}
 
 impl Serialize for GapJson<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -105,5 +109,24 @@ impl Serialize for GapJson<'_> {
             "attribute": gap.what.attribute(),
             "cause": gap.cause.code(),
         })
+    }
+}
+
+/// Why something was not read, for programs and for people.
+#[derive(serde::Serialize)]
+pub(super) struct Why {
+    cause: String,
+    message: String,
+}
+
+impl From<NoReading> for Why {
+    fn from(reason: NoReading) -> Self {
+        Self { cause: reason.code(), message: reason.to_string() }
+    }
+}
+
+impl From<Cause> for Why {
+    fn from(cause: Cause) -> Self {
+        Self { cause: cause.code(), message: cause.to_string() }
     }
 }

@@ -37,7 +37,7 @@ pub use dot::dot;
 pub use errors::ErrorReport;
 pub use file::MAX_FILE_SIZE;
 #[cfg(feature = "cli")]
-pub(crate) use json::{GapJson, Inert};
+pub(crate) use json::{GapJson, Inert, gaps};
 pub use links::LinkInfo;
 pub use listings::{node_line, node_summary, port_lines};
 pub use svg::{Svg, svg};

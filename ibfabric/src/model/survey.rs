@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use ibmad::wire::{Gid, Guid, McMemberRecord, NodeKind, PKey, Rate, SmInfo, SmState, Speed};
 
-use super::{Cause, Fabric, Node, Port, PortId, Retries};
+use super::{Cause, Fabric, Node, Port, PortId, Retries, Sweep};
 
 /// `None` means "not collected".
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -23,7 +23,6 @@ pub(crate) struct Survey {
 
 impl Survey {
     /// Whether all that was asked was answered.
-    #[cfg(feature = "cli")]
     pub(crate) fn is_complete(&self) -> bool {
         self.managers.iter().flatten().all(|(_, info)| info.is_ok())
             && self.pkeys.iter().flatten().all(|(_, table)| table.is_ok())
@@ -74,6 +73,15 @@ pub(crate) fn broadcast_gid(partition: u16) -> Gid {
 }
 
 impl Fabric {
+    /// Whether all that was asked was answered: by discovery, which is all that
+    /// [`is_complete`](Self::is_complete) covers, and also for the subnet managers, the P_Key
+    /// tables, the broadcast groups and each sweep.
+    pub fn is_survey_complete(&self) -> bool {
+        self.is_complete()
+            && self.survey.is_complete()
+            && self.sweeps.iter().all(Sweep::is_complete)
+    }
+
     /// The subnet managers, if they were looked for.
     pub fn managers(&self) -> Option<Vec<Manager<'_>>> {
         let managers = self.survey.managers.as_ref()?.iter();
@@ -86,7 +94,8 @@ impl Fabric {
     }
 
     /// The partitions by number, if P_Key tables were read. A port that holds both forms of a key
-    /// is a full member.
+    /// is a full member. One whose table could not be read is left out, and then the
+    /// [survey is not complete](Self::is_survey_complete).
     pub fn partitions(&self) -> Option<Vec<Partition<'_>>> {
         let mut partitions = BTreeMap::new();
         for port in self.survey.pkeys.as_ref()?.keys().map(|&port| self.port(port)) {

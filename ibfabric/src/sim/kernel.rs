@@ -61,7 +61,7 @@ impl Simulator {
         let mut local = LocalPort::new("sim0", port.number());
         local.state = if port.number() == 0 { PortState::Active } else { info.state() };
         local.phys_state = info.phys_state();
-        local.rate_gbps = port.nominal_gbps().unwrap_or(0.0) as u32;
+        local.rate_gbps = port.nominal_gbps().unwrap_or(0.0);
         (local.lid, local.lmc) = (info.lid(), info.lmc());
         (local.sm_lid, local.sm_sl) = (info.sm_lid(), info.sm_sl());
         local.capabilities = info.capabilities();
@@ -136,6 +136,10 @@ impl Transport for Simulator {
 
     fn now(&self) -> Duration {
         self.now
+    }
+
+    fn is_simulated(&self) -> bool {
+        true
     }
 
     fn epoch(&self) -> SystemTime {

@@ -122,6 +122,12 @@ impl Client {
         Ok(self.context.pkeys.get(usize::from(self.context.usual_pkey_index())).copied())
     }
 
+    /// Whether the transport is known not to be a real port.
+    #[doc(hidden)]
+    pub fn is_simulated(&self) -> bool {
+        self.link.transport.is_simulated()
+    }
+
     /// How often a request is sent by default.
     #[doc(hidden)]
     pub fn attempts(&self) -> u8 {

@@ -44,8 +44,8 @@ pub struct LocalPort {
     pub state: PortState,
     /// The physical state.
     pub phys_state: PhysState,
-    /// The nominal rate in whole Gb/s.
-    pub rate_gbps: u32,
+    /// The nominal rate in Gb/s: 40 for 4xQDR.
+    pub rate_gbps: f64,
     /// Its first LID.
     pub lid: Lid,
     /// It has 2 to this power LIDs.
@@ -90,7 +90,7 @@ impl LocalPort {
             link_layer: "InfiniBand".into(),
             state: PortState::Down,
             phys_state: PhysState::Polling,
-            rate_gbps: 0,
+            rate_gbps: 0.0,
             lid: Lid(0),
             lmc: 0,
             sm_lid: Lid(0),

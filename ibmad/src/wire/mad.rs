@@ -36,7 +36,7 @@ impl Class {
     }
 
     /// Whether MADs of this class name their vendor in bytes 37 to 39.
-    pub const fn has_oui(self) -> bool {
+    pub(crate) const fn has_oui(self) -> bool {
         matches!(self.0, 0x30..=0x4f)
     }
 
@@ -220,6 +220,7 @@ impl Mad {
 
     /// The reply to this request, with the same body.
     #[inline]
+    #[doc(hidden)]
     pub fn reply(mut self, status: Status) -> Self {
         self.header.method = self.header.method().response().0;
         self.header.status.set(status.0 | self.header.direction_bit());

@@ -1,7 +1,7 @@
 //! MADs and their attributes: bytes in, values out.
 //!
 //! Nothing here does I/O. Decoding never panics or allocates, and an enum keeps a value that it
-//! does not know.
+//! does not know. The `zerocopy` traits of these types are not part of the interface.
 
 #[macro_use]
 mod field;

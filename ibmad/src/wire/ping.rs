@@ -30,6 +30,7 @@ impl Mad {
     }
 
     /// The answer to this MAD, if it is a ping. A long name is cut, to leave room for a NUL.
+    #[doc(hidden)]
     pub fn pong(&self, host_name: &[u8]) -> Option<Self> {
         let header = self.header();
         let is_ping = header.class() == Class::PING && header.method() == Method::GET;

@@ -23,11 +23,6 @@ impl SaRate {
     pub fn gbps(self) -> Option<f64> {
         RATES.get(usize::from(self.0).checked_sub(2)?).copied()
     }
-
-    /// The code for a nominal rate.
-    pub fn from_gbps(gbps: f64) -> Option<Self> {
-        Some(Self(RATES.iter().position(|&rate| rate == gbps)? as u8 + 2))
-    }
 }
 
 impl fmt::Display for SaRate {

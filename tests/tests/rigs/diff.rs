@@ -91,9 +91,7 @@ fn errors_that_grew_are_a_change_unless_counters_are_left_out() {
     let report: Value = serde_json::from_str(&diff(&sim, "old.gz --json").exits(1).stdout).unwrap();
     let [change] = &report["changes"].as_array().unwrap()[..] else { panic!("{report}") };
     let error = &change["errors"][0];
-    assert_eq!(
-        [&change["code"], &error["port"]["node"], &error["growth"]],
-        ["errors-grew", "leaf2", "35"]
-    );
+    assert_eq!([&change["code"], &error["port"]["node"]], ["errors-grew", "leaf2"]);
+    assert_eq!(error["growth"], 35);
     assert_eq!(diff(&sim, "old.gz --no-counters").ok(), "");
 }

@@ -90,6 +90,7 @@ impl FromStr for Code {
 
 /// How grave a [`Finding`](crate::Finding) is. The gravest is the greatest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
 pub enum Severity {
     /// It is worth knowing, and no fault.
     Info,

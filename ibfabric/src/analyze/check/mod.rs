@@ -86,20 +86,21 @@ impl Fabric {
 
 type Check = fn(&mut Checker<'_>) -> Coverage;
 
-const STAGES: [(&str, Check); 13] = [
-    ("discovery", silence::check),
-    ("GUIDs", addresses::check_guids),
-    ("LIDs", addresses::check_lids),
-    ("subnet manager", managers::check),
-    ("link states", states::check),
-    ("lost requests", losses::check),
-    ("new errors", counters::check_new),
-    ("link rates", rates::check),
-    ("baseline", baseline::check),
-    ("old errors", counters::check_old),
-    ("partitions", partitions::check),
-    ("IPoIB", ipoib::check),
-    ("table capacity", addresses::check_capacity),
+/// Each stage's code, which never changes, and its name.
+const STAGES: [(&str, &str, Check); 13] = [
+    ("discovery", "discovery", silence::check),
+    ("guids", "GUIDs", addresses::check_guids),
+    ("lids", "LIDs", addresses::check_lids),
+    ("subnet-manager", "subnet manager", managers::check),
+    ("link-states", "link states", states::check),
+    ("lost-requests", "lost requests", losses::check),
+    ("new-errors", "new errors", counters::check_new),
+    ("link-rates", "link rates", rates::check),
+    ("baseline", "baseline", baseline::check),
+    ("old-errors", "old errors", counters::check_old),
+    ("partitions", "partitions", partitions::check),
+    ("ipoib", "IPoIB", ipoib::check),
+    ("table-capacity", "table capacity", addresses::check_capacity),
 ];
 
 impl Report {
@@ -107,10 +108,11 @@ impl Report {
         let (stage, drafts, causes, signs) = Default::default();
         let mut checker = Checker { fabric: &fabric, options, stage, drafts, causes, signs };
         let mut stages = Vec::new();
-        for (name, check) in STAGES {
-            if name != "baseline" || options.baseline.is_some() {
+        for (code, name, check) in STAGES {
+            if code != "baseline" || options.baseline.is_some() {
                 checker.stage = stages.len();
-                stages.push(Stage { name, coverage: check(&mut checker), errors: 0, warnings: 0 });
+                let coverage = check(&mut checker);
+                stages.push(Stage { code, name, coverage, errors: 0, warnings: 0 });
             }
         }
         for draft in &checker.drafts {

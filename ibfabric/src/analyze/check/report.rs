@@ -51,7 +51,9 @@ impl Report {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Stage {
-    /// Its name, such as `subnet manager`.
+    /// A fixed word for programs, such as `subnet-manager`.
+    pub code: &'static str,
+    /// Its name for people.
     pub name: &'static str,
     /// How much of the fabric it could judge.
     pub coverage: Coverage,

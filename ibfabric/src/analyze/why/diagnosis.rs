@@ -147,6 +147,24 @@ pub enum Layer {
     Ipoib,
 }
 
+impl Layer {
+    /// A fixed word for programs, such as `slowest-hop`.
+    pub fn code(self) -> &'static str {
+        match self {
+            Self::Cable => "cable",
+            Self::LinkState => "link-state",
+            Self::SubnetManager => "subnet-manager",
+            Self::Lid => "lid",
+            Self::Partition => "partition",
+            Self::Route => "route",
+            Self::Errors => "errors",
+            Self::Congestion => "congestion",
+            Self::SlowestHop => "slowest-hop",
+            Self::Ipoib => "ipoib",
+        }
+    }
+}
+
 impl fmt::Display for Layer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {

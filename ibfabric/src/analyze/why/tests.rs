@@ -59,6 +59,7 @@ fn it_stops_at_the_first_broken_layer() {
     }
     let narrow = climb(Simulator::new(tree(3, 4, &[("host9", "1xHDR")])).unwrap());
     assert_eq!(narrow.broken().unwrap().layer, Layer::SlowestHop);
+    assert_eq!(serde_json::to_value(&narrow).unwrap()["broken"], "slowest-hop");
     assert!(narrow.conclusion().ends_with("route, errors and congestion."), "{narrow}");
 }
 
@@ -126,7 +127,17 @@ fn a_trace_shows_the_hops_up_to_each_kind_of_break() {
         let trace = scanner(simulator).trace("host5", "host9").unwrap();
         assert_eq!((trace.hops().len(), trace.broken().map(Break::code)), (hops, Some(code)));
         assert!(trace.has_faults());
+        assert_eq!(serde_json::to_value(trace).unwrap()["reached"], false);
     }
+}
+
+#[test]
+fn a_trace_that_could_not_read_a_table_does_not_say_whether_it_arrives() {
+    let mut trace = scanner(small()).trace("host5", "host9").unwrap();
+    assert_eq!(serde_json::to_value(&trace).unwrap()["reached"], true);
+    let switch = trace.fabric().find("leaf3").unwrap().id();
+    trace.route.broken = Some(Break::Unread(switch, ibmad::Failure::Timeout.into()));
+    assert!(serde_json::to_value(&trace).unwrap()["reached"].is_null());
 }
 
 #[test]

@@ -63,7 +63,7 @@ impl Scanner {
     /// Whether a fabric was discovered just now, and nothing is known to have moved since.
     fn is_fresh(&self, fabric: &Fabric) -> bool {
         let (origin, earliest) = (fabric.origin(), self.counters.upheaval);
-        origin.simulated == self.simulated
+        origin.simulated == self.client.is_simulated()
             && origin.time >= earliest.or(Some(self.client.epoch()))
             && origin.time.is_some_and(|time| is_recent(time, self.client.time()))
     }

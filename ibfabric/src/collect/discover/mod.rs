@@ -79,7 +79,7 @@ impl Scanner {
             port: Some(discovery.local),
             device: Some(local.device),
             time: Some(time),
-            simulated: self.simulated,
+            simulated: self.client.is_simulated(),
             both_ends: options.both_ends,
             max_hops: options.max_hops,
         };

@@ -3,24 +3,12 @@
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
 use super::{CounterTable, Row, timestamp};
-use crate::{Counter, NoReading, Port};
+use crate::format::json::Why;
+use crate::{Counter, Port};
 
 impl Serialize for Counter {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.serialize_str(self.name())
-    }
-}
-
-/// Why a port was not read, for programs and for people.
-#[derive(serde::Serialize)]
-pub(in crate::format) struct Why {
-    cause: String,
-    message: String,
-}
-
-impl From<NoReading> for Why {
-    fn from(reason: NoReading) -> Self {
-        Self { cause: reason.code(), message: reason.to_string() }
     }
 }
 

@@ -8,7 +8,6 @@ use std::collections::BTreeMap;
 use std::time::SystemTime;
 
 use crate::{Count, Counter, Fabric, Growth, NoReading, Port, PortRates, Rates, Reading, Sweep};
-pub(super) use json::Why;
 
 /// Counters, or their rates, with a row for each port that names the other end of its cable.
 ///

@@ -6,10 +6,10 @@ use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde_json::{Value, json};
 
 use super::milliseconds;
-use crate::format::json::{GapJson, Text, object};
+use crate::format::json::{Text, Why, gaps, object};
 use crate::{
-    Cause, Climb, Diagnosis, Explanation, Fabric, Finding, Hop, Interface, Manager, Pings, Report,
-    Stage, Stat, Step, Trace,
+    Break, Climb, Diagnosis, Explanation, Finding, Hop, Interface, Manager, Pings, Report, Stage,
+    Stat, Step, Trace,
 };
 
 /// Implements `Serialize` by an object's fields.
@@ -24,10 +24,6 @@ macro_rules! objects {
     )*};
 }
 
-fn gaps(fabric: &Fabric) -> Vec<GapJson<'_>> {
-    fabric.gaps().iter().map(|gap| GapJson(fabric, gap)).collect()
-}
-
 /// For each end, its error counters that are not zero, or why they were not read.
 fn errors(hop: &Hop<'_>) -> [Value; 2] {
     hop.errors().map(|errors| match errors {
@@ -40,7 +36,7 @@ fn errors(hop: &Hop<'_>) -> [Value; 2] {
                 "unread": null,
             })
         }
-        Err(reason) => json!({ "errors": null, "saturated": null, "unread": reason.code() }),
+        Err(reason) => json!({ "errors": null, "saturated": null, "unread": Why::from(reason) }),
     })
 }
 
@@ -64,6 +60,7 @@ objects! {
         "action": it.action(),
     }
     Stage => |it| {
+        "code": it.code,
         "name": it.name,
         "status": it.coverage.status(),
         "reason": it.coverage.reason(),
@@ -76,7 +73,10 @@ objects! {
         "destination": it.destination(),
         "lid": it.lid().0,
         "hops": it.hops(),
-        "reached": it.broken().is_none(),
+        "reached": match it.broken() {
+            Some(Break::Unread(..)) => None,
+            broken => Some(broken.is_none()),
+        },
         "break": it.broken().map(|broken| {
             json!({ "cause": broken.code(), "message": it.describe_break() })
         }),
@@ -86,7 +86,7 @@ objects! {
         "from": it.from,
         "to": it.to,
         "rate": it.rate().map(Text),
-        "counters": errors(it),
+        "readings": errors(it),
     }
     Diagnosis => |it| {
         "complete": it.is_complete(),
@@ -97,13 +97,13 @@ objects! {
         "name": it.name(),
         "port": it.port(),
         "peer": it.peer(),
-        "broken": it.broken().map(|step| Text(step.layer)),
+        "broken": it.broken().map(|step| step.layer.code()),
         "steps": it.steps(),
         "best_gbps": it.best_gbps(),
         "conclusion": it.conclusion(),
     }
     Step => |it| {
-        "layer": Text(it.layer),
+        "layer": it.layer.code(),
         "outcome": Text(it.outcome),
         "summary": it.summary,
         "evidence": it.evidence,
@@ -114,7 +114,7 @@ objects! {
         "state": it.info.ok().map(|info| Text(info.state())),
         "priority": it.info.ok().map(|info| info.priority()),
         "activity": it.info.ok().map(|info| info.activity()),
-        "unread": it.info.err().map(Cause::code),
+        "unread": it.info.err().map(Why::from),
     }
     Pings => |it| {
         "complete": it.is_complete(),
@@ -130,7 +130,7 @@ objects! {
         "complete": it.is_complete(),
         "devices": Vec::from_iter(it.devices().iter().map(|device| Device(it, device))),
         "unreadable": Vec::from_iter(it.unreadable().iter().map(|device| {
-            json!({ "name": device.name, "cause": device.cause })
+            json!({ "name": device.name, "message": device.cause })
         })),
     }
     Device<'_> => |it| {
@@ -149,7 +149,7 @@ objects! {
         "link_layer": it.1.link_layer,
         "state": Text(it.1.state),
         "phys_state": Text(it.1.phys_state),
-        "rate_gbps": if it.1.rate_gbps == 2 { 2.5 } else { f64::from(it.1.rate_gbps) },
+        "rate_gbps": it.1.rate_gbps,
         "lid": it.1.lid.0,
         "lmc": it.1.lmc,
         "sm_lid": it.1.sm_lid.0,

@@ -23,7 +23,7 @@ impl Display for Report {
             format!("{name:<16}{errors:>7}{warnings:>10}")
         };
         writeln!(f, "{}", row("Stage", &"Errors", &"Warnings"))?;
-        for Stage { name, coverage, errors, warnings } in self.stages() {
+        for Stage { name, coverage, errors, warnings, .. } in self.stages() {
             let counts = match coverage.status() {
                 "skipped" if errors + warnings == 0 => row(name, &"-", &"-"),
                 _ => row(name, errors, warnings),

@@ -96,7 +96,6 @@ impl Page<'_> {
         };
         let rate = match port.rate_gbps {
             rate if self.0.fdr10.contains(&port.gid.guid()) => format!("{rate} (FDR10)"),
-            2 => "2.5".into(),
             rate => rate.to_string(),
         };
         writeln!(f, "{head}Port {}:", port.number)?;

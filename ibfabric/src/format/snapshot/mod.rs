@@ -55,7 +55,7 @@ impl Serialize for Snapshot<'_> {
         let (Self(saving), mut out) = (self, serializer.serialize_map(None)?);
         out.serialize_entry("format", FORMAT)?;
         out.serialize_entry("version", &VERSION)?;
-        out.serialize_entry("complete", &saving.fabric.is_complete())?;
+        out.serialize_entry("complete", &saving.fabric.is_survey_complete())?;
         out.serialize_entry("origin", &origin::write(saving))?;
         out.serialize_entry("nodes", &nodes::write(saving))?;
         out.serialize_entry("gaps", &gaps::write(saving))?;

@@ -87,7 +87,8 @@ unsafe fn read_port(device: &str, port: &umad_port) -> LocalPort {
         link_layer: text(&port.link_layer),
         state: (port.state as u8).into(),
         phys_state: (port.phys_state as u8).into(),
-        rate_gbps: port.rate,
+        // libibumad drops the fraction, which only 1xSDR has.
+        rate_gbps: if port.rate == 2 { 2.5 } else { port.rate.into() },
         lid: Lid(port.base_lid as u16),
         lmc: port.lmc as u8,
         sm_lid: Lid(port.sm_lid as u16),

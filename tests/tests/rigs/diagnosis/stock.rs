@@ -90,7 +90,7 @@ fn trace_shows_errors_and_the_hops_up_to_a_pulled_cable() {
     let sim = Sim::start(Topology::small());
     set_counter(sim.route(), "leaf2", 1, "SymbolErrorCounter", 35);
     let whole = json(&sim, "trace host5 host9", 0);
-    assert_eq!(whole["hops"][0]["counters"][1]["errors"]["SymbolErrorCounter"], 35);
+    assert_eq!(whole["hops"][0]["readings"][1]["errors"]["SymbolErrorCounter"], 35);
 
     let exit = &whole["hops"][2]["from"];
     sim.console(&format!("Unlink {}[{}]", exit["node"], exit["port"]));

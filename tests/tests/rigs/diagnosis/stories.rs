@@ -28,7 +28,7 @@ fn join() {
     record.set_pkey(PKey::DEFAULT).set_join_state(1);
     let mad = SaQuery::new(record, 1 << 0 | 1 << 1 | 1 << 7 | 1 << 16).mad(Method::SET);
     let request = Request::new(mad, client.sa_address().unwrap());
-    assert_eq!(client.call(request).is_ok(), port.rate_gbps >= 10);
+    assert_eq!(client.call(request).is_ok(), port.rate_gbps >= 10.0);
 }
 
 #[test]

@@ -133,7 +133,9 @@ fn an_sa_that_does_not_answer_is_a_skipped_stage_and_not_a_missing_group() {
     let mut simulator = small();
     simulator.fabric.survey.groups = Some([(0x7fff, Err(ibmad::Failure::Timeout.into()))].into());
     let report = check(simulator);
-    let stage = report.stages().iter().find(|stage| stage.name == "IPoIB").unwrap();
+    let stage = report.stages().iter().find(|stage| stage.code == "ipoib").unwrap();
+    assert!(report.fabric().is_complete() && !report.fabric().is_survey_complete());
+    assert!(report.fabric().to_json().unwrap().contains("\n\"complete\": false,"));
     assert_eq!((stage.coverage.status(), report.is_complete()), ("skipped", false));
     assert!(report.findings().iter().all(|finding| finding.code() != Code::Ipoib), "{report}");
 }

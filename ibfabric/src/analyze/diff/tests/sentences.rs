@@ -192,7 +192,7 @@ fn errors_that_grew_come_with_their_rate() {
     );
     let json = serde_json::to_value(new.diff(&old)).unwrap();
     let growth = &json["changes"][0]["errors"][1];
-    assert_eq!((&growth["growth"], &growth["exact"]), (&"5".into(), &false.into()));
+    assert_eq!((&growth["growth"], &growth["exact"]), (&5.into(), &false.into()));
     assert!(old.diff(&new).is_empty() && new.diff(&fabric).is_empty());
 }
 
