@@ -121,7 +121,7 @@ impl Scanner {
 
     fn inquire(
         &mut self,
-        reach: &Reach<'_>,
+        reach: &Reach,
         port: Port<'_>,
         peer: Option<Port<'_>>,
     ) -> Result<Subject> {

@@ -10,7 +10,7 @@ use crate::{Break, Cause, Node, Port, Result};
 /// The route from one end port to another, by `lid` or else by the destination's first LID.
 pub(super) fn follow(
     client: &mut Client,
-    reach: &Reach<'_>,
+    reach: &Reach,
     [from, to]: [Port<'_>; 2],
     lid: Option<Lid>,
 ) -> Result<Route> {
@@ -55,7 +55,7 @@ pub(super) fn follow(
 
 fn exit_for<'a>(
     client: &mut Client,
-    reach: &Reach<'_>,
+    reach: &Reach,
     switch: Node<'a>,
     lid: Lid,
 ) -> Result<Result<Port<'a>, Break>> {

@@ -30,7 +30,7 @@ pub(crate) use names::{Printable, natural_order};
 pub(crate) use node::NodeData;
 pub use node::{Node, NodeId};
 pub use origin::Origin;
-pub(crate) use paths::Paths;
+pub(crate) use paths::{Paths, directed};
 pub(crate) use port::PortData;
 pub use port::{Port, PortId};
 pub(crate) use reading::{Details, Home};

@@ -6,65 +6,94 @@ use ibmad::wire::DrPath;
 
 use super::{Fabric, Node, NodeId, Port, PortId};
 
-/// The shortest way from one start to every node. Only switches forward.
+/// A way from one start to every node. Only switches forward.
 #[derive(Clone, Debug)]
 pub(crate) struct Paths {
     start: NodeId,
+    /// The one end port of that node that is used, unless all are.
+    end: Option<PortId>,
     /// For each node reached, the port of the node before it.
     via: Vec<Option<PortId>>,
 }
 
 impl Paths {
-    fn new<'a>(
-        fabric: &'a Fabric,
-        start: NodeId,
+    /// The shortest ways from an end port: by any port of a switch, but only by that port of a CA.
+    pub(crate) fn from_port(start: Port<'_>) -> Self {
+        Self::over(start, |_| true)
+    }
+
+    /// The same, but leaving only by the ports that `allows` accepts.
+    pub(crate) fn over(start: Port<'_>, allows: impl Fn(Port<'_>) -> bool) -> Self {
+        Self::new(start.node(), Some(start.end_port().id()), allows)
+    }
+
+    fn new(start: Node<'_>, end: Option<PortId>, allows: impl Fn(Port<'_>) -> bool) -> Self {
+        let via = vec![None; start.fabric().nodes.len()];
+        Self { start: start.id(), end, via }.spread(start.ports(), allows)
+    }
+
+    /// These ways, and from them on over any cable to the nodes that they do not reach.
+    pub(crate) fn extended(&self, fabric: &Fabric) -> Self {
+        self.clone().spread(fabric.ports(), |_| true)
+    }
+
+    fn spread<'a>(
+        mut self,
         exits: impl Iterator<Item = Port<'a>>,
         allows: impl Fn(Port<'_>) -> bool,
     ) -> Self {
-        let mut via = vec![None; fabric.nodes.len()];
-        let mut line: VecDeque<_> = exits.collect();
+        let mut line: VecDeque<_> = exits.filter(|&exit| self.can_leave_by(exit)).collect();
         while let Some(exit) = line.pop_front() {
             let Some(next) = exit.peer().map(Port::node) else { continue };
-            if next.id() != start && via[next.id().index()].is_none() && allows(exit) {
-                via[next.id().index()] = Some(exit.id());
+            if next.id() != self.start && self.via[next.id().index()].is_none() && allows(exit) {
+                self.via[next.id().index()] = Some(exit.id());
                 if next.is_switch() {
                     line.extend(next.ports());
                 }
             }
         }
-        Self { start, via }
+        self
     }
 
-    /// From an end port: by any port of a switch, but only by that port of a CA.
-    pub(crate) fn from_port(fabric: &Fabric, start: Port<'_>) -> Self {
-        Self::over(fabric, start, |_| true)
+    /// Whether a port is the start's, or that of a switch that is reached.
+    pub(crate) fn can_leave_by(&self, port: Port<'_>) -> bool {
+        match port.node() {
+            node if node.id() == self.start => self.end.is_none_or(|it| it == port.end_port().id()),
+            node => node.is_switch() && self.via[node.id().index()].is_some(),
+        }
     }
 
-    /// The same, but leaving only by the ports that `allows` accepts.
-    pub(crate) fn over(
-        fabric: &Fabric,
-        start: Port<'_>,
-        allows: impl Fn(Port<'_>) -> bool,
-    ) -> Self {
-        let exits = start.node().ports().filter(|&exit| exit.end_port() == start.end_port());
-        Self::new(fabric, start.node().id(), exits, allows)
+    /// The port by which each hop leaves, on the way that ends by leaving `last`.
+    pub(crate) fn beyond<'a>(&self, last: Port<'a>) -> Option<Vec<Port<'a>>> {
+        let mut exits = self.to_node(last.node()).filter(|_| self.can_leave_by(last))?;
+        exits.push(last);
+        Some(exits)
     }
 
-    /// The port by which each hop leaves, on the way to a node.
-    pub(crate) fn to_node<'a>(
-        &self,
-        fabric: &'a Fabric,
-        mut node: NodeId,
-    ) -> Option<Vec<Port<'a>>> {
+    /// The same on the way to a port. Each port of a CA is reached over its own cable.
+    pub(crate) fn to_port<'a>(&self, port: Port<'a>) -> Option<Vec<Port<'a>>> {
+        match port.node().is_switch() || self.can_leave_by(port) {
+            true => self.to_node(port.node()),
+            false => self.beyond(port.peer()?),
+        }
+    }
+
+    /// The same on the way to any port of a node.
+    pub(crate) fn to_node<'a>(&self, mut node: Node<'a>) -> Option<Vec<Port<'a>>> {
         let mut exits = Vec::new();
-        while node != self.start {
-            let exit = fabric.port(self.via[node.index()]?);
+        while node.id() != self.start {
+            let exit = node.fabric().port(self.via[node.id().index()]?);
             exits.push(exit);
-            node = exit.node().id();
+            node = exit.node();
         }
         exits.reverse();
         Some(exits)
     }
+}
+
+/// The directed route that leaves by these ports, unless they are too many.
+pub(crate) fn directed(exits: &[Port<'_>]) -> Option<DrPath> {
+    exits.iter().try_fold(DrPath::LOCAL, |path, exit| path.then(exit.number()))
 }
 
 impl Fabric {
@@ -74,7 +103,7 @@ impl Fabric {
     /// Nodes of another discovery are found by GUID.
     pub fn shortest_path(&self, from: Node<'_>, to: Node<'_>) -> Option<Vec<Port<'_>>> {
         let (from, to) = (self.same_node(from)?, self.same_node(to)?);
-        Paths::new(self, from.id(), from.ports(), |_| true).to_node(self, to.id())
+        Paths::new(from, None, |_| true).to_node(to)
     }
 
     /// The nodes within `hops` cables of any of `starts`, in the fabric's order.

@@ -80,7 +80,7 @@ impl Simulator {
         equip::equip(&mut fabric, local);
         fabric.origin.port = Some(local);
         Self {
-            paths: Paths::from_port(&fabric, fabric.port(local)),
+            paths: Paths::from_port(fabric.port(local)),
             meters: Meters::of(&fabric),
             fabric,
             local,

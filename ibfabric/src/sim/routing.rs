@@ -43,16 +43,7 @@ impl Simulator {
 
     /// The shortest way to an end port, if all of it is Active.
     fn trip_to(&self, end: Port<'_>) -> Option<Trip> {
-        let exits = if end.id() == self.local || end.number() == 0 {
-            self.paths.to_node(&self.fabric, end.node().id())?
-        } else {
-            let last = end.peer()?;
-            let mut exits = self.paths.to_node(&self.fabric, last.node().id())?;
-            exits.push(
-                Some(last).filter(|last| last.node().is_switch() || last.id() == self.local)?,
-            );
-            exits
-        };
+        let exits = self.paths.to_port(end)?;
         let carries = |&exit: &Port| {
             exit.state() == Some(PortState::Active) && !self.defects.is_down(exit, self.now)
         };

@@ -78,12 +78,10 @@ impl Simulator {
         if block > ForwardingBlock::modifier(Lid::MAX_UNICAST) {
             return Some(request.reply(Status::INVALID_VALUE));
         }
-        let paths = Paths::from_port(&self.fabric, switch.port(0)?);
+        let paths = Paths::from_port(switch.port(0)?);
         let shortest = |lid| {
             let end = self.fabric.ports_by_lid(lid).next()?;
-            let last = if end.number() == 0 { end } else { end.peer()? };
-            let exits = paths.to_node(&self.fabric, last.node().id())?;
-            Some(exits.first().unwrap_or(&last).number())
+            Some(paths.to_port(end)?.first().map_or(0, |exit| exit.number()))
         };
         let ports: [u8; 64] = std::array::from_fn(|index| {
             let lid = Lid(block as u16 * 64 + index as u16);

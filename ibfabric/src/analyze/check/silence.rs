@@ -105,7 +105,7 @@ fn describe(checker: &Checker<'_>, suspect: &Suspect, ports: &[Port<'_>]) -> Dra
             (format!("the cable {a} <-> {b} has link, but carries nothing"), CHECK_CABLE)
         }
         (_, [_]) => (format!("the device on {places} has link, but does not answer"), CHECK_DEVICE),
-        (Suspect::Switches, &[a, b]) if could_be_cabled(fabric, a, b) => {
+        (Suspect::Switches, &[a, b]) if could_be_cabled(a, b) => {
             let summary = "have link, but nothing answers: most likely one dead cable joins them";
             (format!("{places} {summary}"), CHECK_CABLE)
         }
@@ -124,8 +124,8 @@ fn describe(checker: &Checker<'_>, suspect: &Suspect, ports: &[Port<'_>]) -> Dra
 }
 
 /// In a tree, a cable joins two levels, whose distances from anywhere differ by an odd number.
-fn could_be_cabled(fabric: &Fabric, a: Port<'_>, b: Port<'_>) -> bool {
-    let hops = Paths::from_port(fabric, a).to_node(fabric, b.node().id());
+fn could_be_cabled(a: Port<'_>, b: Port<'_>) -> bool {
+    let hops = Paths::from_port(a).to_node(b.node());
     a.rate() == b.rate() && hops.is_some_and(|hops| hops.len() % 2 == 1)
 }
 

@@ -5,6 +5,7 @@ use std::ops::Range;
 use ibmad::engine::Lane;
 use ibmad::umad::LocalPort;
 
+use crate::model::Paths;
 use crate::{Error, Fabric, Lid, NoReading, Node, Port, PortId, PortState, Result};
 
 pub(super) struct Plan<'a> {
@@ -32,13 +33,13 @@ pub(super) fn lane(port: Port<'_>) -> Lane {
 impl<'a> Plan<'a> {
     pub(super) fn new(fabric: &'a Fabric, local: &LocalPort, ports: Vec<PortId>) -> Result<Self> {
         let local = local.is_routed().then(|| find_local(fabric, local)).transpose()?;
-        let reach = local.map(|local| Reach::new(fabric, local));
+        let routed = local.map(|local| Routed::new(fabric, local));
         let end = |&port: &PortId| fabric.port(port).end_port();
         let mut next = 0;
         let agent = |ports: &[PortId]| {
             let (end, first) = (end(&ports[0]), next);
             next += ports.len() as u32;
-            let lid = reach.as_ref().ok_or(NoReading::NotRouted).and_then(|it| it.lid_of(end));
+            let lid = routed.as_ref().ok_or(NoReading::NotRouted).and_then(|it| it.lid_of(end));
             Agent { end: end.id(), lid, ports: first..next }
         };
         let agents = ports.chunk_by(|a, b| end(a) == end(b)).map(agent).collect();
@@ -64,10 +65,9 @@ fn find_local<'a>(fabric: &'a Fabric, local: &LocalPort) -> Result<Port<'a>> {
 }
 
 /// What a packet with a LID can reach. Sending one anywhere else raises error counters.
-struct Reach<'a> {
-    local: Port<'a>,
-    /// For each node, whether it is a switch with Active links all the way to it.
-    switches: Vec<bool>,
+struct Routed {
+    /// Over Active links.
+    paths: Paths,
     /// For each LID, how many ports have it.
     owners: Vec<u8>,
 }
@@ -78,30 +78,19 @@ fn carries(exit: Port<'_>) -> bool {
     is_active(exit) && exit.peer().is_some_and(is_active)
 }
 
-impl<'a> Reach<'a> {
-    fn new(fabric: &'a Fabric, local: Port<'a>) -> Self {
-        let mut switches = vec![false; fabric.nodes().len()];
-        let first = if local.number() == 0 { Some(local) } else { local.peer() };
-        let first = first.filter(|_| local.number() == 0 || carries(local));
-        let mut line = Vec::from_iter(first.map(Port::node));
-        while let Some(node) = line.pop() {
-            if node.is_switch() && !std::mem::replace(&mut switches[node.id().index()], true) {
-                let exits = node.ports().filter(|&exit| carries(exit));
-                line.extend(exits.filter_map(Port::peer).map(Port::node));
-            }
-        }
-
+impl Routed {
+    fn new(fabric: &Fabric, local: Port<'_>) -> Self {
         let mut owners = vec![0u8; 1 << 16];
         let ends = fabric.nodes().flat_map(Node::end_ports).filter(|end| !end.is_extra_plane());
         for lid in ends.filter_map(Port::lids).flatten() {
             owners[usize::from(lid)] = owners[usize::from(lid)].saturating_add(1);
         }
-        Self { local, switches, owners }
+        Self { paths: Paths::over(local, carries), owners }
     }
 
     fn lid_of(&self, end: Port<'_>) -> Result<Lid, NoReading> {
         let lid = end.lid().filter(|lid| lid.is_unicast()).ok_or(NoReading::NoLid)?;
-        let forwards = |port: Port| port == self.local || self.switches[port.node().id().index()];
+        let forwards = |port| self.paths.can_leave_by(port);
         if self.owners[usize::from(lid.0)] > 1 {
             Err(NoReading::SharedLid)
         } else if forwards(end) || (carries(end) && end.peer().is_some_and(forwards)) {

@@ -9,7 +9,7 @@ use ibmad::wire::PortInfo;
 use ibmad::{Client, Request};
 use rustc_hash::FxHashMap;
 
-use crate::model::Paths;
+use crate::model::{Paths, directed};
 use crate::{DrPath, Fabric, PhysState, Port, PortId, Result};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -22,7 +22,6 @@ enum Exit {
 
 pub(super) struct Routes<'a> {
     fabric: &'a Fabric,
-    local: Port<'a>,
     paths: Paths,
     exits: FxHashMap<PortId, Exit>,
 }
@@ -36,8 +35,8 @@ impl<'a> Routes<'a> {
         ends: &[Port<'a>],
         attempts: u8,
     ) -> Result<Self> {
-        let paths = Paths::from_port(fabric, local);
-        let mut routes = Self { fabric, local, paths, exits: FxHashMap::default() };
+        let paths = Paths::from_port(local);
+        let mut routes = Self { fabric, paths, exits: FxHashMap::default() };
         loop {
             let untried: BTreeMap<_, _> =
                 ends.iter().filter_map(|&end| routes.first_untried(end)).collect();
@@ -45,13 +44,13 @@ impl<'a> Routes<'a> {
                 return Ok(routes);
             }
             routes.try_exits(client, untried, attempts)?;
-            routes.paths = Paths::over(fabric, local, |exit| routes.may_be_up(exit));
+            routes.paths = Paths::over(local, |exit| routes.may_be_up(exit));
         }
     }
 
     /// The route to one of the end ports, if there is one.
     pub(super) fn to(&self, end: Port<'_>) -> Option<DrPath> {
-        path(&self.way_to(end)?)
+        directed(&self.way_to(end)?)
     }
 
     /// Whether the cable that led to a CA's port is down.
@@ -63,20 +62,16 @@ impl<'a> Routes<'a> {
         self.exits.get(&exit.id()).is_none_or(|&state| state == Exit::Up)
     }
 
-    /// The port by which each hop leaves. A CA's port is reached by its own cable.
-    fn way_to(&self, end: Port<'_>) -> Option<Vec<Port<'a>>> {
-        let end = self.fabric.port(end.id());
-        let last = end.peer().filter(|_| end != self.local);
-        let mut exits = self.paths.to_node(self.fabric, last.unwrap_or(end).node().id())?;
-        exits.extend(last);
-        last.is_none_or(|last| self.may_be_up(last)).then_some(exits)
+    /// The port by which each hop leaves.
+    fn way_to<'p>(&self, end: Port<'p>) -> Option<Vec<Port<'p>>> {
+        self.paths.to_port(end).filter(|way| way.last().is_none_or(|&last| self.may_be_up(last)))
     }
 
     /// The nearest port on the way whose state is not known, and the route to its node.
     fn first_untried(&self, end: Port<'_>) -> Option<(PortId, DrPath)> {
         let way = self.way_to(end)?;
         let hops = way.iter().position(|exit| !self.exits.contains_key(&exit.id()))?;
-        Some((way[hops].id(), path(&way[..hops])?))
+        Some((way[hops].id(), directed(&way[..hops])?))
     }
 
     fn try_exits(
@@ -100,8 +95,4 @@ impl<'a> Routes<'a> {
             }),
         })?)
     }
-}
-
-fn path(exits: &[Port<'_>]) -> Option<DrPath> {
-    exits.iter().try_fold(DrPath::LOCAL, |path, exit| path.then(exit.number()))
 }

@@ -15,7 +15,7 @@ const BUSY: u8 = 3;
 pub(super) fn read(
     client: &mut Client,
     fabric: &Fabric,
-    reach: &Reach<'_>,
+    reach: &Reach,
 ) -> Result<BTreeMap<PortId, Result<SmInfo, Cause>>> {
     let says_so =
         |port: Port| port.capabilities().is_some_and(|it| it.contains(Capabilities::IS_SM));

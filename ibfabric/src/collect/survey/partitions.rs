@@ -16,7 +16,7 @@ pub(super) fn read(
     client: &mut Client,
     progress: &mut Reporter,
     fabric: &Fabric,
-    reach: &Reach<'_>,
+    reach: &Reach,
 ) -> Result<Tables> {
     let ports = fabric.nodes().flat_map(Node::end_ports);
     let (total, attempts) = (ports.clone().count(), client.attempts());
@@ -27,7 +27,7 @@ pub(super) fn read(
 }
 
 struct Reader<'a> {
-    reach: &'a Reach<'a>,
+    reach: &'a Reach,
     progress: &'a mut Reporter,
     attempts: u8,
     total: usize,

@@ -63,7 +63,7 @@ pub(super) fn locate(
     Ok(probes)
 }
 
-fn untried(reach: &Reach<'_>, exit: Port<'_>) -> Option<Retries> {
+fn untried(reach: &Reach, exit: Port<'_>) -> Option<Retries> {
     Some(Retries { port: exit.id(), route: reach.beyond(exit)?.path, answered: 0, lost: 0 })
 }
 

@@ -1,12 +1,11 @@
 //! Directed routes to what discovery found, around the cables that lose requests.
 
-use std::collections::VecDeque;
-
 use ibmad::engine::Lane;
 use ibmad::wire::{DrPath, SmpAttribute};
 use ibmad::{Client, Request};
 use rustc_hash::FxHashSet;
 
+use crate::model::{Paths, directed};
 use crate::{Cause, Fabric, Node, Port, PortId, Result};
 
 /// A multiple of the client's attempts: a route that answers half the time fails 27 once in 10^8.
@@ -41,82 +40,65 @@ pub(super) fn lane(node: Node<'_>) -> Lane {
     Lane(node.id().index() as u64)
 }
 
-/// The way to each switch.
-pub(in crate::collect) struct Reach<'a> {
-    local: Port<'a>,
-    switches: Vec<Option<Way>>,
+/// The way to each port.
+pub(in crate::collect) struct Reach {
+    /// Each is used where those before it lead nowhere, or too far. Only the first is sound.
+    choices: Vec<Paths>,
     /// Both ends of each cable that was found to lose requests.
     lossy: FxHashSet<PortId>,
 }
 
-impl<'a> Reach<'a> {
+impl Reach {
     /// Over sound cables wherever they lead, and over the others to what remains.
-    pub(in crate::collect) fn new(fabric: &'a Fabric) -> Self {
-        let lossy = fabric.survey.probes.iter().flatten().filter(|probe| probe.is_lossy());
-        let ends =
-            lossy.filter_map(|probe| fabric.port(probe.port).link()).flat_map(|it| it.ends());
-        let lossy: FxHashSet<_> = ends.map(Port::id).collect();
+    pub(in crate::collect) fn new(fabric: &Fabric) -> Self {
+        let (mut lossy, mut tested) = (FxHashSet::default(), FxHashSet::default());
         // A switch that is not reached over a sound cable may itself be what loses requests.
-        let tested = fabric.survey.probes.iter().flatten().filter(|probe| !probe.is_lossy());
-        let tested: FxHashSet<_> = tested.map(|probe| probe.port).collect();
-        let doubted = fabric.survey.probes.iter().flatten().filter(|probe| probe.is_lossy());
-        let doubted: FxHashSet<_> =
-            doubted.filter_map(|probe| Some(fabric.port(probe.port).peer()?.node().id())).collect();
+        let mut doubted = FxHashSet::default();
+        for probe in fabric.survey.probes.iter().flatten() {
+            match fabric.port(probe.port).peer().filter(|_| probe.is_lossy()) {
+                Some(far) => {
+                    lossy.extend([probe.port, far.id()]);
+                    doubted.insert(far.node().id());
+                }
+                None => drop(tested.insert(probe.port)),
+            }
+        }
 
-        let mut reach = Self::over(fabric, |exit, far| {
+        let Self { mut choices, .. } = Self::over(fabric, |exit, far| {
             !lossy.contains(&exit.id())
                 && (tested.contains(&exit.id()) || !doubted.contains(&far.id()))
         });
-        reach.spread(fabric, true, |_, _| true);
-        Self { lossy, ..reach }
-    }
-
-    /// Only over the cables that `allows` accepts, by their near end and their far switch.
-    pub(super) fn over(fabric: &'a Fabric, allows: impl Fn(Port<'a>, Node<'a>) -> bool) -> Self {
-        let local = fabric.local_port().expect("a discovered fabric has a local port");
-        let switches = vec![None; fabric.nodes().len()];
-        let mut reach = Self { local, switches, lossy: FxHashSet::default() };
-        reach.spread(fabric, false, allows);
-        reach
-    }
-
-    fn spread(
-        &mut self,
-        fabric: &'a Fabric,
-        is_shaky: bool,
-        allows: impl Fn(Port<'a>, Node<'a>) -> bool,
-    ) {
-        let mut line: VecDeque<_> = fabric.ports().filter(|&it| self.near(it).is_some()).collect();
-        while let Some(exit) = line.pop_front() {
-            if let Some(far) = exit.peer().map(Port::node)
-                && let Some(entrance) = far.port(0)
-                && self.near(entrance).is_none()
-                && allows(exit, far)
-                && let Some(way) = self.beyond(exit)
-            {
-                self.switches[far.id().index()] = Some(Way { is_shaky, ..way });
-                line.extend(far.ports());
-            }
+        if !lossy.is_empty() {
+            choices.extend([choices[0].extended(fabric), Paths::from_port(local(fabric))]);
         }
+        Self { choices, lossy }
     }
 
-    /// The way to a port's node, if a request can go on by that port.
-    fn near(&self, exit: Port<'_>) -> Option<Way> {
-        match exit.end_port().id() == self.local.id() {
-            true => Some(Way { path: DrPath::LOCAL, is_shaky: false }),
-            false => self.switches[exit.node().id().index()],
-        }
+    /// Only over the cables that `allows` accepts, by their near end and their far node.
+    pub(super) fn over(fabric: &Fabric, allows: impl Fn(Port<'_>, Node<'_>) -> bool) -> Self {
+        let allows = |exit: Port| exit.peer().is_some_and(|far| allows(exit, far.node()));
+        Self { choices: vec![Paths::over(local(fabric), allows)], lossy: FxHashSet::default() }
     }
 
     /// The way that ends by leaving a port.
     pub(super) fn beyond(&self, exit: Port<'_>) -> Option<Way> {
-        let near = self.near(exit)?;
-        let is_shaky = near.is_shaky || self.lossy.contains(&exit.id());
-        Some(Way { path: near.path.then(exit.number())?, is_shaky })
+        self.best(|paths| paths.beyond(exit))
     }
 
     /// The way to a port. Each port of a CA is asked over its own cable.
     pub(in crate::collect) fn to(&self, port: Port<'_>) -> Option<Way> {
-        self.near(port).or_else(|| self.beyond(port.peer().filter(|_| !port.node().is_switch())?))
+        self.best(|paths| paths.to_port(port))
     }
+
+    fn best<'a>(&self, exits: impl Fn(&Paths) -> Option<Vec<Port<'a>>>) -> Option<Way> {
+        self.choices.iter().enumerate().find_map(|(rank, paths)| {
+            let exits = exits(paths)?;
+            let is_shaky = rank > 0 || exits.iter().any(|exit| self.lossy.contains(&exit.id()));
+            Some(Way { path: directed(&exits)?, is_shaky })
+        })
+    }
+}
+
+fn local(fabric: &Fabric) -> Port<'_> {
+    fabric.local_port().expect("a discovered fabric has a local port")
 }
