@@ -115,11 +115,12 @@ impl Client {
         self.link.transport.epoch()
     }
 
-    /// The P_Key that all but SMPs carry by default, if the local table has its entry.
+    /// The P_Key that all but SMPs carry by default, if the local table had its entry when the
+    /// [local port](Self::local_port) was last read.
     #[doc(hidden)]
-    pub fn pkey(&mut self) -> Result<Option<PKey>> {
-        self.context.pkeys.clone_from(&self.link.refresh()?.pkeys);
-        Ok(self.context.pkeys.get(usize::from(self.context.usual_pkey_index())).copied())
+    pub fn pkey(&mut self) -> Option<PKey> {
+        self.context.pkeys.clone_from(&self.link.port.pkeys);
+        self.context.pkeys.get(usize::from(self.context.usual_pkey_index())).copied()
     }
 
     /// Whether the transport is known not to be a real port.

@@ -105,7 +105,7 @@ impl Scanner {
     pub fn counters_with(&mut self, fabric: &Fabric, options: &CounterOptions) -> Result<Sweep> {
         let (ports, absent) = options.chosen(fabric);
         let mut plan = Plan::new(fabric, &self.client.local_port()?, ports)?;
-        members::spare_limited(&mut self.client, &mut plan)?;
+        self.counters.members.spare_limited(&mut self.client, &mut plan)?;
         let (mut records, order) = read::run(self, &plan, options)?;
         self.vet(&plan, &mut records, &order)?;
         absent.into_iter().for_each(|place| records.push(place, Err(NoReading::Moved)));

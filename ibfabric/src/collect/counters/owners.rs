@@ -39,7 +39,7 @@ pub(super) fn confirm(
         return Ok(ends.iter().map(|end| (end.id(), NoReading::Unconfirmed)).collect());
     };
     let attempts = client.attempts().saturating_mul(PATIENT);
-    let routes = Routes::find(client, fabric, local, &ends, attempts)?;
+    let routes = Routes::find(client, local, &ends, attempts)?;
     let reason = |end| match routes.is_unplugged(end) {
         true => NoReading::Moved,
         false => NoReading::Unconfirmed,

@@ -30,12 +30,11 @@ impl<'a> Routes<'a> {
     /// Finds a way to each of these end ports, over links that are up now.
     pub(super) fn find(
         client: &mut Client,
-        fabric: &'a Fabric,
         local: Port<'a>,
         ends: &[Port<'a>],
         attempts: u8,
     ) -> Result<Self> {
-        let paths = Paths::from_port(local);
+        let (fabric, paths) = (local.fabric(), Paths::from_port(local));
         let mut routes = Self { fabric, paths, exits: FxHashMap::default() };
         loop {
             let untried: BTreeMap<_, _> =

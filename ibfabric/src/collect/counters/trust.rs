@@ -8,18 +8,20 @@ use std::time::{Duration, SystemTime};
 
 use rustc_hash::FxHashMap;
 
+use super::members::Members;
 use super::owners;
 use super::plan::Plan;
 use crate::model::{Place, Records};
 use crate::{Counter, Fabric, NoReading, Port, PortId, Reading, Result, Scanner, Sweep};
 
-/// How long a port is trusted to keep its LID.
+/// How long a port is trusted to keep its LID and its P_Keys.
 const TRUST: Duration = Duration::from_secs(60);
 
-/// What a scanner keeps between sweeps, to notice that LIDs have changed hands.
+/// What a scanner keeps between sweeps.
 #[derive(Default)]
 pub(in crate::collect) struct Memory {
     pub(super) last: Option<Sweep>,
+    pub(super) members: Members,
     /// When each end port was last confirmed.
     confirmed: FxHashMap<Place, SystemTime>,
     /// When a port was last found without its LID.
@@ -55,7 +57,7 @@ impl Memory {
     }
 }
 
-fn is_recent(time: SystemTime, now: SystemTime) -> bool {
+pub(super) fn is_recent(time: SystemTime, now: SystemTime) -> bool {
     now.duration_since(time).is_ok_and(|age| age < TRUST)
 }
 

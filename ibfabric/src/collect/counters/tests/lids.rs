@@ -186,3 +186,22 @@ fn nodes_that_share_a_guid_keep_their_own_counters() {
     let counts = ["host2", "host3"].map(|host| rig.count(&sweep, (host, 1), Counter::RcvErrors));
     assert_eq!(counts, [Ok(Count::Exact(0)), Ok(Count::Exact(9))]);
 }
+
+#[test]
+fn a_limited_member_reads_the_others_keys_once_a_minute() {
+    use ibmad::wire::{Attribute, PKeyBlock};
+    let mut simulator = crate::testing::small();
+    ["host1", "host7"].iter().for_each(|host| simulator.set_pkeys(host, &[0x7fff]));
+    let mut rig = Rig::of(simulator);
+    let sweep = |rig: &mut Rig| {
+        let sweep = rig.sweep();
+        let asks = rig.sent().0.iter().any(|mad| mad.header().attribute() == PKeyBlock::ID);
+        (asks, rig.unread(&sweep).concat())
+    };
+    assert_eq!(sweep(&mut rig), (true, "host7 port 1: limited-member".into()));
+    rig.sim().set_pkeys("host7", &[0xffff]);
+    assert_eq!(sweep(&mut rig), (false, "host7 port 1: limited-member".into()));
+    rig.wait(60);
+    assert_eq!(sweep(&mut rig), (true, String::new()));
+    assert_eq!(rig.sim().marks(), 0);
+}
