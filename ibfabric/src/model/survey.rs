@@ -157,11 +157,16 @@ impl<'a> Port<'a> {
 }
 
 impl Node<'_> {
-    /// Whether it is a CA, and not the SHARP aggregation node within a switch.
+    /// Whether it is the SHARP aggregation node within a switch, which poses as a CA.
+    pub(crate) fn is_aggregator(self) -> bool {
+        let description = self.description().unwrap_or_default().trim_ascii();
+        self.kind() == NodeKind::Ca
+            && (self.device_id() == Some(0xcf09) || description.ends_with(b"Aggregation Node"))
+    }
+
+    /// Whether it is a CA in a machine of its own.
     pub(crate) fn is_host(self) -> bool {
-        let is_aggregator = self.device_id() == Some(0xcf09)
-            || self.description().is_some_and(|text| text.ends_with(b"Aggregation Node"));
-        self.kind() == NodeKind::Ca && !is_aggregator
+        self.kind() == NodeKind::Ca && !self.is_aggregator()
     }
 
     /// What the adapters of one host have in common.

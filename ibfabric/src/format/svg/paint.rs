@@ -7,7 +7,7 @@ use super::cables;
 use super::labels::{Xml, count};
 use super::layout::{Block, CHAR, DOT, LINE, Layout, MARGIN, Rect, SPACE, Shape, text_width};
 use super::marks::{Mark, Marks};
-use super::tiers::{host_ports, is_host};
+use super::tiers::host_ports;
 use crate::{Fabric, Node, Port};
 
 const MAX_NOTES: usize = 8;
@@ -54,7 +54,7 @@ pub(super) fn image(
 
 fn heading(fabric: &Fabric) -> String {
     let simulated = if fabric.origin().simulated { " (simulated)" } else { "" };
-    match fabric.cas().filter(|&node| !is_host(node)).count() {
+    match fabric.nodes().filter(|node| node.is_aggregator()).count() {
         0 => format!("{fabric}{simulated}"),
         n => format!(
             "{fabric}{simulated}; {} not drawn",

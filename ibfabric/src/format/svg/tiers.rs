@@ -8,10 +8,9 @@ use crate::{Fabric, Node, Port};
 /// More pods than this do not fit a page side by side.
 const MAX_PODS: usize = 12;
 
-/// Whether a node is a machine of its own, and not a service inside a switch.
+/// Whether a node is drawn among the hosts, as routers are.
 pub(super) fn is_host(node: Node<'_>) -> bool {
-    let description = node.description().unwrap_or_default();
-    !node.is_switch() && !description.trim_ascii().ends_with(b"Aggregation Node")
+    !node.is_switch() && !node.is_aggregator()
 }
 
 /// The ports of a switch that lead to hosts.
