@@ -1,4 +1,4 @@
-//! Whole processes beside the stock tools, under ibsim.
+//! Whole processes under ibsim: a stock tool, our command, and a bare loop that replays our MADs.
 //!
 //! Each argument is a topology file, or a fat tree as RADIXxPODS, such as `36x36`.
 
@@ -7,14 +7,20 @@ mod runs;
 use std::path::Path;
 
 use rigs::{Program, Sim, Topology};
-use runs::{Measured, alternate, compile, record};
+use runs::{alternate, compile, record};
 
 /// Fabrics with more nodes get three rounds instead of five, and only discovery with `-o 16`.
 const LARGE: usize = 20_000;
 
+/// Whether the stock tool's output and ours say the same.
+type Agree = fn(&str, &str) -> bool;
+
 fn main() {
     let ours = std::env::current_exe().unwrap().with_file_name("ibfabric");
-    println!("| Fabric | Work | Peer | Peer's | Ours | Peer's / ours |\n|---|---|---|---|---|---|");
+    println!(
+        "| Fabric | Work | Stock | Ours | Stock / ours | Bare loop | Stock / bare | Ours / bare |"
+    );
+    println!("|---|---|---|---|---|---|---|---|");
     for fabric in std::env::args().skip(1) {
         let tree =
             fabric.split_once('x').and_then(|(a, b)| Some((a.parse().ok()?, b.parse().ok()?)));
@@ -27,7 +33,19 @@ fn main() {
                 (Path::new(&fabric).file_stem().unwrap().display().to_string(), Sim::load(&fabric))
             }
         };
-        Comparison { name, sim, ours: ours.to_str().unwrap() }.run(tree.is_none());
+        let is_large = ibfabric::Fabric::load(sim.topology_file()).unwrap().nodes().len() > LARGE;
+        let rounds = if is_large { 3 } else { 5 };
+        let comparison = Comparison { name, sim, ours: ours.to_str().unwrap(), rounds };
+
+        if !is_large {
+            comparison.race("ibnetdiscover", "discover", benches::same_topology);
+        }
+        comparison.race("ibnetdiscover -o 16", "discover -o 16", benches::same_topology);
+        if !is_large && tree.is_none() {
+            comparison.sim.route();
+            comparison.race("ibqueryerrors --skip-sl", "errors", benches::same_nodes_checked);
+            comparison.diff();
+        }
     }
 }
 
@@ -35,75 +53,28 @@ struct Comparison<'a> {
     name: String,
     sim: Sim,
     ours: &'a str,
+    rounds: usize,
 }
 
 impl Comparison<'_> {
-    fn run(&self, with_routing: bool) {
-        if ibfabric::Fabric::load(self.sim.topology_file()).unwrap().nodes().len() > LARGE {
-            return self.discovery(3, &["-o", "16"]);
-        }
-        self.discovery(5, &[]);
-        self.discovery(5, &["-o", "16"]);
-        self.limit();
-        if with_routing {
-            self.sim.route();
-            self.errors();
-            self.diff();
-        }
-    }
+    /// Prints the rows for time, memory and MADs.
+    fn race(&self, stock: &str, ours: &str, agree: Agree) {
+        let work = format!("`{stock}` and `{ours}`");
+        let window = ours.split_once("-o ").map_or("8", |(_, window)| window);
+        let stock: Vec<_> = stock.split(' ').collect();
+        let ours: Vec<_> = [self.ours].into_iter().chain(ours.split(' ')).collect();
 
-    fn row(&self, work: &str, peer: &str, [theirs, ours]: [f64; 2], digits: usize, unit: &str) {
-        let (name, ratio) = (&self.name, theirs / ours);
-        println!(
-            "| {name} | {work} | {peer} | {theirs:.digits$}{unit} | {ours:.digits$}{unit} | {ratio:.2} |"
-        );
-    }
-
-    fn time_row(&self, work: &str, peer: &str, runs: [&Measured; 2]) {
-        self.row(work, peer, runs.map(|run| run.seconds), 2, " s");
-    }
-
-    fn discovery(&self, rounds: usize, flags: &[&str]) {
-        let commands =
-            [&["ibnetdiscover"][..], &[self.ours, "discover"]].map(|it| [it, flags].concat());
-        let [stock, ours] = alternate(&self.sim, rounds, [&commands[0], &commands[1]]);
-        assert!(
-            benches::same_topology(&stock.stdout, &ours.stdout),
-            "they found different fabrics"
-        );
-
-        let (work, peer) =
-            (format!("`{}`", commands[1][1..].join(" ")), format!("`{}`", commands[0].join(" ")));
-        self.time_row(&work, &peer, [&stock, &ours]);
-        if !flags.is_empty() {
-            self.row("Its peak memory", &peer, [stock.megabytes, ours.megabytes], 0, " MB");
-        }
-    }
-
-    /// Counts the SMPs of each, and replays ours with no work between them.
-    fn limit(&self) {
-        let (_, stock) = record(&self.sim, &["ibnetdiscover", "-o", "16"]);
-        let (smps, ours) = record(&self.sim, &[self.ours, "discover"]);
-        self.row("SMPs sent", "`ibnetdiscover`", [stock as f64, ours as f64], 0, "");
-
+        let (_, stock_mads) = record(&self.sim, &stock);
+        let (file, our_mads) = record(&self.sim, &ours);
         let replay = compile(&self.sim, "replay", "-libumad");
-        for window in ["8", "16"] {
-            let replay = [replay.to_str().unwrap(), smps.to_str().unwrap(), window];
-            let [bare, ours] =
-                alternate(&self.sim, 5, [&replay, &[self.ours, "discover", "-o", window]]);
-            assert_eq!(bare.stdout, "done\n");
-            self.time_row(&format!("`discover -o {window}`"), "A bare loop", [&bare, &ours]);
-        }
-    }
+        let bare = [replay.to_str().unwrap(), file.to_str().unwrap(), window];
 
-    fn errors(&self) {
-        let [stock, ours] =
-            alternate(&self.sim, 5, [&["ibqueryerrors", "--skip-sl"], &[self.ours, "errors"]]);
-        assert!(
-            benches::same_nodes_checked(&stock.stdout, &ours.stdout),
-            "they checked other nodes"
-        );
-        self.time_row("`errors`", "`ibqueryerrors --skip-sl`", [&stock, &ours]);
+        let [stock, ours, bare] = alternate(&self.sim, self.rounds, [&stock, &ours, &bare]);
+        assert!(agree(&stock.stdout, &ours.stdout), "{work} saw different fabrics");
+        assert_eq!(bare.stdout, "done\n");
+        self.row(&work, [stock.seconds, ours.seconds], Some(bare.seconds), 2, " s");
+        self.row("Their peak memory", [stock.megabytes, ours.megabytes], None, 0, " MB");
+        self.row("Their MADs", [stock_mads as f64, our_mads as f64], None, 0, "");
     }
 
     fn diff(&self) {
@@ -111,7 +82,32 @@ impl Comparison<'_> {
             self.sim.attach(Program::new(self.ours).arg("snapshot").arg(file)).run().ok();
         }
         let diff = [self.ours, "diff", "old.json", "new.json"];
-        let [stock, ours] = alternate(&self.sim, 5, [&["ibnetdiscover"], &diff]);
-        self.time_row("`diff` of two snapshots", "`ibnetdiscover`", [&stock, &ours]);
+        let runs = alternate(&self.sim, self.rounds, [&["ibnetdiscover"], &diff]);
+        let work = "`ibnetdiscover` and `diff` of two snapshots";
+        self.row(work, runs.map(|run| run.seconds), None, 2, " s");
+    }
+
+    fn row(
+        &self,
+        work: &str,
+        [stock, ours]: [f64; 2],
+        bare: Option<f64>,
+        digits: usize,
+        unit: &str,
+    ) {
+        let figure = |value: f64| format!("{value:.digits$}{unit}");
+        print!(
+            "| {} | {work} | {} | {} | {:.2} |",
+            self.name,
+            figure(stock),
+            figure(ours),
+            stock / ours
+        );
+        match bare {
+            Some(bare) => {
+                println!(" {} | {:.2} | {:.2} |", figure(bare), stock / bare, ours / bare)
+            }
+            None => println!(" | | |"),
+        }
     }
 }

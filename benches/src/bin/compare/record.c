@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 /* ibsim's descriptors start here, and a write to one is a header followed by the MAD. */
-enum { FIRST_FAKE = 1024, MAD = 256 };
+enum { FIRST_FAKE = 1024, RECORD = 64 + 256 };
 
 ssize_t write(int fd, const void *bytes, size_t count)
 {
@@ -15,10 +15,10 @@ ssize_t write(int fd, const void *bytes, size_t count)
 
 	if (!next)
 		next = dlsym(RTLD_NEXT, "write");
-	if (fd >= FIRST_FAKE && count > MAD) {
-		if (!copy && !(copy = fopen(getenv("RECORD_TO"), "w")))
+	if (fd >= FIRST_FAKE) {
+		if (count != RECORD || (!copy && !(copy = fopen(getenv("RECORD_TO"), "w"))))
 			abort();
-		fwrite((const char *)bytes + count - MAD, MAD, 1, copy);
+		fwrite(bytes, RECORD, 1, copy);
 	}
 	return next(fd, bytes, count);
 }

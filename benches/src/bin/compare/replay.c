@@ -1,28 +1,39 @@
-/* The transport's limit: replay FILE WINDOW sends recorded SMPs, and does nothing with a reply. */
+/* The transport's limit: replay FILE WINDOW sends recorded MADs, and does nothing with a reply. */
 #include <infiniband/umad.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MAD = 256, DIRECTED = 0x81, PERMISSIVE = 0xffff };
+enum { MAD = 256, DIRECTED = 0x81, PERF = 0x04, PERF_WINDOW = 128 };
+
+static int port, in_flight;
+static void *in;
+
+static void wait_until_below(int window)
+{
+	for (; in_flight >= window; in_flight--) {
+		int length = MAD;
+		if (umad_recv(port, in, &length, 1000) < 0 || umad_status(in))
+			exit(1);
+	}
+}
 
 int main(int argc, char **argv)
 {
-	FILE *smps = argc == 3 ? fopen(argv[1], "r") : NULL;
-	if (!smps || umad_init())
+	FILE *mads = argc == 3 ? fopen(argv[1], "r") : NULL;
+	if (!mads || umad_init())
 		return 2;
-	int port = umad_open_port(NULL, 0), agent = umad_register(port, DIRECTED, 1, 0, NULL);
-	int window = atoi(argv[2]), in_flight = 0;
-	void *out = calloc(1, umad_size() + MAD), *in = calloc(1, umad_size() + MAD);
+	port = umad_open_port(NULL, 0);
+	int smp = umad_register(port, DIRECTED, 1, 0, NULL), smp_window = atoi(argv[2]);
+	int perf = umad_register(port, PERF, 1, 0, NULL);
+	void *out = calloc(1, umad_size() + MAD);
+	in = calloc(1, umad_size() + MAD);
 
-	umad_set_addr(out, PERMISSIVE, 0, 0, 0);
-	for (;;) {
-		for (; in_flight < window && fread(umad_get_mad(out), MAD, 1, smps); in_flight++)
-			if (umad_send(port, agent, out, MAD, 500, 0))
-				return 1;
-		if (!in_flight--)
-			return puts("done") == EOF;
-		int length = MAD;
-		if (umad_recv(port, in, &length, 1000) < 0 || umad_status(in))
+	for (; fread(out, umad_size() + MAD, 1, mads); in_flight++) {
+		int is_smp = ((uint8_t *)umad_get_mad(out))[1] == DIRECTED;
+		wait_until_below(is_smp ? smp_window : PERF_WINDOW);
+		if (umad_send(port, is_smp ? smp : perf, out, MAD, 500, 0))
 			return 1;
 	}
+	wait_until_below(1);
+	return puts("done") == EOF;
 }

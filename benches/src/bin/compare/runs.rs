@@ -7,6 +7,9 @@ use std::time::Duration;
 use benches::median;
 use rigs::{Program, Sim};
 
+/// The bytes that `record.c` writes for each MAD.
+const RECORD: u64 = 64 + 256;
+
 /// The medians of a command's runs, and what it printed last.
 pub(crate) struct Measured {
     pub(crate) seconds: f64,
@@ -51,7 +54,7 @@ pub(crate) fn record(sim: &Sim, command: &[&str]) -> (PathBuf, u64) {
         command.iter().fold(Program::new("sh").arg("-c").arg(preload).arg("sh"), Program::arg);
     let mads = sim.dir().join("mads");
     sim.attach(program.env("RECORD_TO", &mads)).timeout(Duration::from_secs(900)).run().ok();
-    let count = fs::metadata(&mads).unwrap().len() / 256;
+    let count = fs::metadata(&mads).unwrap().len() / RECORD;
     (mads, count)
 }
 
