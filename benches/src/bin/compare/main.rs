@@ -9,7 +9,7 @@ use std::path::Path;
 use rigs::{Program, Sim, Topology};
 use runs::{alternate, compile, record};
 
-/// Fabrics with more nodes get three rounds instead of five, and only discovery with `-o 16`.
+/// Fabrics with more nodes get three rounds instead of nine, and only discovery with `-o 16`.
 const LARGE: usize = 20_000;
 
 /// Whether the stock tool's output and ours say the same.
@@ -34,7 +34,7 @@ fn main() {
             }
         };
         let is_large = ibfabric::Fabric::load(sim.topology_file()).unwrap().nodes().len() > LARGE;
-        let rounds = if is_large { 3 } else { 5 };
+        let rounds = if is_large { 3 } else { 9 };
         let comparison = Comparison { name, sim, ours: ours.to_str().unwrap(), rounds };
 
         if !is_large {
