@@ -115,7 +115,8 @@ class Scanner(Client):
         announced(fabric)
         for sweep in fabric.sweeps:
             warn_of("read", sweep.unread)
-        if not fabric.survey_complete and all(it.complete for it in (fabric, *fabric.sweeps)):
+        has_warned = not (fabric.complete and all(sweep.complete for sweep in fabric.sweeps))
+        if not (fabric.survey_complete or has_warned):
             warn(IncompleteWarning, "the survey is incomplete", _lacks(fabric.check()))
         return fabric
 

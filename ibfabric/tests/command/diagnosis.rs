@@ -64,7 +64,7 @@ fn each_gives_its_status_and_one_json_object() {
         ("stat", 0, "/devices/0/ports/0/explanations/0/code", json!("active")),
         ("sm", 0, "/managers/0/state", json!("master")),
         ("why node07 node08", 0, "/climbs/0/broken", Value::Null),
-        ("why node29", 1, "/climbs/0/broken", json!("slowest hop")),
+        ("why node29", 1, "/climbs/0/broken", json!("slowest-hop")),
         ("why node99", 1, "/climbs/0/broken", json!("cable")),
         ("trace node04 node20", 0, "/hops/0/counters/1/errors/SymbolErrorCounter", json!(35)),
         ("ping node05 -c 2", 0, "/received", json!(2)),

@@ -102,3 +102,31 @@ impl Reach {
 fn local(fabric: &Fabric) -> Port<'_> {
     fabric.local_port().expect("a discovered fabric has a local port")
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Retries;
+    use crate::testing::{Sketch, port};
+
+    #[test]
+    fn a_lossy_cable_is_avoided_unless_the_way_around_is_too_long() {
+        let mut sketch = Sketch::default();
+        let ring: Vec<_> = (0..70).map(|n| sketch.switch(&format!("s{n}"), 3)).collect();
+        sketch.host("local", ring[0], 3);
+        (0..70).for_each(|n| _ = sketch.cable((ring[n], 1), (ring[(n + 1) % 70], 2)));
+        let mut fabric = sketch.finish();
+        let (port, route) = (port(&fabric, "s0", 1), DrPath::LOCAL);
+        fabric.survey.probes = Some(vec![Retries { port, route, answered: 5, lost: 3 }]);
+
+        let reach = Reach::new(&fabric);
+        let way = |switch| {
+            let way = reach.to(fabric.find(switch).unwrap().port(0).unwrap()).unwrap();
+            (way.path.ports().len(), way.is_shaky)
+        };
+        assert_eq!(
+            ["s69", "s8", "s7", "s1"].map(way),
+            [(2, false), (63, false), (8, true), (2, true)]
+        );
+    }
+}

@@ -97,7 +97,8 @@ impl Marks {
     /// Marks the cables of each error and warning, and the node of each port that has no cable.
     pub(super) fn add_findings(&mut self, fabric: &Fabric, report: &Report) {
         let is_same = **report.fabric() == *fabric;
-        let own = |it: Port| if is_same { Some(fabric.port(it.id())) } else { like(fabric, it) };
+        let own =
+            |it: Port| if is_same { Some(fabric.port(it.id())) } else { fabric.same_port(it) };
         for finding in report.findings() {
             let mark = match finding.severity() {
                 Severity::Error => Mark::Error,
@@ -140,10 +141,4 @@ impl Marks {
     pub(super) fn around(&self, switch: Node<'_>) -> Option<Mark> {
         switch.ports().filter_map(|port| self.beyond(port)).max().max(self.of_node(switch))
     }
-}
-
-/// A port of another discovery in this fabric, unless its GUID is ambiguous.
-fn like<'a>(fabric: &'a Fabric, port: Port<'_>) -> Option<Port<'a>> {
-    let mut nodes = fabric.nodes_by_guid(port.node().guid());
-    nodes.next().filter(|_| nodes.len() == 0)?.port(port.number())
 }
