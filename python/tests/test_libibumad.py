@@ -28,7 +28,8 @@ def test_local_ports_and_queries_agree_with_the_stock_tools(ibsim):
     ibsim.python(f"""
         (device,) = ibfabric.stat().devices
         (port,) = device.ports
-        assert (device.guid, port.lid) == ("{field(stat, "Node GUID")}", {field(stat, "Base lid")})
+        assert device.node_guid == "{field(stat, "Node GUID")}"
+        assert port.lid == {field(stat, "Base lid")}
         with ibfabric.Scanner(device.name, 1) as scanner:
             assert scanner.local_port == port
             info = scanner.query(ibfabric.mad.PortInfo, "0,1")
@@ -133,10 +134,11 @@ def test_a_check_without_a_subnet_manager_says_what_it_skipped(ibsim):
     """)
 
 
-def test_a_survey_warns_of_a_subnet_administrator_that_does_not_answer(ibsim):
+def test_a_survey_warns_of_a_p_key_table_that_it_could_not_read(ibsim):
     ibsim.route()
+    ibsim.console('Error "{node07}" 100 22')
     ibsim.python("""
-        with pytest.warns(ibfabric.IncompleteWarning, match="survey is incomplete\\n  IPoIB: "):
+        with pytest.warns(ibfabric.IncompleteWarning, match="(?s)survey is incomplete.*node07"):
             fabric = ibfabric.Scanner(timeout=0.2).survey(interval=0.01)
         assert fabric.complete and not fabric.survey_complete
     """)

@@ -66,7 +66,7 @@ fn each_gives_its_status_and_one_json_object() {
         ("why node07 node08", 0, "/climbs/0/broken", Value::Null),
         ("why node29", 1, "/climbs/0/broken", json!("slowest-hop")),
         ("why node99", 1, "/climbs/0/broken", json!("cable")),
-        ("trace node04 node20", 0, "/hops/0/counters/1/errors/SymbolErrorCounter", json!(35)),
+        ("trace node04 node20", 0, "/hops/0/readings/1/errors/SymbolErrorCounter", json!(35)),
         ("ping node05 -c 2", 0, "/received", json!(2)),
         ("ping -G 2c90300100701", 0, "/host", json!("node05")),
         ("ping leaf1", 1, "/mean_ms", Value::Null),
