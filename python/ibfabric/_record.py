@@ -14,8 +14,9 @@ if TYPE_CHECKING:
 class Record:
     """A frozen dataclass whose `str` is the command's wording of it."""
 
-    _fabric: Fabric
-    _text: str
+    if TYPE_CHECKING:  # polars evaluates the annotations of a dataclass.
+        _fabric: Fabric
+        _text: str
 
     def _adopt(self, fabric: Fabric, text: str) -> None:
         vars(self).update(_fabric=fabric, _text=text)

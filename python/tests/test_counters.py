@@ -36,7 +36,6 @@ def test_a_table_holds_what_the_commands_csv_does(scanner, demo, command, tmp_pa
     csv = command("counters", "--load", tmp_path / "demo.json", "--csv", "--details", *flags).stdout
 
     ours = pl.DataFrame(later.rates(earlier) if flags else later).drop("time")
-    ours = ours.rename({"peer_node": "peer", "peer_node_guid": "peer_guid"})
     theirs = pl.read_csv(io.StringIO(csv), schema_overrides=ours.schema)
     assert set(theirs.columns) - set(ours.columns) == {"time", "lid", "peer_lid"}
     assert ours.with_columns(pl.col(pl.String).replace("", None)).equals(theirs[ours.columns])

@@ -1,4 +1,6 @@
+import dataclasses
 import json
+import typing
 
 import polars as pl
 import pytest
@@ -112,3 +114,9 @@ def test_stat_and_managers_are_the_commands(scanner, command):
     assert str(stat) == command("stat", "--explain", "--sim", "demo").stdout
     assert stat.ports == (scanner.local_port,) == (stat.explanations[0].port,)
     assert f"{scanner.managers()[0]}\n" == command("sm", "--sim", "demo").stdout
+
+
+def test_annotations_can_be_evaluated_as_dataframe_libraries_do():
+    classes = [getattr(ibfabric, name) for name in ibfabric.__all__]
+    for record in filter(dataclasses.is_dataclass, classes):
+        assert set(typing.get_type_hints(record)) == {it.name for it in dataclasses.fields(record)}

@@ -65,7 +65,9 @@ impl Args {
             warn("errors may be old: `ibfabric counters --interval 10` shows which are growing");
         }
         if stuck > 0 {
-            warn(format_args!("saturated counters, which hide new errors until cleared: {stuck}"));
+            warn(format_args!(
+                "saturated counters, which fail at any threshold and hide new errors: {stuck}"
+            ));
         }
         Ok(Verdict { fault: check.has_faults(), complete: check.is_complete() })
     }

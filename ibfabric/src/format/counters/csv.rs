@@ -11,7 +11,9 @@ impl CounterTable<'_> {
     /// The first line of the CSV, which names the columns.
     pub fn csv_header(&self) -> impl Display {
         Lazy(move |f: &mut fmt::Formatter<'_>| {
-            f.write_str("time,node,node_guid,port,lid,peer,peer_guid,peer_port,peer_lid")?;
+            f.write_str(
+                "time,node,node_guid,port,lid,peer_node,peer_node_guid,peer_port,peer_lid",
+            )?;
             let names = self.figures().iter().map(|&(name, _)| name);
             let names = names.chain(self.counters().map(|counter| counter.name()));
             let mut names = names.chain(self.marks().map(|(name, _)| name));
