@@ -53,7 +53,8 @@ impl Options {
         Self { device: Some(name.into()), ..self }
     }
 
-    /// Uses this port of the device; only a switch has a port 0. By default, the first that is usable.
+    /// Uses this port of the device. Only a switch has a port 0.
+    /// By default, the first that is usable.
     pub fn port(self, number: u8) -> Self {
         Self { port: Some(number), ..self }
     }

@@ -117,7 +117,7 @@ fn csv_has_one_header_and_a_field_for_each_column() {
     let csv = run("counters leaf1 4 --sim demo --csv").1;
     let [names, values] = [0, 1].map(|line| csv.lines().nth(line).unwrap().split(','));
     let row: std::collections::HashMap<_, _> = names.zip(values).collect();
-    let fields = ["peer", "SymbolErrorCounter", "PortRcvErrors", "QP1Dropped", "unsupported"];
+    let fields = ["peer_node", "SymbolErrorCounter", "PortRcvErrors", "QP1Dropped", "unsupported"];
     assert_eq!(fields.map(|name| row[name]), ["node04 mlx5_0", "35", "0", "", "QP1Dropped"]);
 }
 
