@@ -76,6 +76,14 @@ impl Pings {
 impl Scanner {
     /// Pings the server, `ibping -S` or [`serve_pings`](Self::serve_pings), at a LID, a GUID or a
     /// name.
+    ///
+    /// ```
+    /// # use ibfabric::{Options, Scanner, sim::Simulator};
+    /// # let mut scanner = Scanner::simulate(Simulator::demo(), Options::default())?;
+    /// let pings = scanner.ping("node05")?;
+    /// assert_eq!((pings.received, pings.host.as_deref()), (3, Some("node05")));
+    /// # Ok::<(), ibfabric::Error>(())
+    /// ```
     pub fn ping(&mut self, target: &str) -> Result<Pings> {
         self.ping_with(target, &PingOptions::default(), |_| {})
     }

@@ -19,25 +19,44 @@ impl Numbering {
     }
 }
 
+/// What a node is known by in any fabric.
+#[derive(Clone, Copy, Debug)]
+struct Identity {
+    numbering: Numbering,
+    id: NodeId,
+    /// Unless another node has the same.
+    guid: Option<Guid>,
+}
+
+impl Identity {
+    fn of(node: Node<'_>) -> Self {
+        let guid = Some(node.guid()).filter(|&guid| !node.fabric().is_duplicate(guid));
+        Self { numbering: node.fabric().numbering, id: node.id(), guid }
+    }
+
+    fn find(self, fabric: &Fabric) -> Option<Node<'_>> {
+        if self.numbering == fabric.numbering {
+            return Some(fabric.node(self.id));
+        }
+        let guid = self.guid.filter(|&guid| !fabric.is_duplicate(guid))?;
+        fabric.nodes_by_guid(guid).find(|node| node.guid() == guid)
+    }
+}
+
 /// A port, in a form that borrows nothing and can be looked for in any fabric.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Bookmark {
-    numbering: Numbering,
-    node: NodeId,
+    node: Identity,
     pub(crate) place: Place,
 }
 
 impl Bookmark {
     pub(crate) fn of(port: Port<'_>) -> Self {
-        Self { numbering: port.fabric().numbering, node: port.node().id(), place: Place::of(port) }
+        Self { node: Identity::of(port.node()), place: Place::of(port) }
     }
 
     pub(crate) fn find<'a>(&self, fabric: &'a Fabric) -> Option<Port<'a>> {
-        let node = match self.numbering == fabric.numbering {
-            true => fabric.node(self.node),
-            false => fabric.only_owner(self.place.guid).filter(|_| !self.place.has_twin)?,
-        };
-        node.port(self.place.number)
+        self.node.find(fabric)?.port(self.place.number)
     }
 }
 
@@ -45,19 +64,12 @@ impl Fabric {
     /// The node that a node of any fabric is here. That of another discovery goes by its GUID,
     /// which must be unique in both.
     pub(crate) fn same_node(&self, other: Node<'_>) -> Option<Node<'_>> {
-        if other.fabric().numbering == self.numbering {
-            return Some(self.node(other.id()));
-        }
-        self.only_owner(other.guid()).filter(|_| !other.fabric().is_duplicate(other.guid()))
+        Identity::of(other).find(self)
     }
 
     /// The same for a port.
     pub(crate) fn same_port(&self, other: Port<'_>) -> Option<Port<'_>> {
         self.same_node(other.node())?.port(other.number())
-    }
-
-    fn only_owner(&self, guid: Guid) -> Option<Node<'_>> {
-        self.nodes_by_guid(guid).find(|node| node.guid() == guid && !self.is_duplicate(guid))
     }
 }
 

@@ -47,7 +47,7 @@ pub(super) fn check(checker: &mut Checker<'_>) -> Coverage {
                     Some(far) if fabric.nodes_by_guid(far.node().guid()).len() == 0 => {
                         Suspect::Former(far.node().id())
                     }
-                    Some(far) => Suspect::Cable(far.id().min(far.peer().unwrap_or(far).id())),
+                    Some(far) => Suspect::Cable(far.first_end().id()),
                     None if layout.leads_to_switch(port) => Suspect::Switches,
                     None => Suspect::HostsOn(port.node().id()),
                 }
