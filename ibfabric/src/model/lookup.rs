@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 use ibmad::wire::{Guid, Lid};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::names::{host_in, without_domain};
 use super::{Fabric, Node, NodeId, Port, PortId};
 use crate::{Error, Result};
 
@@ -18,6 +19,7 @@ pub(super) struct Index {
     lids: Table<Lid, PortId>,
     names: Table<String, NodeId>,
     hosts: Table<String, NodeId>,
+    short_hosts: Table<String, NodeId>,
     duplicates: OnceLock<FxHashSet<Guid>>,
 }
 
@@ -77,7 +79,8 @@ impl Fabric {
     }
 
     /// The nodes with this [name](Node::name) or description. If there are none, those with this
-    /// [host name](Node::host_name), in any letter case.
+    /// [host name](Node::host_name) in either, in any letter case. As a last resort, one of the two
+    /// host names may lack the other's domain.
     pub fn nodes_by_name(&self, name: &str) -> impl ExactSizeIterator<Item = Node<'_>> + Clone {
         let names = || {
             self.nodes().flat_map(|node| {
@@ -86,12 +89,25 @@ impl Fabric {
                 names.map(move |name| (name.trim().to_owned(), node.id()))
             })
         };
-        let hosts =
-            || self.nodes().filter_map(|node| Some((node.host_name()?.to_lowercase(), node.id())));
-        let ids = match look_up(&self.index.names, &name.trim().to_owned(), names) {
-            [] => look_up(&self.index.hosts, &name.trim().to_lowercase(), hosts),
-            ids => ids,
+        let hosts = || {
+            names().filter_map(|(name, id)| {
+                Some((host_in(&name, self.node(id).is_switch())?.to_lowercase(), id))
+            })
         };
+        let short_hosts =
+            || hosts().filter_map(|(host, id)| Some((without_domain(&host)?.to_owned(), id)));
+
+        let (index, host) = (&self.index, name.trim().to_lowercase());
+        let mut ids = look_up(&index.names, &name.trim().to_owned(), names);
+        if ids.is_empty() {
+            ids = look_up(&index.hosts, &host, hosts);
+        }
+        if ids.is_empty() {
+            ids = match without_domain(&host) {
+                Some(short) => look_up(&index.hosts, &short.to_owned(), hosts),
+                None => look_up(&index.short_hosts, &host, short_hosts),
+            };
+        }
         ids.iter().map(|&id| self.node(id))
     }
 
@@ -218,5 +234,21 @@ mod tests {
         let fabric = fabric.with_names(NameMap::from_iter([(guid, "login")]));
         assert_eq!(found(&fabric, "login"), ["login"]);
         assert_eq!(found(&fabric, "cpu1 HCA-1"), ["login"]);
+        assert_eq!(found(&fabric, "cpu1"), ["login"]);
+    }
+
+    #[test]
+    fn a_domain_may_be_left_out_on_either_side_but_may_not_differ() {
+        let mut sketch = Sketch::default();
+        let leaf = sketch.switch("leaf", 8);
+        let names = ["a mlx5_0", "a.lab mlx5_0", "b.lab.org mlx5_0", "c mlx5_0", "90.0.0.1 mlx5_0"];
+        (1..).zip(names).for_each(|(port, name)| _ = sketch.host(name, leaf, port));
+        let fabric = sketch.finish();
+        for (query, node) in [("a", 0), ("a.lab", 1), ("B", 2), ("c.lab.org", 3)] {
+            assert_eq!(found(&fabric, query), [names[node]], "{query}");
+        }
+        for query in ["b.example.org", "90"] {
+            assert_eq!(found(&fabric, query), [""; 0], "{query}");
+        }
     }
 }

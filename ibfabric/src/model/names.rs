@@ -61,6 +61,12 @@ pub(super) fn host_in(name: &str, is_switch: bool) -> Option<&str> {
     name.split_whitespace().next().filter(|_| !name.contains("Mellanox Technologies"))
 }
 
+/// A host name's first label, if it has more. An IP address has no domain.
+pub(super) fn without_domain(host: &str) -> Option<&str> {
+    let (short, _domain) = host.split_once('.')?;
+    short.contains(|c: char| !c.is_ascii_digit()).then_some(short)
+}
+
 /// Orders text as people do, with `node9` before `node10`.
 pub(crate) fn natural_order(mut a: &[u8], mut b: &[u8]) -> Ordering {
     let digits = |text: &[u8]| text.iter().take_while(|byte| byte.is_ascii_digit()).count();
