@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{Checker, Code, Coverage, Draft, Severity, rates};
 use crate::analyze::wording::{count, former_place};
-use crate::{Change, Fabric, Link, Node, Port, PortRates, PortState};
+use crate::{Change, Fabric, Link, Node, Port, PortRates, PortState, Unseen};
 
 /// This many changes of one kind are one finding.
 const MANY: usize = 4;
@@ -36,6 +36,14 @@ pub(super) fn check(checker: &mut Checker<'_>) -> Coverage {
             let cables = changes.iter().filter(|_| is_grave).filter_map(|change| cable(change));
             checker.explain(changes.iter().fold(draft, add), cables);
         }
+    }
+    let is_limited = [fabric, baseline].iter().any(|it| it.origin().max_hops.is_some());
+    if is_limited && !diff.unseen().is_empty() {
+        let draft =
+            Draft::new(Code::Changed, "what lies beyond the hop limit was not compared".into());
+        checker.add(
+            draft.severity(Severity::Info).evidence(diff.unseen().iter().map(Unseen::to_string)),
+        );
     }
     match diff.unseen() {
         _ if diff.is_complete() => Coverage::Whole,

@@ -55,7 +55,8 @@ impl<'a> Diff<'a> {
         self.changes.is_empty()
     }
 
-    /// Whether neither fabric has a gap, and no port's counters went unread in only the new one.
+    /// Whether neither fabric has a gap, and the new one's counters are neither older than the old
+    /// one's nor unread where those were read.
     pub fn is_complete(&self) -> bool {
         self.is_complete
     }

@@ -64,7 +64,16 @@ fn lids<'a>(after: &Side<'a>, diff: &mut Diff<'a>) {
 
 fn counters<'a>(after: &Side<'a>, diff: &mut Diff<'a>) {
     let sweeps = after.other.sweeps().last().zip(after.own.sweeps().last());
-    let Some((then, now)) = sweeps.filter(|(then, now)| then.time() < now.time()) else { return };
+    let Some((then, now)) = sweeps else { return };
+    if now.time() <= then.time() {
+        // The simulator's clock runs ahead, so its sweeps are in no order.
+        let is_simulated = after.own.origin().simulated || after.other.origin().simulated;
+        if now.time() < then.time() && !is_simulated {
+            diff.is_complete = false;
+            diff.unseen.push(Unseen::earlier());
+        }
+        return;
+    }
     let rates = Rates::between(after.own, then, now);
     let (mut grown, mut unread, mut stuck) = (vec![], vec![], vec![]);
     // Each run of the simulator starts its counters again, which is no sign of new errors.

@@ -6,7 +6,8 @@ use super::sentence::{group, places};
 use crate::{Link, Node, Port};
 
 /// Nodes, a cable or counters that one fabric has, and that the other could not see for a gap or
-/// for its hop limit; or errors that a saturated counter hides. `Display` gives a sentence.
+/// for its hop limit; errors that a saturated counter hides; or counters that were read in the wrong
+/// order. `Display` gives a sentence.
 #[derive(Clone, Debug)]
 pub struct Unseen<'a> {
     kind: Kind,
@@ -21,6 +22,7 @@ enum Kind {
     Cable,
     Counters,
     Stuck,
+    Earlier,
 }
 
 impl<'a> Unseen<'a> {
@@ -38,6 +40,10 @@ impl<'a> Unseen<'a> {
 
     pub(super) fn stuck(ports: Vec<Port<'a>>) -> Self {
         Self { kind: Kind::Stuck, ..Self::counters(ports) }
+    }
+
+    pub(super) fn earlier() -> Self {
+        Self { kind: Kind::Earlier, ..Self::counters(Vec::new()) }
     }
 
     /// Whether its nodes and ports are those of the old fabric, and not of the new.
@@ -67,6 +73,9 @@ impl fmt::Display for Unseen<'_> {
             Kind::Cable => write!(f, "the cable {} <-> {} {seen}", self.ports[0], self.ports[1]),
             Kind::Stuck => {
                 write!(f, "saturated counters hide any new errors of {}", places(&self.ports))
+            }
+            Kind::Earlier => {
+                f.write_str("no counters were compared, as the new ones were read before the old")
             }
             Kind::Counters => {
                 write!(f, "the counters of {} could not be read", places(&self.ports))

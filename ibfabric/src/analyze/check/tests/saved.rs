@@ -56,3 +56,12 @@ fn an_sm_key_is_neither_collected_nor_loaded() {
         assert!(fabric.master().is_some() && !fabric.to_json().unwrap().contains("edededed"));
     }
 }
+
+#[test]
+fn a_baseline_names_what_a_hop_limit_kept_from_being_compared() {
+    let options = crate::DiscoverOptions::default().max_hops(2);
+    let near = scanner(small()).discover_with(&options).unwrap();
+    let report = near.check(&CheckOptions::default().baseline(small().survey()));
+    assert!(!report.has_faults() && report.is_complete(), "{report}");
+    assert!(only(&report, Code::Changed).evidence().any(|it| it.contains("leaf2")), "{report}");
+}

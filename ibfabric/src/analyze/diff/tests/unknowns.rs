@@ -126,3 +126,16 @@ fn a_saturated_link_error_is_named_as_hiding_new_ones() {
     assert_eq!(lines(&old, &new), ["saturated counters hide any new errors of leaf1 port 4"]);
     assert!(new.diff(&old).is_empty());
 }
+
+#[test]
+fn counters_in_the_wrong_order_are_not_passed_over_in_silence() {
+    let mut scanner = scanner(Simulator::new(demo()).unwrap());
+    let [mut first, mut second] = [(); 2].map(|()| scanner.survey().unwrap());
+    (first.origin.simulated, second.origin.simulated) = (false, false);
+    assert_eq!(
+        lines(&second, &first),
+        ["no counters were compared, as the new ones were read before the old"]
+    );
+    assert!(!first.diff(&second).is_complete());
+    assert!(second.diff(&first).is_complete() && first.diff(&first).is_complete());
+}
