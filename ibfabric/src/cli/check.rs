@@ -23,7 +23,7 @@ pub(super) struct Args {
     #[arg(short, long, value_name = "N", default_value_t = 0, conflicts_with = "load")]
     count: u32,
     /// Judge old errors by this file, in the format of ibqueryerrors
-    #[arg(long, value_name = "FILE")]
+    #[arg(short = 'T', long, value_name = "FILE")]
     threshold_file: Option<PathBuf>,
 }
 

@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::time::Duration;
 
+use ibmad::Failure;
 use serde::Serialize;
 
 use super::{Session, Verdict, seconds, warn};
@@ -58,6 +59,14 @@ pub(super) fn warn_of_unread(verb: &str, unread: &[(Port<'_>, NoReading)]) {
         return warn(format_args!("cannot {verb} counters: {reason}. Start one, such as opensm."));
     }
     unread_lines(unread).for_each(|line| warn(format_args!("cannot {verb} {line}")));
+}
+
+/// When most ports are silent, the fault is more likely in how they were asked.
+pub(super) fn warn_if_most_are_silent(unread: &[(Port<'_>, NoReading)], asked: usize) {
+    let silent = unread.iter().filter(|(_, why)| *why == NoReading::Failed(Failure::Timeout));
+    if silent.count() * 2 > asked.max(2) {
+        warn("most ports gave no answer: are --sl and --pkey-index right for this fabric?");
+    }
 }
 
 /// One run of the command on its fabric.
@@ -196,6 +205,7 @@ impl Run<'_> {
         }
         out.flush()?;
         warn_of_unread("read", &unread);
+        warn_if_most_are_silent(&unread, self.ports.len() * tables.len());
         Ok(())
     }
 }

@@ -3,7 +3,7 @@
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
-use super::counters::{stored, warn_of_unread};
+use super::counters::{stored, warn_if_most_are_silent, warn_of_unread};
 use super::{Session, Verdict, warn};
 use crate::format::ErrorReport;
 use crate::{Counter, CounterOptions, ErrorCheck, Result, Thresholds};
@@ -60,6 +60,7 @@ impl Args {
         if session.global.json || !sweep.is_routed() {
             warn_of_unread("read", check.unread());
         }
+        warn_if_most_are_silent(check.unread(), fabric.ports().filter(|it| it.has_link()).count());
         let stuck = check.exceeded().iter().filter(|(_, excess)| excess.saturated).count();
         if check.has_faults() {
             warn("errors may be old: `ibfabric counters --interval 10` shows which are growing");

@@ -12,6 +12,7 @@ use serde::Serialize;
 use signal_hook::consts::SIGINT;
 
 use super::output::{Output, Verdict, warn};
+use crate::analyze::wording::list;
 use crate::sim::Simulator;
 use crate::{Cancel, DiscoverOptions, Error, Fabric, NameMap, Options, Progress, Result, Scanner};
 
@@ -163,6 +164,10 @@ impl Session {
             _ => Simulator::new(load(source)?)?,
         };
         warn(format_args!("simulating {}; no real fabric is read", source.display()));
+        let apart: Vec<_> = simulator.out_of_reach().collect();
+        if !apart.is_empty() {
+            warn(format_args!("not cabled to the local port, and so left out: {}", list(apart)));
+        }
         Ok(Some(simulator))
     }
 

@@ -8,7 +8,7 @@ use ibmad::{Address, Failure};
 
 use super::Scanner;
 use crate::model::guid_in;
-use crate::{Error, Lid, Result};
+use crate::{Error, Lid, Port, Result};
 
 /// How to ping.
 #[derive(Clone, Debug)]
@@ -148,6 +148,13 @@ impl Scanner {
         }
         let fabric = self.discover()?;
         let port = fabric.find_port(target)?;
-        port.lid().filter(|lid| lid.is_unicast()).ok_or_else(|| no_lid(port))
+        let lid = port.lid().filter(|lid| lid.is_unicast()).ok_or_else(|| no_lid(port))?;
+        let is_rival = |it: &Port| it.uses_its_lid() && it.first_plane() != port.first_plane();
+        if let Some(rival) = fabric.ports_by_lid(lid).find(is_rival) {
+            return Err(Error::Invalid(format!(
+                "{port} shares LID {lid} with {rival}, so an answer would not say whose it is"
+            )));
+        }
+        Ok(lid)
     }
 }

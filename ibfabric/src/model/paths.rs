@@ -55,6 +55,10 @@ impl Paths {
         self
     }
 
+    pub(crate) fn reaches(&self, node: Node<'_>) -> bool {
+        node.id() == self.start || self.via[node.id().index()].is_some()
+    }
+
     /// Whether a port is the start's, or that of a switch that is reached.
     pub(crate) fn can_leave_by(&self, port: Port<'_>) -> bool {
         match port.node() {

@@ -117,6 +117,13 @@ impl<'a> Port<'a> {
         self.node().end_ports().find(is_same).unwrap_or(self)
     }
 
+    /// A port that waits for a subnet manager may still show the LID that it had elsewhere.
+    pub(crate) fn uses_its_lid(self) -> bool {
+        let is_active = |port: Port| port.state().is_none_or(|state| state == PortState::Active);
+        self.lids().is_some()
+            && if self.number() == 0 { self.node().ports().any(is_active) } else { is_active(self) }
+    }
+
     /// Whether it is a further plane of an earlier port.
     pub(crate) fn is_extra_plane(self) -> bool {
         let first = self.first_plane();

@@ -4,7 +4,7 @@ use ibmad::wire::{
     Capabilities, Lid, MlnxExtPortInfo, Mtu, NodeDescription, NodeInfo, PhysState, PortInfo,
     PortState, Speed, SwitchInfo, Width, Widths,
 };
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{Fabric, Guid, Node, NodeId, Port, PortId, Unread};
 
@@ -18,6 +18,8 @@ pub(super) fn equip(fabric: &mut Fabric, local: PortId) {
     let sm_lid = fabric.port(local).lids().map_or(Lid(0), |lids| Lid(*lids.start()));
     let lids = fabric.nodes().flat_map(Node::end_ports).filter_map(Port::lids);
     let top = Lid(lids.map(|lids| *lids.end()).max().unwrap_or(0));
+
+    fill_in_speeds(fabric);
 
     for id in (0..fabric.nodes.len()).map(NodeId::new) {
         let node = fabric.node(id);
@@ -54,6 +56,19 @@ pub(super) fn equip(fabric: &mut Fabric, local: PortId) {
         }
     }
     fabric.decode();
+}
+
+/// A cable whose speed is not recorded gets the most common one, and so does not look degraded.
+fn fill_in_speeds(fabric: &mut Fabric) {
+    let mut counts = FxHashMap::<Speed, usize>::default();
+    fabric.ports().filter_map(Port::speed).for_each(|speed| *counts.entry(speed).or_default() += 1);
+    let usual = counts.into_iter().max_by_key(|&(speed, count)| (count, u16::from(speed)));
+    for id in (0..fabric.ports.len()).map(PortId::new) {
+        let port = fabric.port(id);
+        if let (None, None, Some(peer)) = (port.speed(), port.info(), port.peer()) {
+            fabric.port_mut(id).speed = peer.speed().or(usual.map(|(speed, _)| speed));
+        }
+    }
 }
 
 fn node_info(node: Node<'_>) -> NodeInfo {
@@ -109,12 +124,8 @@ fn port_info(port: Port<'_>, has_link: bool, sm_lid: Lid, is_local: bool) -> Por
         .set_operational_vls(4)
         .set_hoq_life(16)
         .set_vl_stall_count(7);
-    let rate = port.link().and_then(|link| link.rate());
-    set_rate(
-        &mut info,
-        port.width().or(rate.map(|rate| rate.width)).unwrap_or(Width::X4),
-        port.speed().or(rate.map(|rate| rate.speed)).unwrap_or(Speed::Sdr),
-    );
+    let width = port.width().or_else(|| port.peer()?.width()).unwrap_or(Width::X4);
+    set_rate(&mut info, width, port.speed().unwrap_or(Speed::Sdr));
     info
 }
 

@@ -94,6 +94,11 @@ impl Simulator {
         }
     }
 
+    /// The nodes that no chain of cables joins to the local port, and that nothing will find.
+    pub fn out_of_reach(&self) -> impl Iterator<Item = Node<'_>> {
+        self.fabric.nodes().filter(|&node| !self.paths.reaches(node))
+    }
+
     /// The device that it is attached to, as [`Stat::read`] would give it.
     pub fn stat(&self) -> Stat {
         let (port, local) = (self.fabric.port(self.local), self.local());

@@ -203,3 +203,11 @@ fn a_description_stays_text() {
         assert!(!stdout.contains(['\x1b', '\u{9b}', '\x07']), "{args}");
     }
 }
+
+#[test]
+fn silence_of_most_ports_points_at_the_sending_flags() {
+    for subcommand in ["errors", "counters --all"] {
+        let hints = |flags| run(&format!("{subcommand} --sim demo {flags}")).2.contains("--sl and");
+        assert_eq!((hints("--pkey-index 99"), hints("")), (true, false), "{subcommand}");
+    }
+}

@@ -108,3 +108,24 @@ fn a_description_cannot_command_the_terminal() {
         assert!(stdout.contains("[2J") && !stdout.contains(['\x1b', '\u{9b}', '\x07']), "{args}");
     }
 }
+
+#[test]
+fn ping_refuses_a_name_whose_lid_another_host_would_answer_for() {
+    let shared = |text: String| text.replace("lid 9 ", "lid 8 ");
+    let (status, stdout, stderr) = run_on(shared, "ping node06 --sim file");
+    assert_eq!((status, stdout.as_str()), (2, ""));
+    assert!(stderr.contains("node06 mlx5_0 port 1 shares LID 8 with node05"), "{stderr}");
+}
+
+#[test]
+fn a_link_of_unknown_speed_is_judged_by_its_width_and_leaves_the_stage_partial() {
+    let unknown = |text: String| text.replace("1xHDR", "1x???");
+    let (status, stdout, _) = run_on(unknown, "check --load file");
+    assert!(status == 1 && stdout.contains("node29 mlx5_0 port 1 runs on one lane"), "{stdout}");
+
+    let wide = |text: String| text.replace("1xHDR", "4x???");
+    let (status, stdout, _) = run_on(wide, "check --load file");
+    assert!(status == 3 && stdout.contains("the rate of 1 link is not known"), "{stdout}");
+    let (status, stdout, _) = run_on(wide, "check --sim file");
+    assert_eq!(status, 0, "{stdout}");
+}

@@ -163,3 +163,11 @@ fn json_escapes_what_could_command_a_terminal() {
 fn an_empty_host_name_is_a_mistake_and_no_broken_cable() {
     assert_eq!(finish(command("why --sim demo").arg("")).0, 2);
 }
+
+#[test]
+fn a_simulation_names_the_nodes_that_it_cannot_reach() {
+    let island = |text: String| text + "\nSwitch 8 \"S-0000000000000099\" # \"island\"\n";
+    let (status, stdout, stderr) = run_on(island, "nodes --sim file");
+    assert_eq!((status, stdout.lines().count()), (0, 39), "{stderr}");
+    assert!(stderr.contains("left out: island"), "{stderr}");
+}

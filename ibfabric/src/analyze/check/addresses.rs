@@ -57,15 +57,8 @@ pub(super) fn check_guids(checker: &mut Checker<'_>) -> Coverage {
     coverage
 }
 
-/// A port that waits for a subnet manager may still show the LID that it had elsewhere.
-fn uses_its_lid(port: Port<'_>) -> bool {
-    let is_active = |port: Port| port.state().is_none_or(|state| state == PortState::Active);
-    port.lids().is_some()
-        && if port.number() == 0 { port.node().ports().any(is_active) } else { is_active(port) }
-}
-
 pub(super) fn check_lids(checker: &mut Checker<'_>) -> Coverage {
-    let ports = checker.fabric.nodes().flat_map(Node::end_ports).filter(|&it| uses_its_lid(it));
+    let ports = checker.fabric.nodes().flat_map(Node::end_ports).filter(|it| it.uses_its_lid());
     let mut ranges: Vec<_> = ports.filter_map(|port| Some((port.lids()?, port))).collect();
     if ranges.is_empty() {
         return Coverage::NoData("no LID is in use".into());
@@ -112,7 +105,7 @@ pub(super) fn check_capacity(checker: &mut Checker<'_>) -> Coverage {
     if !checker.has_attributes() {
         return Coverage::not_collected("switch settings were");
     }
-    let ports = fabric.nodes().flat_map(Node::end_ports).filter(|&port| uses_its_lid(port));
+    let ports = fabric.nodes().flat_map(Node::end_ports).filter(|port| port.uses_its_lid());
     let Some(top) = ports.filter_map(|port| Some(*port.lids()?.end())).max() else {
         return Coverage::NoData("no LID is in use".into());
     };

@@ -3,13 +3,13 @@
 //! What a port says it supports is a poor guide, as cables, splitters and settings allow less.
 //! So a link is compared with the others between the same kinds of device, in the same roles.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
 
 use super::{Checker, Code, Coverage, Draft, Severity};
 use crate::analyze::wording::count;
-use crate::{Link, Node, Rate, Width};
+use crate::{Link, Node, Port, Rate, Width};
 
 /// This many links that are alike, and slow alike, are one finding.
 const MANY: usize = 4;
@@ -28,6 +28,10 @@ fn gbps(rate: Rate) -> f64 {
     rate.data_gbps().unwrap_or(0.0)
 }
 
+fn width(link: Link<'_>) -> Option<Width> {
+    link.ends().into_iter().find_map(Port::width).filter(|it| !matches!(it, Width::Unknown(_)))
+}
+
 /// The best that both ends say they support.
 fn best(link: Link<'_>) -> Option<Rate> {
     Some(Rate { width: link.best_width()?, speed: link.best_speed()? })
@@ -41,15 +45,24 @@ pub(super) fn check(checker: &mut Checker<'_>) -> Coverage {
         (node.is_switch(), is_leaf[node.id().index()], node.vendor_id(), node.device_id(), ports)
     };
     let mut likes = BTreeMap::<_, Like>::new();
+    let (mut unrated, mut wide) = (Vec::new(), BTreeSet::new());
     for link in fabric.links() {
-        let Some(rate) = link.rate().filter(|rate| rate.data_gbps().is_some()) else { continue };
         let [a, b] = link.ends().map(|end| end.node());
         let is_in_chassis = a.system_guid().is_some() && a.system_guid() == b.system_guid();
-        let like = likes.entry((kind(a).min(kind(b)), kind(a).max(kind(b)), is_in_chassis));
-        like.or_default().entry(rate).or_default().push(link);
+        let like = (kind(a).min(kind(b)), kind(a).max(kind(b)), is_in_chassis);
+        match link.rate().filter(|rate| rate.data_gbps().is_some()) {
+            Some(rate) => likes.entry(like).or_default().entry(rate).or_default().push(link),
+            None => unrated.push((like, link)),
+        }
+        wide.extend(width(link).is_some_and(|width| width != Width::X1).then_some(like));
     }
-    if likes.is_empty() {
+    if likes.is_empty() && unrated.iter().all(|&(_, link)| width(link).is_none()) {
         return Coverage::not_collected("link rates were");
+    }
+    for &(like, link) in &unrated {
+        if width(link) == Some(Width::X1) && wide.contains(&like) {
+            report_one_lane(checker, link);
+        }
     }
 
     let mut below_best = BTreeMap::<_, usize>::new();
@@ -86,7 +99,20 @@ pub(super) fn check(checker: &mut Checker<'_>) -> Coverage {
             .evidence(below_best.into_iter().map(line)),
         );
     }
-    Coverage::Whole
+    match unrated.len() {
+        0 => Coverage::Whole,
+        links => Coverage::Partial(format!("the rate of {} is not known", count(links, "link"))),
+    }
+}
+
+/// Older stock tools print a speed that they do not know as `???`, but the width still tells.
+fn report_one_lane(checker: &mut Checker<'_>, link: Link<'_>) {
+    let summary = format!("{link} runs on one lane");
+    if let Some((_, summary)) = checker.unexplained(link.ends()[0], summary) {
+        let draft =
+            Draft::new(Code::LinkDegraded, summary).evidence(["others like it are wider".into()]);
+        checker.explain(draft.action(ACTION), link.ends());
+    }
 }
 
 /// Why the links at a rate should be faster, if they should.
