@@ -6,20 +6,22 @@ import operator
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, SupportsIndex, Union
 
 from . import _native, _show
 from ._arguments import StrPath, Thresholds, limits
 from ._counters import Rates, Sweep
 from ._diagnosis import Manager, Report
 from ._diff import Diff
-from ._errors import FabricWarning, IncompleteWarning, warn
+from ._errors import FabricWarning, IncompleteWarning, InvalidError, warn
 from ._model import Gap, Link, Node, Port
 from ._show import Svg
 from ._table import Table
 
 if TYPE_CHECKING:
     import networkx
+
+Target = Union[str, int, Node, Port]
 
 
 class Fabric:
@@ -203,10 +205,16 @@ def _unpickle(snapshot: bytes) -> Fabric:
     return Fabric(_native.Fabric.from_bytes(snapshot))
 
 
-def query(key: str | int) -> str:
+def query(key: Target) -> str:
     """The text by which the library finds a node. A number too large for a LID is a GUID."""
     if isinstance(key, str):
         return key
+    if isinstance(key, (Node, Port)):
+        if key.guid is None:
+            raise InvalidError(f"the GUID of {key} is not known")
+        return key.guid
+    if not isinstance(key, SupportsIndex):
+        raise TypeError(f"expected a name, a GUID, a LID, a Node or a Port, and got {key!r}")
     number = operator.index(key)
     return f"{number:#018x}" if number > 0xFFFF else str(number)
 

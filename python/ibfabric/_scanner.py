@@ -9,9 +9,10 @@ from . import _native
 from ._arguments import StrPath, Thresholds, seconds, within
 from ._counters import Rates, SkippedPort, Sweep, warn_of
 from ._diagnosis import Diagnosis, Manager, Pings, Report, Trace
-from ._errors import IncompleteWarning, InvalidError, warn
-from ._fabric import Fabric, announced, given, query, rules
+from ._errors import FabricWarning, IncompleteWarning, InvalidError, warn
+from ._fabric import Fabric, Target, announced, given, query, rules
 from ._local import LocalPort, Stat
+from ._model import Port
 from ._progress import Progress, Watcher
 from ._queries import Client
 from ._table import Table
@@ -73,6 +74,8 @@ class Scanner(Client):
         watcher = Watcher(progress)
         super().__init__(_native.Scanner(_source(sim), settings, node_name_map, watcher), watcher)
         self._name = f"{self.local_port}{'' if sim is None else ', simulated'}"
+        if apart := self._native.out_of_reach():
+            warn(FabricWarning, "not cabled to the local port, and so left out", apart)
 
     def close(self) -> None:
         """Give the port back. A call that is running in another thread is stopped."""
@@ -149,8 +152,8 @@ class Scanner(Client):
 
     def why(
         self,
-        host: str | int,
-        peer: str | int | None = None,
+        host: Target,
+        peer: Target | None = None,
         *,
         baseline: Fabric | StrPath | None = None,
         interval: float = 1.0,
@@ -166,14 +169,14 @@ class Scanner(Client):
         announced(diagnosis.fabric)
         return diagnosis
 
-    def trace(self, source: str | int, destination: str | int) -> Trace:
+    def trace(self, source: Target, destination: Target) -> Trace:
         """Follow the switches' forwarding tables from one port to another."""
         with self._call() as native:
             trace = native.trace(query(source), query(destination))
         announced(trace.fabric)
         return trace
 
-    def ping(self, target: str | int, *, count: int = 3, interval: float = 1.0) -> Pings:
+    def ping(self, target: Target, *, count: int = 3, interval: float = 1.0) -> Pings:
         """Ping a host that runs `serve_pings`, `ibfabric ping --serve` or `ibping -S`."""
         within("count", count, 1, 2**32)
         with self._call() as native:
@@ -187,7 +190,7 @@ class Scanner(Client):
     def counters(
         self,
         fabric: Fabric,
-        node: str | int | None = None,
+        node: Target | None = None,
         port: int | None = None,
         *,
         details: bool = False,
@@ -198,6 +201,10 @@ class Scanner(Client):
         """
         if node is None and port is not None:
             raise InvalidError("a port number needs a node")
+        if isinstance(node, Port):
+            if port not in (None, node.number):
+                raise InvalidError(f"{node} is not port {port}")
+            port, node = node.number, node.node
         scope = None if node is None else query(node), within("port", port, 0, 254)
         with self._call() as native:
             sweep = Sweep(native.counters(fabric._native, scope, details), fabric)
@@ -207,7 +214,7 @@ class Scanner(Client):
     def rates(
         self,
         fabric: Fabric,
-        node: str | int | None = None,
+        node: Target | None = None,
         port: int | None = None,
         *,
         interval: float = 1.0,

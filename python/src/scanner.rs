@@ -63,8 +63,9 @@ impl Source {
     }
 }
 
+/// A scanner, and the names of the simulated nodes that it cannot reach.
 #[pyclass(module = "ibfabric._native")]
-pub(crate) struct Scanner(Worker);
+pub(crate) struct Scanner(Worker, Vec<String>);
 
 #[pymethods]
 impl Scanner {
@@ -78,13 +79,21 @@ impl Scanner {
     ) -> PyResult<Self> {
         let open = || {
             let (options, names) = (settings.into(), name_map(names)?);
-            let scanner = match source.simulator()? {
+            let simulator = source.simulator()?;
+            let apart = simulator.iter().flat_map(Simulator::out_of_reach);
+            let apart = apart.map(|node| node.to_string()).collect();
+            let scanner = match simulator {
                 Some(simulator) => ibfabric::Scanner::simulate(simulator, options),
                 None => ibfabric::Scanner::open(options),
             };
-            scanner.map(|scanner| scanner.with_names(names))
+            scanner.map(|scanner| (scanner.with_names(names), apart))
         };
-        Ok(Self(Worker::new(detached(py, open)?, watch)))
+        let (scanner, apart) = detached(py, open)?;
+        Ok(Self(Worker::new(scanner, watch), apart))
+    }
+
+    fn out_of_reach(&self) -> Vec<String> {
+        self.1.clone()
     }
 
     fn close(&mut self, py: Python<'_>) {

@@ -99,3 +99,23 @@ def test_the_command_stops_at_ctrl_c_without_a_traceback():
         errors = process.communicate(timeout=120)[1]
     assert process.returncode == 130
     assert b"Traceback" not in errors
+
+
+def test_a_node_or_a_port_stands_for_itself(scanner, demo):
+    host, leaf = demo["node07"], demo["leaf1"]
+    assert scanner.why(host).climbs[0].port.node.name == "node07 mlx5_0"
+    assert scanner.ping(host.ports[1], count=1).host == "node07"
+    assert [hop.entry.node.name for hop in scanner.trace(host, leaf).hops] == ["leaf1"]
+    assert len(scanner.counters(demo, leaf)) == sum(1 for it in leaf.ports.values() if it.peer)
+    assert [str(it.port) for it in scanner.counters(demo, leaf.ports[4])] == ["leaf1 port 4"]
+    with pytest.raises(ibfabric.InvalidError, match="leaf1 port 4 is not port 5"):
+        scanner.counters(demo, leaf.ports[4], 5)
+    with pytest.raises(TypeError, match="expected a name"):
+        scanner.why(demo.links[0])
+
+
+def test_a_simulation_names_the_nodes_that_it_cannot_reach(demo, tmp_path):
+    path = tmp_path / "island.topo"
+    path.write_text(demo.to_topology() + '\nSwitch 8 "S-0000000000000099" # "island"\n')
+    with pytest.warns(ibfabric.FabricWarning, match="left out\n  island"):
+        assert len(ibfabric.discover(sim=path).nodes) == len(demo.nodes)
