@@ -10,7 +10,8 @@ use crate::{Error, Fabric, Gap, Guid, Lid, NameMap, NodeId, Port, PortId, Result
 
 /// Reads a topology file. Foreign lines may stand before the first node and after the last.
 pub(crate) fn read(bytes: &[u8]) -> Result<Fabric> {
-    let mut reader = Reader::new();
+    // Each port's line has two numbers in brackets.
+    let mut reader = Reader::new(bytes.iter().filter(|&&byte| byte == b'[').count() / 2);
     let mut foreign = None;
     for (number, text) in file::lines(bytes) {
         let expected = |what| Error::format(number, format!("expected {what}"));
@@ -66,13 +67,17 @@ fn quoted(id: &[u8]) -> String {
 }
 
 impl<'a> Reader<'a> {
-    fn new() -> Self {
+    /// Room is made at once, as growing by steps would copy a large fabric several times.
+    fn new(port_lines: usize) -> Self {
+        let (mut fabric, port_lines) = (Fabric::empty(), port_lines.min(Fabric::MAX_PORTS));
+        // Some ports have no cable, and so no line.
+        fabric.ports.reserve_exact(port_lines + port_lines / 8);
         Self {
-            fabric: Fabric::empty(),
+            fabric,
             ids: FxHashMap::default(),
             preamble: Preamble::default(),
             current: None,
-            cables: Vec::new(),
+            cables: Vec::with_capacity(port_lines),
             gaps: Vec::new(),
             start: None,
             long_names: Vec::new(),
