@@ -46,11 +46,13 @@ fn encoding(criterion: &mut Criterion) {
     assert_eq!(benches::directed_smp(&path, 7, 99).bytes(), library.encode(&mut rpc, &mut route));
 
     let mut group = criterion.benchmark_group("encode a directed-route SMP");
+    // By reference on both sides, for the same reason.
     group.bench_function("ibmad", |bencher| {
-        bencher.iter(|| benches::directed_smp(black_box(&path), black_box(7), black_box(99)));
+        let encode = || benches::directed_smp(black_box(&path), black_box(7), black_box(99));
+        bencher.iter(|| _ = black_box(&encode()));
     });
     group.bench_function("libibmad", |bencher| {
-        bencher.iter(|| library.encode(&mut rpc, &mut route));
+        bencher.iter(|| _ = black_box(&library.encode(&mut rpc, &mut route)));
     });
 }
 

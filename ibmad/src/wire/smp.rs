@@ -17,6 +17,8 @@ impl Mad {
         let mut mad = Self::new(Class::SMP_DIRECTED, 1, Method::GET, attribute, modifier);
         mad.header_mut().set_class_specific(path.ports().len() as u16);
         mad.bytes_mut()[DR_LIDS].fill(0xff);
+        // These are zero already, but saying so saves the compiler a copy through a temporary.
+        mad.bytes_mut()[DR_LIDS.end..HOPS.start].fill(0);
         mad.bytes_mut()[HOPS].copy_from_slice(path.padded());
         mad
     }
