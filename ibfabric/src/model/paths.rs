@@ -45,7 +45,7 @@ impl Paths {
         let mut line: VecDeque<_> = exits.filter(|&exit| self.can_leave_by(exit)).collect();
         while let Some(exit) = line.pop_front() {
             let Some(next) = exit.peer().map(Port::node) else { continue };
-            if next.id() != self.start && self.via[next.id().index()].is_none() && allows(exit) {
+            if !self.reaches(next) && allows(exit) {
                 self.via[next.id().index()] = Some(exit.id());
                 if next.is_switch() {
                     line.extend(next.ports());
@@ -63,7 +63,7 @@ impl Paths {
     pub(crate) fn can_leave_by(&self, port: Port<'_>) -> bool {
         match port.node() {
             node if node.id() == self.start => self.end.is_none_or(|it| it == port.end_port().id()),
-            node => node.is_switch() && self.via[node.id().index()].is_some(),
+            node => node.is_switch() && self.reaches(node),
         }
     }
 
