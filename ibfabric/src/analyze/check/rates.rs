@@ -3,6 +3,7 @@
 //! What a port says it supports is a poor guide, as cables, splitters and settings allow less.
 //! So a link is compared with the others between the same kinds of device, in the same roles.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
@@ -44,23 +45,27 @@ pub(super) fn check(checker: &mut Checker<'_>) -> Coverage {
         let ports = if node.is_switch() { node.num_ports() } else { 0 };
         (node.is_switch(), is_leaf[node.id().index()], node.vendor_id(), node.device_id(), ports)
     };
-    let mut likes = BTreeMap::<_, Like>::new();
-    let (mut unrated, mut wide) = (Vec::new(), BTreeSet::new());
-    for link in fabric.links() {
+    let like_of = |link: Link| {
         let [a, b] = link.ends().map(|end| end.node());
         let is_in_chassis = a.system_guid().is_some() && a.system_guid() == b.system_guid();
-        let like = (kind(a).min(kind(b)), kind(a).max(kind(b)), is_in_chassis);
+        (kind(a).min(kind(b)), kind(a).max(kind(b)), is_in_chassis)
+    };
+    let (mut likes, mut unrated) = (BTreeMap::<_, Like>::new(), Vec::new());
+    for link in fabric.links() {
         match link.rate().filter(|rate| rate.data_gbps().is_some()) {
-            Some(rate) => likes.entry(like).or_default().entry(rate).or_default().push(link),
-            None => unrated.push((like, link)),
+            Some(rate) => {
+                likes.entry(like_of(link)).or_default().entry(rate).or_default().push(link)
+            }
+            None => unrated.push(link),
         }
-        wide.extend(width(link).is_some_and(|width| width != Width::X1).then_some(like));
     }
-    if likes.is_empty() && unrated.iter().all(|&(_, link)| width(link).is_none()) {
+    if likes.is_empty() && unrated.iter().all(|&link| width(link).is_none()) {
         return Coverage::not_collected("link rates were");
     }
-    for &(like, link) in &unrated {
-        if width(link) == Some(Width::X1) && wide.contains(&like) {
+    let is_wide = |link: &Link| width(*link).is_some_and(|width| width != Width::X1);
+    let wide = LazyCell::new(|| BTreeSet::from_iter(fabric.links().filter(is_wide).map(like_of)));
+    for &link in &unrated {
+        if width(link) == Some(Width::X1) && wide.contains(&like_of(link)) {
             report_one_lane(checker, link);
         }
     }
