@@ -6,7 +6,7 @@ import operator
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 from functools import cached_property
-from typing import TYPE_CHECKING, SupportsIndex, Union
+from typing import TYPE_CHECKING, Union
 
 from . import _native, _show
 from ._arguments import StrPath, Thresholds, limits
@@ -213,9 +213,11 @@ def query(key: Target) -> str:
         if key.guid is None:
             raise InvalidError(f"the GUID of {key} is not known")
         return key.guid
-    if not isinstance(key, SupportsIndex):
-        raise TypeError(f"expected a name, a GUID, a LID, a Node or a Port, and got {key!r}")
-    number = operator.index(key)
+    try:
+        number = operator.index(key)
+    except TypeError:
+        message = f"expected a name, a GUID, a LID, a Node or a Port, and got {key!r}"
+        raise TypeError(message) from None
     return f"{number:#018x}" if number > 0xFFFF else str(number)
 
 
