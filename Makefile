@@ -1,4 +1,4 @@
-.PHONY: test lint rust-test bench bench-hca fuzz bindings packages
+.PHONY: test lint rust-test bench bench-hca fuzz freeze bindings packages
 .PHONY: python python-lint python-test install-test bench-python
 
 # What the tests need, by its names in Debian 12. tests/unpack-debian fetches the rest.
@@ -84,9 +84,20 @@ bench-python: .venv/ready
 	VIRTUAL_ENV="$(CURDIR)/.venv" .venv/bin/maturin develop --locked --release
 	cargo run --release --package benches --bin python -- "$(CURDIR)/.venv/bin/python" "$(FABRIC)"
 
+# Records what a release promises, in a new folder: make freeze RELEASE=abc1234
+freeze: python
+	$(if $(RELEASE),,$(error name the release with RELEASE=COMMIT))
+	test ! -e released/$(RELEASE)
+	rm -rf target/tmp/freeze
+	cargo test --workspace --test gates
+	.venv/bin/pytest python/tests/test_released.py
+	cargo run -- snapshot --sim demo target/tmp/freeze/demo.json.gz
+	cd target/tmp/freeze && sha256sum * > ../SHA256SUMS && mv ../SHA256SUMS .
+	cp -r target/tmp/freeze released/$(RELEASE)
+
 # Writes ibmad-sys's bindings again, from the installed header.
 bindings: packages
-	WRITE_BINDINGS=1 cargo test --package rigs --test rigs bindings::
+	UPDATE_EXPECT=1 cargo test --package rigs --test rigs bindings::
 
 packages:
 	@command -v apt-get >/dev/null || { \

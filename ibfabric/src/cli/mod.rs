@@ -18,7 +18,7 @@ mod why;
 
 use std::ffi::OsString;
 
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, CommandFactory, Parser, Subcommand};
 
 use crate::Result;
 use output::{Verdict, warn};
@@ -93,6 +93,11 @@ fn subcommand_first(args: impl IntoIterator<Item = OsString>) -> Vec<OsString> {
         args[1..=index].rotate_right(1);
     }
     args
+}
+
+/// The subcommands and their flags.
+pub fn command() -> clap::Command {
+    Cli::command()
 }
 
 /// Runs the command with these arguments, of which the first is its name. Returns the exit status.

@@ -1,6 +1,5 @@
 //! The committed bindings are what bindgen makes of the installed `umad.h`.
-
-use std::{env, fs};
+//! `make bindings` writes them again.
 
 const BINDINGS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../ibmad-sys/src/bindings.rs");
 
@@ -39,11 +38,5 @@ fn committed_bindings_match_the_header() {
         .generate()
         .expect("bindgen needs libclang-dev and libibumad-dev")
         .to_string();
-    if env::var_os("WRITE_BINDINGS").is_some() {
-        fs::write(BINDINGS, &generated).unwrap();
-    }
-    assert!(
-        fs::read_to_string(BINDINGS).unwrap() == generated,
-        "the bindings are stale: run `make bindings`"
-    );
+    expect_test::expect_file![BINDINGS].assert_eq(&generated);
 }

@@ -1,7 +1,6 @@
 //! `v1.json` is a file of version 1 that every later release must open.
 //!
-//! `WRITE_FIXTURE=1 cargo test --package ibfabric --lib writes_the_fixture` writes it from
-//! [`fabric`]. Once a release has shipped it, keep it as it is, and write a new file beside it.
+//! A release wrote it from [`fabric`], so it never changes: `released/` has its checksum.
 
 use std::time::{Duration, UNIX_EPOCH};
 
@@ -66,10 +65,6 @@ fn backdated(sweep: &Sweep, by: Duration) -> Sweep {
 
 #[test]
 fn this_release_writes_the_fixtures_sections() {
-    if std::env::var_os("WRITE_FIXTURE").is_some() {
-        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/src/format/snapshot/tests/v1.json");
-        return fabric().save(path).unwrap();
-    }
     let fixture: Value = serde_json::from_str(V1).unwrap();
     for (name, section) in tree(&fabric()).as_object().unwrap() {
         assert!(fixture.get(name).is_some(), "v1.json lacks {name}");

@@ -1,0 +1,104 @@
+//! The fields of each JSON report with their types, and the columns of the CSV.
+
+use std::fs;
+
+use rigs::Program;
+use serde_json::Value;
+
+use crate::listing::{Listing, assert_kept};
+use crate::snapshots::V1;
+use crate::workspace;
+
+/// `sick.json` has a gap, unread counters and duplicate GUIDs, so that few fields stay null.
+const REPORTS: [&str; 33] = [
+    "check --sim demo",
+    "check --load sick.json",
+    "counters --sim demo --details",
+    "counters --sim demo --interval 1",
+    "counters --load sick.json --details",
+    "counters --load sick.json --interval 1",
+    "diff demo.json.gz sick.json",
+    "diff sick.json demo.json.gz",
+    "diff demo.json.gz later.json",
+    "diff demo.json.gz recabled.topo",
+    "diff recabled.topo demo.json.gz",
+    "discover --sim demo --max-hops 9",
+    "discover --load sick.json",
+    "errors --sim demo",
+    "errors --load sick.json",
+    "links --sim demo",
+    "links --load sick.json",
+    "nodes --sim demo",
+    "nodes --load sick.json",
+    "ping --sim demo node05",
+    "sm --sim demo",
+    "sm --load sick.json",
+    "sm --load hung-sm.json",
+    "snapshot --sim demo new.json",
+    "snapshot --load sick.json new.json",
+    "stat --sim demo",
+    "trace --sim demo node04 node20",
+    "trace --sim sick.json node01 node03",
+    "trace --sim no-lid.topo node01 node20",
+    "why --sim demo node04",
+    "why --sim demo node05 node20",
+    "why --sim demo nobody",
+    "why --sim sick.json node03",
+];
+
+#[test]
+fn json_and_csv_keep_all_released_fields() {
+    let folder = tempfile::tempdir().unwrap();
+    let run = |args: &str| Program::new(rigs::ibfabric()).args(args).dir(&folder).run();
+    let write = |name: &str, text: &str| fs::write(folder.path().join(name), text).unwrap();
+
+    let sick = fs::read_to_string(workspace().join(V1)).unwrap();
+    write("sick.json", &sick);
+    write("hung-sm.json", &sick.replace(r#""sm_info":"#, r#""unread":"timeout","ignored":"#));
+    let demo = run("discover --sim demo").ok();
+    write("recabled.topo", &demo.replace("node07", "login").replace("4xHDR", "4xEDR"));
+    write("no-lid.topo", &demo.replace("lid 23 ", "lid 0 "));
+    run("snapshot --sim demo demo.json.gz").ok();
+    run("snapshot --sim demo --interval 600 later.json").ok();
+
+    let mut listing = Listing::new();
+    for args in REPORTS {
+        let output = run(&format!("{args} --json"));
+        let report = serde_json::from_str(&output.stdout).unwrap_or_else(|_| panic!("{output}"));
+        let subcommand = args.split(' ').next().unwrap();
+        add_fields(&mut listing, format!("{subcommand} "), &report);
+    }
+    for flags in ["--csv", "--csv --details", "--csv --interval 1"] {
+        let csv = run(&format!("counters --sim demo {flags}")).ok();
+        for column in csv.lines().next().unwrap().split(',') {
+            listing.insert(format!("counters {flags} {column}"));
+        }
+    }
+    assert_kept("json.txt", &listing);
+}
+
+/// Adds a line such as `check .findings[].code: string` for each value.
+fn add_fields(listing: &mut Listing, path: String, value: &Value) {
+    // Any field may be null, and any list empty, so these promise only their name.
+    listing.insert(path.trim_end().into());
+    let kind = match value {
+        Value::Null => return,
+        Value::Bool(_) => "boolean",
+        Value::Number(number) if number.is_f64() => "number",
+        Value::Number(_) => "integer",
+        Value::String(_) => "string",
+        Value::Array(items) => {
+            for item in items {
+                add_fields(listing, format!("{path}[]"), item);
+            }
+            return;
+        }
+        Value::Object(fields) => {
+            for (name, field) in fields {
+                add_fields(listing, format!("{path}.{name}"), field);
+            }
+            return;
+        }
+    };
+    listing.insert(format!("{path}: {kind}"));
+}
