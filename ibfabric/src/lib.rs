@@ -25,6 +25,7 @@ mod analyze;
 pub mod cli;
 mod collect;
 mod error;
+mod jobs;
 mod model;
 #[cfg(test)]
 mod testing;
@@ -35,16 +36,17 @@ pub use ibmad::wire::{DrPath, Guid, Lid, NodeKind, PhysState, PortState, Rate, S
 pub use ibmad::{Cancel, Options};
 
 pub use analyze::{Change, Diff, Unseen};
-pub use analyze::{ErrorCheck, Excess, Growth, PortRates, Rates, Thresholds};
+pub use analyze::{ErrorCheck, Excess, PortRates, Rates, Thresholds};
 pub use collect::CounterOptions;
 pub use collect::{DiscoverOptions, Progress, Scanner};
 pub use error::{Error, Result};
 pub use model::{
     Cause, Fabric, Gap, Link, NameMap, Node, NodeId, Origin, Port, PortId, Retries, Unread,
 };
-pub use model::{Count, Counter, NoReading, Reading, Sweep};
+pub use model::{Count, Counter, Growth, NoReading, Reading, Sweep};
+pub use model::{FabricBuilder, NewNode, Pings, Query};
 
 pub use analyze::{CheckOptions, Code, Coverage, Finding, Report, Severity, Stage};
 pub use analyze::{Climb, Diagnosis, Explanation, Hop, Layer, Outcome, Step, Trace};
-pub use collect::{PingOptions, Pings, SurveyOptions, WhyOptions};
+pub use collect::{PingOptions, SurveyOptions, WhyOptions};
 pub use model::{Break, Interface, Manager, Partition, Stat};

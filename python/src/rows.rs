@@ -39,7 +39,7 @@ impl Sink<'_, '_> {
     }
 }
 
-/// Records of one kind. Objects and columns are made only when they are asked for.
+/// SweepBuilder of one kind. Objects and columns are made only when they are asked for.
 #[pyclass(frozen, module = "ibfabric._native")]
 pub(crate) struct Rows {
     len: usize,

@@ -14,7 +14,7 @@ pub use check::{CheckOptions, Code, Coverage, Finding, Report, Severity, Stage};
 pub use diff::{Change, Diff, Unseen};
 pub use errors::ErrorCheck;
 pub use explain::Explanation;
-pub use rates::{Growth, PortRates, Rates};
+pub use rates::{PortRates, Rates};
 pub use thresholds::{Excess, Thresholds};
 pub use trace::{Hop, Trace};
 pub use why::{Climb, Diagnosis, Layer, Outcome, Step};

@@ -1,46 +1,12 @@
 //! What changed between two sweeps, and how fast.
 
-use std::cmp::Ordering;
 use std::time::Duration;
 
-use crate::model::Home;
-use crate::{Count, Counter, Fabric, NoReading, Port, Reading, Sweep};
+use crate::model::ReadingPair;
+use crate::{Counter, Fabric, Growth, NoReading, Port, Reading, Sweep};
 
 /// Data counters count words of four octets, at every width.
 const OCTETS_PER_WORD: f64 = 4.0;
-
-/// How much a counter grew between two readings.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Growth {
-    /// By this much.
-    Exact(u64),
-    /// By this much or more: it reached its maximum, or may have been cleared on the way.
-    AtLeast(u64),
-    /// It was at its maximum all along, so nobody knows.
-    Saturated,
-    /// Someone cleared it, and it has counted this much since.
-    Cleared(u64),
-    /// The device does not have it.
-    Unsupported,
-    /// One of the readings lacks it.
-    NotRead,
-}
-
-impl Growth {
-    /// The growth, if it is known.
-    pub fn exact(self) -> Option<u64> {
-        if let Self::Exact(growth) = self { Some(growth) } else { None }
-    }
-
-    /// The growth that is certain. Zero does not mean that there was none.
-    pub fn at_least(self) -> u64 {
-        match self {
-            Self::Exact(growth) | Self::AtLeast(growth) | Self::Cleared(growth) => growth,
-            Self::Saturated | Self::Unsupported | Self::NotRead => 0,
-        }
-    }
-}
 
 /// What changed between two sweeps, and how fast.
 ///
@@ -90,13 +56,7 @@ impl<'a> Rates<'a> {
     }
 
     fn leading_to(&self, port: Port<'a>, after: Reading<'a>) -> Result<PortRates<'a>, NoReading> {
-        let before = self.before.get(port)?;
-        let has_fallen = |counter: &&Counter| after.has_fallen(**counter, &before);
-        let mut fell = [false; 2];
-        for counter in Counter::ALL.iter().filter(has_fallen) {
-            fell[usize::from(counter.is_traffic())] = true;
-        }
-        Ok(PortRates { port, before, after, fell })
+        Ok(PortRates { port, readings: ReadingPair::new(self.before.get(port)?, after) })
     }
 
     /// The ports that the later sweep covered, in the fabric's order.
@@ -120,10 +80,7 @@ impl<'a> Rates<'a> {
 #[derive(Clone, Copy, Debug)]
 pub struct PortRates<'a> {
     port: Port<'a>,
-    before: Reading<'a>,
-    after: Reading<'a>,
-    /// Whether any counter fell: of the others, and of those for traffic.
-    fell: [bool; 2],
+    readings: ReadingPair<'a>,
 }
 
 impl<'a> PortRates<'a> {
@@ -134,29 +91,17 @@ impl<'a> PortRates<'a> {
 
     /// The two readings, the earlier first.
     pub fn readings(&self) -> [Reading<'a>; 2] {
-        [self.before, self.after]
+        [self.readings.before, self.readings.after]
     }
 
     /// The time between the two readings.
     pub fn interval(&self) -> Duration {
-        self.after.time().duration_since(self.before.time()).unwrap_or_default()
+        self.readings.interval()
     }
 
     /// How much a counter grew.
     pub fn growth(&self, counter: Counter) -> Growth {
-        let [before, after] = self.readings().map(|reading| reading.count(counter));
-        let [was_in, is_in] = self.readings().map(|it| Home::of(counter, it.capabilities()));
-        let (Some(then), Some(now), true) = (before.value(), after.value(), was_in == is_in) else {
-            return if after == Count::Unsupported { Growth::Unsupported } else { Growth::NotRead };
-        };
-        // Counters are cleared in groups, and a busy one may since have passed its old value.
-        let may_be_cleared = then > 0 && self.fell[usize::from(counter.is_traffic())];
-        match now.cmp(&then) {
-            Ordering::Less => Growth::Cleared(now),
-            _ if before.is_saturated() => Growth::Saturated,
-            _ if after.is_saturated() || may_be_cleared => Growth::AtLeast(now - then),
-            _ => Growth::Exact(now - then),
-        }
+        self.readings.growth(counter)
     }
 
     /// The growth of all [error counters](Counter::is_error) together: exact if each is, and
@@ -185,8 +130,7 @@ impl<'a> PortRates<'a> {
 
     /// A growth divided by the interval in seconds.
     pub(crate) fn spread(&self, growth: u64) -> Option<f64> {
-        let seconds = self.interval().as_secs_f64();
-        (seconds > 0.0).then(|| growth as f64 / seconds)
+        self.readings.per_second(growth)
     }
 
     /// A counter's growth in a second: packets for a packet counter, ticks for PortXmitWait.

@@ -13,7 +13,7 @@ use crate::{Count, Counter, Reading};
 pub struct Thresholds(BTreeMap<Counter, u64>);
 
 /// A counter that has reached its threshold.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Excess {
     /// The counter.

@@ -2,13 +2,8 @@
 
 use std::fmt::Display;
 
+pub(crate) use crate::model::count;
 use crate::{Fabric, Port};
-
-/// `1 port`, or `2 ports`.
-pub(crate) fn count(number: usize, noun: &str) -> String {
-    let ending = if noun.ends_with("ch") { "es" } else { "s" };
-    format!("{number} {noun}{}", if number == 1 { "" } else { ending })
-}
 
 /// `a, b and c`, or the first few and how many more.
 pub(crate) fn list(items: impl IntoIterator<Item = impl Display>) -> String {

@@ -53,7 +53,7 @@ impl Args {
         if let Some(sweep) = fabric.sweeps().iter().rfind(|sweep| !sweep.is_complete()) {
             warn_of_unread("read", &CounterTable::values(&fabric, sweep).unread());
         }
-        if !fabric.survey.is_complete() {
+        if fabric.is_complete() && !fabric.clone().without_sweeps().is_survey_complete() {
             warn("a subnet manager, a P_Key table or a broadcast group could not be read");
         }
         Ok(Verdict { fault: false, complete })

@@ -54,7 +54,7 @@ impl Scanner {
 
     /// Like [`check`](Self::check), with options.
     pub fn check_with(&mut self, options: &CheckOptions) -> Result<Report> {
-        Ok(Report::of(self.survey_with(&options.survey)?.into(), options))
+        Ok(Report::of(self.survey_with(&SurveyOptions::of(options))?.into(), options))
     }
 
     /// Follows the forwarding tables from one port to another, and reads the errors on the way.
@@ -108,7 +108,7 @@ impl Scanner {
 
         let on_routes = subjects.iter().flat_map(|subject| subject.ports(&fabric));
         let counters = errors_of(&fabric, on_routes);
-        let interval = options.check.survey.interval;
+        let interval = SurveyOptions::of(&options.check).interval;
         let fabric = self.sweep_twice(fabric, &counters, interval, |_, _| Ok(()))?;
 
         let report = Report::of(fabric.into(), &options.check);
@@ -137,7 +137,7 @@ impl Scanner {
         let is_active = port.state() == Some(PortState::Active);
         for number in port.memberships().into_keys().filter(|_| is_active) {
             if let Some(Ok(Some(group))) =
-                fabric.survey.groups.as_ref().and_then(|it| it.get(&number))
+                fabric.sections.groups.as_ref().and_then(|it| it.get(&number))
             {
                 joined.push((number, has_joined(client, fabric, port, group)?));
             }

@@ -12,6 +12,6 @@ mod survey;
 pub use counters::CounterOptions;
 pub use diagnose::WhyOptions;
 pub use discover::DiscoverOptions;
-pub use ping::{PingOptions, Pings};
+pub use ping::PingOptions;
 pub use scanner::{Progress, Scanner};
 pub use survey::SurveyOptions;

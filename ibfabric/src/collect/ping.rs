@@ -3,11 +3,11 @@
 use std::convert::Infallible;
 use std::time::Duration;
 
+use ibmad::Address;
 use ibmad::wire::SaQuery;
-use ibmad::{Address, Failure};
 
 use super::Scanner;
-use crate::model::guid_in;
+use crate::Pings;
 use crate::{Error, Lid, Port, Result};
 
 /// How to ping.
@@ -36,43 +36,6 @@ impl PingOptions {
     }
 }
 
-/// How a series of pings has gone.
-#[derive(Clone, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub struct Pings {
-    /// Where they went.
-    pub lid: Lid,
-    /// The host name that the server gave. It may hold any character.
-    pub host: Option<String>,
-    /// How many were sent.
-    pub sent: u64,
-    /// How many were answered.
-    pub received: u64,
-    /// The time from the first ping to the end of the last.
-    pub elapsed: Duration,
-    /// The shortest round trip.
-    pub min: Option<Duration>,
-    /// The mean round trip.
-    pub mean: Option<Duration>,
-    /// The longest round trip.
-    pub max: Option<Duration>,
-    /// The round trip of the last ping, or why it failed. A Linux host that runs no server refuses.
-    pub last: Option<Result<Duration, Failure>>,
-    wanted: u64,
-}
-
-impl Pings {
-    /// Whether all have been sent.
-    pub fn is_complete(&self) -> bool {
-        self.sent == self.wanted
-    }
-
-    /// Whether none was answered.
-    pub fn has_faults(&self) -> bool {
-        self.received == 0
-    }
-}
-
 impl Scanner {
     /// Pings the server, `ibping -S` or [`serve_pings`](Self::serve_pings), at a LID, a GUID or a
     /// name.
@@ -95,24 +58,15 @@ impl Scanner {
         options: &PingOptions,
         mut each: impl FnMut(&Pings),
     ) -> Result<Pings> {
-        let mut pings =
-            Pings { lid: self.lid_of(target)?, wanted: options.count, ..Pings::default() };
-        let (start, mut total) = (self.client.time(), Duration::ZERO);
+        let mut pings = Pings::new(self.lid_of(target)?, options.count);
+        let start = self.client.time();
         loop {
             let sent_at = self.client.time();
-            pings.last = Some(match self.client.ping(Address::gsi(pings.lid)) {
-                Ok((host, trip)) => {
-                    pings.host = Some(String::from_utf8_lossy(&host).into());
-                    (pings.received, total) = (pings.received + 1, total + trip);
-                    pings.min = Some(pings.min.map_or(trip, |min| min.min(trip)));
-                    pings.max = pings.max.max(Some(trip));
-                    pings.mean = Some(total.div_f64(pings.received as f64));
-                    Ok(trip)
-                }
-                Err(error) => Err(error.failure().ok_or(error)?),
-            });
+            match self.client.ping(Address::gsi(pings.lid)) {
+                Ok((host, trip)) => pings.add_answer(&host, trip),
+                Err(error) => pings.add_failure(error.failure().ok_or(error)?),
+            }
             let now = self.client.time();
-            pings.sent += 1;
             pings.elapsed = now.duration_since(start).unwrap_or_default();
             each(&pings);
             if pings.is_complete() {
@@ -133,7 +87,7 @@ impl Scanner {
     /// A LID needs no MAD, and a port GUID none but an SA query, so both work without SMPs.
     fn lid_of(&mut self, target: &str) -> Result<Lid> {
         let no_lid = |what| Error::Invalid(format!("{what} has no LID to send to"));
-        let guid = guid_in(target.trim());
+        let guid = crate::Query::from(target).guid();
         if let Ok(lid) = target.trim().parse::<Lid>()
             && target.trim().len() < 16
         {

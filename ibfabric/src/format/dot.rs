@@ -45,14 +45,14 @@ fn escape(text: &str) -> String {
 
 #[cfg(test)]
 mod tests {
-    use crate::testing::Sketch;
+    use crate::testing::FabricBuilder;
 
     #[test]
     fn a_name_cannot_leave_its_label() {
-        let mut sketch = Sketch::default();
-        let switch = sketch.switch("a\\\"]; x [\\N&lt;\n", 2);
-        sketch.host("b", switch, 2);
-        let text = super::dot(&sketch.finish()).to_string();
+        let mut builder = FabricBuilder::new();
+        let switch = builder.switch("a\\\"]; x [\\N&lt;\n", 2);
+        builder.host("b", switch, 2);
+        let text = super::dot(&builder.topology()).to_string();
         assert!(text.contains(r#"n0 [label="a\\\"]; x [\\N&amp;lt;", shape=box"#), "{text}");
         assert!(text.contains(r#"n0 -- n1 [taillabel=2, headlabel=1, label="4xHDR"];"#), "{text}");
     }

@@ -7,7 +7,7 @@ use serde::{Serialize, Serializer};
 use super::counters::unread_lines;
 use super::json::{GapJson, Why, gaps};
 use super::stock::{self, Lazy};
-use crate::{ErrorCheck, Excess, Node, NodeKind, Port, Unread};
+use crate::{Counter, ErrorCheck, Excess, Node, NodeKind, Port, Unread};
 
 /// The number by which the classic layout names all ports of a switch.
 const ALL_PORTS: u8 = 255;
@@ -177,6 +177,20 @@ struct Row<'a, T> {
 #[derive(Serialize)]
 struct Failed {
     exceeded: Vec<Excess>,
+}
+
+impl Serialize for Excess {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        #[derive(Serialize)]
+        struct Json {
+            counter: Counter,
+            value: u64,
+            saturated: bool,
+            threshold: u64,
+        }
+        let Self { counter, value, saturated, threshold } = *self;
+        Json { counter, value, saturated, threshold }.serialize(serializer)
+    }
 }
 
 impl Serialize for ErrorCheck<'_> {

@@ -6,7 +6,7 @@ use std::io::{self, Write};
 
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
-use crate::model::commands;
+use crate::model::is_unsafe;
 use crate::{Cause, Fabric, Gap, Link, NoReading, Node, Port};
 
 /// Takes serde_json's output, and escapes what is valid in JSON but could command a terminal.
@@ -24,7 +24,7 @@ impl<W: Write> Write for Inert<W> {
         if bytes.iter().fold(true, |is_plain, &byte| is_plain & (byte < 0x7f)) {
             return self.0.write_all(bytes);
         }
-        String::from_utf8_lossy(bytes).chars().try_for_each(|c| match c > '~' && commands(c) {
+        String::from_utf8_lossy(bytes).chars().try_for_each(|c| match c > '~' && is_unsafe(c) {
             true => write!(self.0, "\\u{:04x}", u32::from(c)),
             false => write!(self.0, "{c}"),
         })

@@ -7,7 +7,10 @@ use ibmad::wire::NodeKind;
 
 use super::identity::Numbering;
 use super::lookup::Index;
-use super::{Gap, Link, NameMap, Node, NodeData, NodeId, Origin, Port, PortData, PortId, Retries};
+use super::names::count;
+use super::{
+    Gap, Link, NameMap, Node, NodeData, NodeId, Origin, Port, PortData, PortId, Retries, Sections,
+};
 
 /// A subnet as it was seen: its nodes, their ports, the cables between them, and the gaps.
 ///
@@ -21,8 +24,8 @@ pub struct Fabric {
     pub(crate) gaps: Vec<Gap>,
     pub(crate) retries: Vec<Retries>,
     pub(crate) origin: Origin,
-    pub(crate) sweeps: Vec<super::Sweep>,
-    pub(crate) survey: super::Survey,
+    /// All that was collected onto the graph.
+    pub(crate) sections: Sections,
     pub(crate) names: Arc<NameMap>,
     pub(super) index: Index,
     pub(super) numbering: Numbering,
@@ -54,9 +57,15 @@ impl Fabric {
         self.nodes().flat_map(Node::ports)
     }
 
+    /// The ports that have addresses: see [`Node::end_ports`].
+    pub(crate) fn end_ports(&self) -> impl Iterator<Item = Port<'_>> + Clone {
+        self.nodes().flat_map(Node::end_ports)
+    }
+
     /// All cables, each once.
     pub fn links(&self) -> impl Iterator<Item = Link<'_>> + Clone {
-        self.ports().filter_map(|port| port.link().filter(|link| link.ends()[0] == port))
+        // Each is met from both ends.
+        self.ports().filter(|&port| port.first_end() == port).filter_map(Port::link)
     }
 
     /// The node with an ID, which must come from this fabric or a clone of it.
@@ -82,9 +91,17 @@ impl Fabric {
         &self.gaps
     }
 
-    /// Whether discovery left no gap. A hop limit makes none.
+    /// Whether discovery left no gap, and there is no [unknown one](Self::unknown_gaps). A hop
+    /// limit makes none.
     pub fn is_complete(&self) -> bool {
-        self.gaps.is_empty()
+        self.gaps.is_empty() && self.sections.unknown.gaps.is_empty()
+    }
+
+    /// Whether all that was asked was answered: by discovery, which is all that
+    /// [`is_complete`](Self::is_complete) covers, and also for the subnet managers, the P_Key
+    /// tables, the broadcast groups and each sweep.
+    pub fn is_survey_complete(&self) -> bool {
+        self.is_complete() && self.sections.is_complete()
     }
 
     /// The cables beyond which discovery lost requests.
@@ -124,13 +141,24 @@ impl Fabric {
 
 impl PartialEq for Fabric {
     fn eq(&self, other: &Self) -> bool {
-        self.nodes == other.nodes
-            && self.ports == other.ports
-            && self.gaps == other.gaps
-            && self.retries == other.retries
-            && self.origin == other.origin
-            && self.sweeps == other.sweeps
-            && self.survey == other.survey
+        // Without `..`, so that a new field has to be thought of here.
+        let Self {
+            nodes,
+            ports,
+            gaps,
+            retries,
+            origin,
+            sections,
+            names: _,
+            index: _,
+            numbering: _,
+        } = self;
+        *nodes == other.nodes
+            && *ports == other.ports
+            && *gaps == other.gaps
+            && *retries == other.retries
+            && *origin == other.origin
+            && *sections == other.sections
     }
 }
 
@@ -138,18 +166,18 @@ impl PartialEq for Fabric {
 impl fmt::Display for Fabric {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (switches, cas) = (self.switches().count(), self.cas().count());
-        let counts = [
-            (switches, "switch", "switches", true),
-            (cas, "CA", "CAs", true),
-            (self.nodes.len() - switches - cas, "router", "routers", false),
-            (self.links().count(), "cable", "cables", true),
-            (self.gaps.len(), "gap", "gaps", false),
-        ];
-        let shown = counts.into_iter().filter(|&(count, .., always)| always || count > 0);
-        let parts: Vec<_> = shown
-            .map(|(count, one, many, _)| format!("{count} {}", if count == 1 { one } else { many }))
-            .collect();
-        f.write_str(&parts.join(", "))
+        let routers = self.nodes.len() - switches - cas;
+        let gaps = self.gaps.len() + self.unknown_gaps().len();
+
+        write!(f, "{}, {}", count(switches, "switch"), count(cas, "CA"))?;
+        if routers > 0 {
+            write!(f, ", {}", count(routers, "router"))?;
+        }
+        write!(f, ", {}", count(self.links().count(), "cable"))?;
+        if gaps > 0 {
+            write!(f, ", {}", count(gaps, "gap"))?;
+        }
+        Ok(())
     }
 }
 

@@ -5,6 +5,7 @@ use std::fmt;
 use ibmad::Failure;
 use ibmad::wire::{Attribute, DrPath, NodeDescription, NodeInfo, PortInfo, Status, SwitchInfo};
 
+use super::assemble::{NewIds, Renumber};
 use super::{Fabric, NodeId, PortId};
 
 /// Something that discovery could not read.
@@ -85,6 +86,33 @@ impl Gap {
     }
 }
 
+impl Renumber for Gap {
+    fn renumber(&mut self, ids: &NewIds) {
+        let Self { what, last_good, route: _, cause: _ } = self;
+        match what {
+            Unread::Neighbor(port) | Unread::Port(port) => port.renumber(ids),
+            Unread::Description(node) | Unread::SwitchInfo(node) => node.renumber(ids),
+        }
+        last_good.renumber(ids);
+    }
+}
+
+impl Retries {
+    /// Whether the losses recur. SMPs have no flow control, so a healthy fabric loses the odd one.
+    pub(crate) fn is_lossy(&self) -> bool {
+        self.lost > 1
+    }
+}
+
+impl Renumber for Vec<Retries> {
+    fn renumber(&mut self, ids: &NewIds) {
+        for Retries { port, route: _, answered: _, lost: _ } in self.iter_mut() {
+            port.renumber(ids);
+        }
+        self.sort_by_key(|retries| retries.port);
+    }
+}
+
 impl Unread {
     /// The attribute that was asked for.
     pub fn attribute(self) -> &'static str {
@@ -107,21 +135,29 @@ impl Unread {
 
     /// The reverse of [`attribute`](Self::attribute) and [`place`](Self::place).
     pub(crate) fn new(attribute: &str, node: NodeId, port: Option<PortId>) -> Option<Self> {
-        let candidates = [
-            port.map(Self::Neighbor),
-            port.map(Self::Port),
-            Some(Self::Description(node)),
-            Some(Self::SwitchInfo(node)),
-        ];
-        candidates
-            .into_iter()
-            .flatten()
-            .find(|what| what.attribute().eq_ignore_ascii_case(attribute))
+        let is = |name: &str| attribute.eq_ignore_ascii_case(name);
+        if is(NodeInfo::NAME) {
+            Some(Self::Neighbor(port?))
+        } else if is(PortInfo::NAME) {
+            Some(Self::Port(port?))
+        } else if is(NodeDescription::NAME) {
+            Some(Self::Description(node))
+        } else if is(SwitchInfo::NAME) {
+            Some(Self::SwitchInfo(node))
+        } else {
+            None
+        }
+    }
+
+    /// Whether this release's discovery asks for an attribute.
+    pub(crate) fn knows(attribute: &str) -> bool {
+        let names = [NodeInfo::NAME, PortInfo::NAME, NodeDescription::NAME, SwitchInfo::NAME];
+        names.iter().any(|name| name.eq_ignore_ascii_case(attribute))
     }
 }
 
 /// The causes' codes in files. They never change.
-const CODES: [(Cause, &str); 12] = [
+const CODES: [(Cause, &str); 11] = [
     (Cause::Failed(Failure::Timeout), "timeout"),
     (Cause::Failed(Failure::Busy), "busy"),
     (Cause::Failed(Failure::Garbled), "garbled"),
@@ -133,24 +169,32 @@ const CODES: [(Cause, &str); 12] = [
     (Cause::Changed, "changed"),
     (Cause::TooFar, "too-far"),
     (Cause::TooLarge, "too-large"),
-    (Cause::Other, "other"),
 ];
 
 impl Cause {
     /// A fixed word for programs, such as `timeout`, `too-far` or `status-0x001c`.
     pub fn code(self) -> String {
-        match (self, CODES.iter().find(|(cause, _)| *cause == self)) {
-            (_, Some(&(_, code))) => code.into(),
-            (Self::Failed(Failure::Status(status)), _) => format!("status-{:#06x}", status.0),
-            _ => unreachable!("{self:?} has no code"),
+        if let Self::Failed(Failure::Status(status)) = self {
+            return format!("status-{:#06x}", status.0);
+        }
+        match CODES.iter().find(|(cause, _)| *cause == self) {
+            Some(&(_, code)) => code.into(),
+            // This is also the code of any failure that a later `ibmad` adds.
+            None => "other".into(),
         }
     }
 
-    pub(crate) fn from_code(code: &str) -> Option<Self> {
+    /// The reverse of [`code`](Self::code). A later release's code is [`Other`](Self::Other).
+    pub(crate) fn from_code(code: &str) -> Self {
         let code = code.to_ascii_lowercase();
-        match code.strip_prefix("status-0x") {
-            Some(hex) => Some(Failure::Status(Status(u16::from_str_radix(hex, 16).ok()?)).into()),
-            None => Some(CODES.iter().find(|(_, known)| *known == code)?.0),
+        if let Some(hex) = code.strip_prefix("status-0x")
+            && let Ok(status) = u16::from_str_radix(hex, 16)
+        {
+            return Self::Failed(Failure::Status(Status(status)));
+        }
+        match CODES.iter().find(|(_, known)| *known == code) {
+            Some(&(cause, _)) => cause,
+            None => Self::Other,
         }
     }
 }

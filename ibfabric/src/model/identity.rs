@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use ibmad::wire::Guid;
 
-use super::{Fabric, Node, NodeId, Place, Port};
+use super::{Fabric, Node, NodeId, Port, PortKey};
 
 /// Shared by the fabrics in which an ID means the same: one discovery and its clones.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,7 +30,8 @@ struct Identity {
 
 impl Identity {
     fn of(node: Node<'_>) -> Self {
-        let guid = Some(node.guid()).filter(|&guid| !node.fabric().is_duplicate(guid));
+        let is_unique = !node.fabric().is_duplicate(node.guid());
+        let guid = is_unique.then_some(node.guid());
         Self { numbering: node.fabric().numbering, id: node.id(), guid }
     }
 
@@ -38,7 +39,11 @@ impl Identity {
         if self.numbering == fabric.numbering {
             return Some(fabric.node(self.id));
         }
-        let guid = self.guid.filter(|&guid| !fabric.is_duplicate(guid))?;
+        let guid = self.guid?;
+        if fabric.is_duplicate(guid) {
+            return None;
+        }
+        // That also finds a node by the GUID of one of its ports.
         fabric.nodes_by_guid(guid).find(|node| node.guid() == guid)
     }
 }
@@ -47,16 +52,16 @@ impl Identity {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Bookmark {
     node: Identity,
-    pub(crate) place: Place,
+    pub(crate) key: PortKey,
 }
 
 impl Bookmark {
     pub(crate) fn of(port: Port<'_>) -> Self {
-        Self { node: Identity::of(port.node()), place: Place::of(port) }
+        Self { node: Identity::of(port.node()), key: PortKey::of(port) }
     }
 
     pub(crate) fn find<'a>(&self, fabric: &'a Fabric) -> Option<Port<'a>> {
-        self.node.find(fabric)?.port(self.place.number)
+        self.node.find(fabric)?.port(self.key.number)
     }
 }
 
@@ -70,6 +75,11 @@ impl Fabric {
     /// The same for a port.
     pub(crate) fn same_port(&self, other: Port<'_>) -> Option<Port<'_>> {
         self.same_node(other.node())?.port(other.number())
+    }
+
+    /// The same for an end port, unless it was not reached here, and so has no GUID.
+    pub(crate) fn same_end_port(&self, other: Port<'_>) -> Option<Port<'_>> {
+        self.same_port(other).filter(|port| port.guid().is_some())
     }
 }
 
@@ -102,6 +112,17 @@ mod tests {
         let again = testing::scanner(Simulator::demo()).survey().unwrap();
         assert_ne!(port(&fabric, "node04"), port(&again, "node04"));
         assert_ne!(fabric.find("leaf1").unwrap(), again.find("leaf1").unwrap());
+    }
+
+    #[test]
+    fn nodes_ports_and_links_can_be_kept_in_sets() {
+        use std::collections::HashSet;
+        let (old, new) = two_discoveries();
+        let nodes: HashSet<_> = old.ports().map(Port::node).chain(new.nodes()).collect();
+        let ports: HashSet<_> = old.links().flat_map(|link| link.ends()).collect();
+        let links: HashSet<_> = old.ports().filter_map(Port::link).collect();
+        assert_eq!((nodes.len(), ports.len(), links.len()), (39 + 38, 88, 44));
+        assert!(ports.contains(&port(&old, "node07")) && !ports.contains(&port(&new, "node07")));
     }
 
     #[test]

@@ -7,7 +7,7 @@ use ibmad::wire::{Rate, Speed, Width};
 use super::Port;
 
 /// A cable between two ports. `Display` gives, for example, `leaf1 port 7 <-> node07 port 1`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Link<'a> {
     ends: [Port<'a>; 2],
 }

@@ -1,5 +1,6 @@
 //! Finding nodes and ports by GUID, LID and name. Any of these can have several owners.
 
+use std::borrow::Borrow;
 use std::hash::Hash;
 use std::sync::OnceLock;
 
@@ -7,58 +8,111 @@ use ibmad::wire::{Guid, Lid};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::names::{host_in, without_domain};
-use super::{Fabric, Node, NodeId, Port, PortId};
+use super::{Fabric, Node, NodeId, Port, PortId, Query};
 use crate::{Error, Result};
-
-type Table<K, V> = OnceLock<FxHashMap<K, Vec<V>>>;
 
 /// Each table is made when it is first used.
 #[derive(Clone, Default)]
 pub(super) struct Index {
-    guids: Table<Guid, NodeId>,
-    lids: Table<Lid, PortId>,
-    names: Table<String, NodeId>,
-    hosts: Table<String, NodeId>,
-    short_hosts: Table<String, NodeId>,
+    guids: OnceLock<Owners<Guid, NodeId>>,
+    lids: OnceLock<Owners<Lid, PortId>>,
+    names: OnceLock<Names>,
     duplicates: OnceLock<FxHashSet<Guid>>,
 }
 
-fn look_up<'a, K: Hash + Eq, V: PartialEq, I: Iterator<Item = (K, V)>>(
-    table: &'a Table<K, V>,
-    key: &K,
-    entries: impl FnOnce() -> I,
-) -> &'a [V] {
-    let table = table.get_or_init(|| {
-        let mut table = FxHashMap::<K, Vec<V>>::default();
-        for (key, owner) in entries() {
-            let owners = table.entry(key).or_default();
-            if owners.last() != Some(&owner) {
-                owners.push(owner);
-            }
+#[derive(Clone)]
+struct Names {
+    whole: Owners<String, NodeId>,
+    /// In lower case.
+    hosts: Owners<String, NodeId>,
+    /// Those of the hosts that have a domain, without it.
+    short_hosts: Owners<String, NodeId>,
+}
+
+/// The owners of each key, in the fabric's order.
+#[derive(Clone)]
+struct Owners<K, V>(FxHashMap<K, Vec<V>>);
+
+impl<K: Hash + Eq, V: PartialEq> Owners<K, V> {
+    fn new() -> Self {
+        Self(FxHashMap::default())
+    }
+
+    fn add(&mut self, key: K, owner: V) {
+        let owners = self.0.entry(key).or_default();
+        // A node may come twice in a row, as a switch has one GUID for itself and for its port.
+        if owners.last() != Some(&owner) {
+            owners.push(owner);
         }
-        table
-    });
-    table.get(key).map_or(&[], Vec::as_slice)
+    }
+
+    fn of<Q: Hash + Eq + ?Sized>(&self, key: &Q) -> &[V]
+    where
+        K: Borrow<Q>,
+    {
+        self.0.get(key).map_or(&[], Vec::as_slice)
+    }
+}
+
+fn index_guids(fabric: &Fabric) -> Owners<Guid, NodeId> {
+    let mut guids = Owners::new();
+    for node in fabric.nodes() {
+        guids.add(node.guid(), node.id());
+        for guid in node.end_ports().filter_map(Port::guid) {
+            guids.add(guid, node.id());
+        }
+    }
+    guids
+}
+
+fn index_lids(fabric: &Fabric) -> Owners<Lid, PortId> {
+    let mut lids = Owners::new();
+    for port in fabric.end_ports() {
+        let Some(range) = port.lids() else { continue };
+        for lid in range {
+            lids.add(Lid(lid), port.id());
+        }
+    }
+    lids
+}
+
+fn index_names(fabric: &Fabric) -> Names {
+    let mut names =
+        Names { whole: Owners::new(), hosts: Owners::new(), short_hosts: Owners::new() };
+    for node in fabric.nodes() {
+        // A node that a map has renamed answers to its description too.
+        let description = node.description().map(String::from_utf8_lossy);
+        for name in description.into_iter().chain([node.name()]) {
+            names.whole.add(name.trim().to_owned(), node.id());
+            let Some(host) = host_in(name.trim(), node.is_switch()) else { continue };
+            let host = host.to_lowercase();
+            if let Some(short) = without_domain(&host) {
+                names.short_hosts.add(short.to_owned(), node.id());
+            }
+            names.hosts.add(host, node.id());
+        }
+    }
+    names
 }
 
 impl Fabric {
     /// The nodes that have this GUID, or a port with it.
     pub fn nodes_by_guid(&self, guid: Guid) -> impl ExactSizeIterator<Item = Node<'_>> + Clone {
-        let entries = || {
-            self.nodes().flat_map(|node| {
-                let guids = node.end_ports().filter_map(Port::guid).chain([node.guid()]);
-                guids.map(move |guid| (guid, node.id()))
-            })
-        };
-        look_up(&self.index.guids, &guid, entries).iter().map(|&id| self.node(id))
+        let guids = self.index.guids.get_or_init(|| index_guids(self));
+        guids.of(&guid).iter().map(|&id| self.node(id))
     }
 
     /// Each set of nodes that share a node GUID.
     pub fn duplicate_guids(&self) -> Vec<Vec<Node<'_>>> {
         let mut guids: Vec<_> = self.nodes().map(|node| (node.guid(), node.id())).collect();
         guids.sort_unstable();
-        let shared = guids.chunk_by(|a, b| a.0 == b.0).filter(|nodes| nodes.len() > 1);
-        shared.map(|nodes| nodes.iter().map(|&(_, id)| self.node(id)).collect()).collect()
+        let mut sets = Vec::new();
+        for same in guids.chunk_by(|a, b| a.0 == b.0) {
+            if same.len() > 1 {
+                sets.push(same.iter().map(|&(_, id)| self.node(id)).collect());
+            }
+        }
+        sets
     }
 
     /// Whether several nodes have this node GUID.
@@ -70,42 +124,24 @@ impl Fabric {
 
     /// The end ports that have this among their LIDs. For a switch, that is port 0.
     pub fn ports_by_lid(&self, lid: Lid) -> impl ExactSizeIterator<Item = Port<'_>> + Clone {
-        let entries = || {
-            self.nodes().flat_map(Node::end_ports).flat_map(|port| {
-                port.lids().into_iter().flatten().map(move |lid| (Lid(lid), port.id()))
-            })
-        };
-        look_up(&self.index.lids, &lid, entries).iter().map(|&id| self.port(id))
+        let lids = self.index.lids.get_or_init(|| index_lids(self));
+        lids.of(&lid).iter().map(|&id| self.port(id))
     }
 
     /// The nodes with this [name](Node::name) or description. If there are none, those with this
     /// [host name](Node::host_name) in either, in any letter case. As a last resort, one of the two
     /// host names may lack the other's domain.
     pub fn nodes_by_name(&self, name: &str) -> impl ExactSizeIterator<Item = Node<'_>> + Clone {
-        let names = || {
-            self.nodes().flat_map(|node| {
-                let description = node.description().map(String::from_utf8_lossy);
-                let names = description.into_iter().chain([node.name()]);
-                names.map(move |name| (name.trim().to_owned(), node.id()))
-            })
-        };
-        let hosts = || {
-            names().filter_map(|(name, id)| {
-                Some((host_in(&name, self.node(id).is_switch())?.to_lowercase(), id))
-            })
-        };
-        let short_hosts =
-            || hosts().filter_map(|(host, id)| Some((without_domain(&host)?.to_owned(), id)));
-
-        let (index, host) = (&self.index, name.trim().to_lowercase());
-        let mut ids = look_up(&index.names, &name.trim().to_owned(), names);
+        let names = self.index.names.get_or_init(|| index_names(self));
+        let host = name.trim().to_lowercase();
+        let mut ids = names.whole.of(name.trim());
         if ids.is_empty() {
-            ids = look_up(&index.hosts, &host, hosts);
+            ids = names.hosts.of(&host);
         }
         if ids.is_empty() {
             ids = match without_domain(&host) {
-                Some(short) => look_up(&index.hosts, &short.to_owned(), hosts),
-                None => look_up(&index.short_hosts, &host, short_hosts),
+                Some(short) => names.hosts.of(short),
+                None => names.short_hosts.of(&host),
             };
         }
         ids.iter().map(|&id| self.node(id))
@@ -113,16 +149,19 @@ impl Fabric {
 
     /// The end ports that a name, a GUID or a LID stands for, in the fabric's order.
     ///
-    /// A host name covers all of the host's adapters. A GUID is hexadecimal, with `0x` or with all
-    /// 16 digits.
+    /// A host name covers all of the host's adapters. [`Query`] says how a GUID and a LID are written.
     pub fn find_ports(&self, query: &str) -> Result<Vec<Port<'_>>> {
         let mut ports: Vec<_> = self.nodes_by_name(query).flat_map(Node::end_ports).collect();
-        if let Some(guid) = guid_in(query.trim()) {
-            let named = |port: &Port| port.node().guid() == guid || port.guid() == Some(guid);
-            ports.extend(self.nodes_by_guid(guid).flat_map(Node::end_ports).filter(named));
+        let address = Query::from(query);
+        if let Some(guid) = address.guid() {
+            for port in self.nodes_by_guid(guid).flat_map(Node::end_ports) {
+                // A node's GUID stands for all its ports, and a port's GUID for that one.
+                if port.node().guid() == guid || port.guid() == Some(guid) {
+                    ports.push(port);
+                }
+            }
         }
-        // A GUID padded to 16 digits is no LID, however small.
-        if let Some(lid) = query.trim().parse().ok().filter(|_| query.trim().len() < 16) {
+        if let Some(lid) = address.lid() {
             ports.extend(self.ports_by_lid(lid));
         }
         ports.sort_by_key(|port| port.id());
@@ -152,11 +191,12 @@ impl Fabric {
     /// The end ports that go by a name, GUID or LID, or else those that did in the baseline. A
     /// host that has rebooted may not have named its adapters yet.
     pub(crate) fn find_now(&self, baseline: Option<&Fabric>, query: &str) -> Vec<Port<'_>> {
-        self.find_ports(query).unwrap_or_else(|_| {
-            let former = baseline.and_then(|it| it.find_ports(query).ok()).unwrap_or_default();
-            let now = former.into_iter().filter_map(|port| self.same_port(port));
-            now.filter(|port| port.guid().is_some()).collect()
-        })
+        if let Ok(ports) = self.find_ports(query) {
+            return ports;
+        }
+        let Some(baseline) = baseline else { return Vec::new() };
+        let former = baseline.find_ports(query).unwrap_or_default();
+        former.into_iter().filter_map(|port| self.same_end_port(port)).collect()
     }
 
     /// The one end port that a name, a GUID or a LID stands for.
@@ -174,28 +214,23 @@ impl Fabric {
     }
 }
 
-pub(crate) fn guid_in(query: &str) -> Option<Guid> {
-    let is_hex = query.len() == 16 || query.starts_with("0x") || query.starts_with("0X");
-    query.parse().ok().filter(|_| is_hex)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::NameMap;
-    use crate::testing::Sketch;
+    use crate::testing::FabricBuilder;
 
     fn fabric() -> Fabric {
-        let mut sketch = Sketch::default();
-        let leaf = sketch.switch("MF0;leaf1:MQM8700/U1", 8);
+        let mut builder = FabricBuilder::new();
+        let leaf = builder.switch("MF0;leaf1:MQM8700/U1", 8);
         for (port, name) in (1..).zip(["gpu1 mlx5_0", "gpu1 mlx5_1 ", "cpu1 HCA-1", "2"]) {
-            let host = sketch.host(name, leaf, port);
+            let host = builder.host(name, leaf, port);
             if port == 3 {
-                sketch.port_mut(host, 1).lid = Some(Lid(64));
-                sketch.port_mut(host, 1).lmc = Some(2);
+                builder.port_mut(host, 1).lid = Some(Lid(64));
+                builder.port_mut(host, 1).lmc = Some(2);
             }
         }
-        sketch.finish()
+        builder.topology()
     }
 
     fn found(fabric: &Fabric, query: &str) -> Vec<String> {
@@ -239,11 +274,11 @@ mod tests {
 
     #[test]
     fn a_domain_may_be_left_out_on_either_side_but_may_not_differ() {
-        let mut sketch = Sketch::default();
-        let leaf = sketch.switch("leaf", 8);
+        let mut builder = FabricBuilder::new();
+        let leaf = builder.switch("leaf", 8);
         let names = ["a mlx5_0", "a.lab mlx5_0", "b.lab.org mlx5_0", "c mlx5_0", "90.0.0.1 mlx5_0"];
-        (1..).zip(names).for_each(|(port, name)| _ = sketch.host(name, leaf, port));
-        let fabric = sketch.finish();
+        (1..).zip(names).for_each(|(port, name)| _ = builder.host(name, leaf, port));
+        let fabric = builder.topology();
         for (query, node) in [("a", 0), ("a.lab", 1), ("B", 2), ("c.lab.org", 3)] {
             assert_eq!(found(&fabric, query), [names[node]], "{query}");
         }

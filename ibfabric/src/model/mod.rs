@@ -1,44 +1,58 @@
-//! A fabric as plain data. Nothing here does I/O, or imports the rest of the crate but its errors.
+//! A fabric as plain data: the graph, and each section that was collected onto it.
+//!
+//! Nothing here does I/O, or uses another layer.
 
-mod build;
-mod counter;
+mod assemble;
+mod builder;
+mod counters;
 mod fabric;
 mod gap;
+mod hosts;
 mod identity;
 mod link;
 mod lookup;
+mod made_up;
 mod names;
 mod node;
 mod origin;
 mod paths;
+mod pings;
 mod port;
-mod reading;
+mod query;
 mod route;
+mod sections;
 mod stat;
-mod survey;
-mod sweep;
 
-pub use counter::{Count, Counter};
+pub use builder::{FabricBuilder, NewNode};
+pub use counters::{Count, Counter, Growth, NoReading, Reading, Sweep};
 pub use fabric::Fabric;
 pub use gap::{Cause, Gap, Retries, Unread};
-pub(crate) use identity::Bookmark;
 pub use link::Link;
-pub(crate) use lookup::guid_in;
 pub use names::NameMap;
-pub(crate) use names::commands;
-pub(crate) use names::{Printable, natural_order};
-pub(crate) use node::NodeData;
 pub use node::{Node, NodeId};
 pub use origin::Origin;
+pub use pings::Pings;
+pub use port::{Port, PortId};
+pub use query::Query;
+pub use route::Break;
+pub use sections::managers::Manager;
+pub use sections::partitions::Partition;
+pub use stat::{Interface, Stat};
+
+pub(crate) use assemble::Renumber;
+pub(crate) use counters::{
+    CounterClass, CounterSource, Details, PortKey, ReadingPair, SweepBuilder,
+};
+pub(crate) use hosts::Machine;
+pub(crate) use identity::Bookmark;
+pub(crate) use names::{Printable, count, is_unsafe, natural_order};
+pub(crate) use node::NodeData;
 pub(crate) use paths::{Paths, directed};
 pub(crate) use port::PortData;
-pub use port::{Port, PortId};
-pub(crate) use reading::{Details, Home};
-pub use reading::{NoReading, Reading};
-pub use route::Break;
 pub(crate) use route::Route;
-pub use stat::{Interface, Stat};
-pub use survey::{Manager, Partition};
-pub(crate) use survey::{Survey, broadcast_gid};
-pub use sweep::Sweep;
-pub(crate) use sweep::{Place, Records};
+pub(crate) use sections::groups::{Groups, broadcast_gid};
+pub(crate) use sections::managers::Managers;
+pub(crate) use sections::partitions::PKeyTables;
+pub(crate) use sections::probes::Probes;
+pub(crate) use sections::unknown::UnknownGap;
+pub(crate) use sections::{Answers, Section, Sections};

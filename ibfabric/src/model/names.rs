@@ -34,37 +34,51 @@ impl<S: Into<String>> FromIterator<(Guid, S)> for NameMap {
 }
 
 /// Whether a character could command a terminal or reorder a line.
-pub(crate) fn commands(c: char) -> bool {
+pub(crate) fn is_unsafe(c: char) -> bool {
     c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
-/// Shows text with a space for each character that [`commands`].
+/// Shows text with a space for each character that [`is_unsafe`].
 pub(crate) struct Printable<'a>(pub(crate) &'a str);
 
 impl fmt::Display for Printable<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.0.contains(commands) {
-            f.pad(&self.0.replace(commands, " "))
+        if self.0.contains(is_unsafe) {
+            f.pad(&self.0.replace(is_unsafe, " "))
         } else {
             f.pad(self.0)
         }
     }
 }
 
+/// `1 port`, or `2 ports`.
+pub(crate) fn count(number: usize, noun: &str) -> String {
+    let ending = if noun.ends_with("ch") { "es" } else { "s" };
+    format!("{number} {noun}{}", if number == 1 { "" } else { ending })
+}
+
 /// The machine's name within a node's.
 pub(super) fn host_in(name: &str, is_switch: bool) -> Option<&str> {
     if is_switch {
-        let managed = name.strip_prefix("MF0;").and_then(|rest| rest.split_once(':'));
-        return Some(managed.map_or(name, |(host, _model)| host));
+        // A managed switch is like "MF0;leaf1:MQM8700/U1".
+        if let Some(rest) = name.strip_prefix("MF0;")
+            && let Some((host, _model)) = rest.split_once(':')
+        {
+            return Some(host);
+        }
+        return Some(name);
     }
     // Until its host names it, an adapter is "MT4123 ConnectX6 Mellanox Technologies" or the like.
-    name.split_whitespace().next().filter(|_| !name.contains("Mellanox Technologies"))
+    if name.contains("Mellanox Technologies") {
+        return None;
+    }
+    name.split_whitespace().next()
 }
 
 /// A host name's first label, if it has more. An IP address has no domain.
 pub(super) fn without_domain(host: &str) -> Option<&str> {
     let (short, _domain) = host.split_once('.')?;
-    short.contains(|c: char| !c.is_ascii_digit()).then_some(short)
+    if short.chars().all(|c| c.is_ascii_digit()) { None } else { Some(short) }
 }
 
 /// Orders text as people do, with `node9` before `node10`.
@@ -73,6 +87,7 @@ pub(crate) fn natural_order(mut a: &[u8], mut b: &[u8]) -> Ordering {
     while let (Some(x), Some(y)) = (a.first(), b.first()) {
         let (order, len) = match (digits(a), digits(b)) {
             (0, _) | (_, 0) => (x.cmp(y), 1),
+            // The number with more digits is the larger.
             (m, n) => (m.cmp(&n).then_with(|| a[..m].cmp(&b[..n])), m),
         };
         if order.is_ne() {

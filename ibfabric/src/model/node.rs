@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::ops::RangeInclusive;
 
 use ibmad::wire::{Guid, Lid, NodeDescription, NodeInfo, NodeKind, SwitchInfo};
@@ -136,13 +137,13 @@ impl<'a> Node<'a> {
     ///
     /// This is text from the fabric, and may hold any character.
     pub fn name(self) -> Cow<'a, str> {
-        let described = || {
-            let description = self.data().description.as_ref()?;
-            (!description.text().trim_ascii().is_empty())
-                .then(|| String::from_utf8_lossy(description.text().trim_ascii()))
-        };
-        let named = self.mapped_name().map(Cow::from).or_else(described);
-        named.unwrap_or_else(|| self.guid().to_string().into())
+        if let Some(name) = self.mapped_name() {
+            return name.into();
+        }
+        match self.description().unwrap_or_default().trim_ascii() {
+            [] => self.guid().to_string().into(),
+            description => String::from_utf8_lossy(description),
+        }
     }
 
     pub(crate) fn mapped_name(self) -> Option<&'a str> {
@@ -195,8 +196,11 @@ impl<'a> Node<'a> {
     #[inline]
     pub fn port(self, number: u8) -> Option<Port<'a>> {
         let data = self.data();
-        let offset = number.checked_sub(data.lowest_port()).filter(|_| number <= data.num_ports)?;
-        Some(self.fabric.port(PortId::new(data.first_port as usize + usize::from(offset))))
+        if number < data.lowest_port() || number > data.num_ports {
+            return None;
+        }
+        let offset = usize::from(number - data.lowest_port());
+        Some(self.fabric.port(PortId::new(data.first_port as usize + offset)))
     }
 
     /// Its ports from 1 up, cabled or not.
@@ -211,10 +215,14 @@ impl<'a> Node<'a> {
         ports.filter(|port| port.number() == 0 || port.peer().is_some() || port.guid().is_some())
     }
 
+    /// The ports at the other ends of its cables.
+    pub(crate) fn peers(self) -> impl Iterator<Item = Port<'a>> + Clone {
+        self.ports().filter_map(Port::peer)
+    }
+
     /// The nodes that it is cabled to, each once, in the fabric's order.
     pub fn neighbors(self) -> Vec<Node<'a>> {
-        let mut ids: Vec<_> =
-            self.ports().filter_map(|port| Some(port.peer()?.node().id)).collect();
+        let mut ids: Vec<_> = self.peers().map(|peer| peer.node().id).collect();
         ids.sort_unstable();
         ids.dedup();
         ids.into_iter().map(|id| self.fabric.node(id)).collect()
@@ -238,6 +246,12 @@ impl PartialEq for Node<'_> {
 }
 
 impl Eq for Node<'_> {}
+
+impl Hash for Node<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.id.hash(state);
+    }
+}
 
 impl fmt::Display for Node<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -1,103 +1,142 @@
 //! Shortest paths over the cables.
 
-use std::collections::VecDeque;
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 
 use ibmad::wire::DrPath;
 
 use super::{Fabric, Node, NodeId, Port, PortId};
 
-/// A way from one start to every node. Only switches forward.
+/// A path from one start to every node that it reaches. Only switches forward.
 #[derive(Clone, Debug)]
 pub(crate) struct Paths {
     start: NodeId,
     /// The one end port of that node that is used, unless all are.
-    end: Option<PortId>,
-    /// For each node reached, the port of the node before it.
+    start_port: Option<PortId>,
+    /// For each node reached, the port by which the node before it sends there.
     via: Vec<Option<PortId>>,
 }
 
 impl Paths {
-    /// The shortest ways from an end port: by any port of a switch, but only by that port of a CA.
+    /// The shortest paths from an end port: by any port of a switch, but only by that port of a CA.
     pub(crate) fn from_port(start: Port<'_>) -> Self {
-        Self::over(start, |_| true)
+        Self::cheapest(start, |_| Some(1))
     }
 
-    /// The same, but leaving only by the ports that `allows` accepts.
-    pub(crate) fn over(start: Port<'_>, allows: impl Fn(Port<'_>) -> bool) -> Self {
-        Self::new(start.node(), Some(start.end_port().id()), allows)
+    /// The same, by the cost of leaving by each port. One without a cost is not used.
+    pub(crate) fn cheapest(start: Port<'_>, cost: impl Fn(Port<'_>) -> Option<u64>) -> Self {
+        Self::search(start.node(), Some(start.end_port().id()), cost)
     }
 
-    fn new(start: Node<'_>, end: Option<PortId>, allows: impl Fn(Port<'_>) -> bool) -> Self {
-        let via = vec![None; start.fabric().nodes.len()];
-        Self { start: start.id(), end, via }.spread(start.ports(), allows)
-    }
-
-    /// These ways, and from them on over any cable to the nodes that they do not reach.
-    pub(crate) fn extended(&self, fabric: &Fabric) -> Self {
-        self.clone().spread(fabric.ports(), |_| true)
-    }
-
-    fn spread<'a>(
-        mut self,
-        exits: impl Iterator<Item = Port<'a>>,
-        allows: impl Fn(Port<'_>) -> bool,
+    /// Dijkstra's search. Of equal paths it takes the one by the lowest port numbers, which users
+    /// see in routes, and which the searches of graph libraries do not promise.
+    fn search(
+        start: Node<'_>,
+        start_port: Option<PortId>,
+        cost_of: impl Fn(Port<'_>) -> Option<u64>,
     ) -> Self {
-        let mut line: VecDeque<_> = exits.filter(|&exit| self.can_leave_by(exit)).collect();
-        while let Some(exit) = line.pop_front() {
-            let Some(next) = exit.peer().map(Port::node) else { continue };
-            if !self.reaches(next) && allows(exit) {
-                self.via[next.id().index()] = Some(exit.id());
-                if next.is_switch() {
-                    line.extend(next.ports());
+        let fabric = start.fabric();
+        let mut paths = Self { start: start.id(), start_port, via: vec![None; fabric.nodes.len()] };
+        let mut best = vec![u64::MAX; fabric.nodes.len()];
+        best[start.id().index()] = 0;
+
+        // The turn keeps nodes of equal cost in the order in which they were found.
+        let mut turn = 0;
+        let mut queue = BinaryHeap::from([Reverse((0, turn, start.id()))]);
+        while let Some(Reverse((cost, _, id))) = queue.pop() {
+            if cost > best[id.index()] {
+                continue; // It has since been reached more cheaply.
+            }
+            for exit in fabric.node(id).ports() {
+                let Some(peer) = exit.peer() else { continue };
+                let next = peer.node();
+                if best[next.id().index()] <= cost || !paths.can_leave_by(exit) {
+                    continue;
+                }
+                let Some(step) = cost_of(exit) else { continue };
+                if cost + step < best[next.id().index()] {
+                    best[next.id().index()] = cost + step;
+                    paths.via[next.id().index()] = Some(exit.id());
+                    if next.is_switch() {
+                        turn += 1;
+                        queue.push(Reverse((cost + step, turn, next.id())));
+                    }
                 }
             }
         }
-        self
+        paths
     }
 
+    /// Takes in the node that was just added to the fabric, behind a port.
+    pub(crate) fn add_node(&mut self, via: PortId) {
+        self.via.push(Some(via));
+    }
+
+    #[inline]
     pub(crate) fn reaches(&self, node: Node<'_>) -> bool {
         node.id() == self.start || self.via[node.id().index()].is_some()
     }
 
     /// Whether a port is the start's, or that of a switch that is reached.
+    #[inline]
     pub(crate) fn can_leave_by(&self, port: Port<'_>) -> bool {
-        match port.node() {
-            node if node.id() == self.start => self.end.is_none_or(|it| it == port.end_port().id()),
-            node => node.is_switch() && self.reaches(node),
+        let node = port.node();
+        if node.id() == self.start {
+            self.start_port.is_none_or(|start| start == port.end_port().id())
+        } else {
+            node.is_switch() && self.reaches(node)
         }
     }
 
-    /// The port by which each hop leaves, on the way that ends by leaving `last`.
-    pub(crate) fn beyond<'a>(&self, last: Port<'a>) -> Option<Vec<Port<'a>>> {
-        let mut exits = self.to_node(last.node()).filter(|_| self.can_leave_by(last))?;
-        exits.push(last);
-        Some(exits)
+    /// The port by which the last hop to a node leaves, unless it is the start or is not reached.
+    #[inline]
+    pub(crate) fn via<'a>(&self, node: Node<'a>) -> Option<Port<'a>> {
+        Some(node.fabric().port(self.via[node.id().index()]?))
     }
 
-    /// The same on the way to a port. Each port of a CA is reached over its own cable.
-    pub(crate) fn to_port<'a>(&self, port: Port<'a>) -> Option<Vec<Port<'a>>> {
-        match port.node().is_switch() || self.can_leave_by(port) {
-            true => self.to_node(port.node()),
-            false => self.beyond(port.peer()?),
+    /// The port by which each hop leaves, on the path to any port of a node.
+    pub(crate) fn to_node<'a>(&self, node: Node<'a>) -> Option<Vec<Port<'a>>> {
+        if !self.reaches(node) {
+            return None;
         }
-    }
-
-    /// The same on the way to any port of a node.
-    pub(crate) fn to_node<'a>(&self, mut node: Node<'a>) -> Option<Vec<Port<'a>>> {
         let mut exits = Vec::new();
-        while node.id() != self.start {
-            let exit = node.fabric().port(self.via[node.id().index()]?);
+        let mut at = node;
+        while let Some(exit) = self.via(at) {
             exits.push(exit);
-            node = exit.node();
+            at = exit.node();
         }
         exits.reverse();
         Some(exits)
     }
+
+    /// The same on the path to a port. Each port of a CA is reached over its own cable.
+    pub(crate) fn to_port<'a>(&self, port: Port<'a>) -> Option<Vec<Port<'a>>> {
+        if port.node().is_switch() || self.can_leave_by(port) {
+            return self.to_node(port.node());
+        }
+        let last = port.peer()?;
+        if !self.can_leave_by(last) {
+            return None;
+        }
+        let mut exits = self.to_node(last.node())?;
+        exits.push(last);
+        Some(exits)
+    }
 }
 
-/// The directed route that leaves by these ports, unless they are too many.
-pub(crate) fn directed(exits: &[Port<'_>]) -> Option<DrPath> {
-    exits.iter().try_fold(DrPath::LOCAL, |path, exit| path.then(exit.number()))
+impl<'a> Port<'a> {
+    /// The port by which each hop of a directed route from here leaves, as far as cables are known.
+    pub(crate) fn exits(self, route: &DrPath) -> Vec<Port<'a>> {
+        let mut exits = Vec::new();
+        let mut node = self.node();
+        for &number in route.ports() {
+            let Some(exit) = node.port(number) else { break };
+            exits.push(exit);
+            let Some(peer) = exit.peer() else { break };
+            node = peer.node();
+        }
+        exits
+    }
 }
 
 impl Fabric {
@@ -107,56 +146,68 @@ impl Fabric {
     /// Nodes of another discovery are found by GUID.
     pub fn shortest_path(&self, from: Node<'_>, to: Node<'_>) -> Option<Vec<Port<'_>>> {
         let (from, to) = (self.same_node(from)?, self.same_node(to)?);
-        Paths::new(from, None, |_| true).to_node(to)
+        Paths::search(from, None, |_| Some(1)).to_node(to)
     }
 
     /// The nodes within `hops` cables of any of `starts`, in the fabric's order.
     /// Nodes of another discovery are found by GUID, and nothing is near one that is not here.
     pub fn nodes_near(&self, starts: &[Node<'_>], hops: u8) -> Vec<Node<'_>> {
         let mut is_near = vec![false; self.nodes.len()];
-        let mut edge: Vec<_> = starts.iter().filter_map(|&node| self.same_node(node)).collect();
-        for hop in 0..=hops {
-            edge.retain(|node| !std::mem::replace(&mut is_near[node.id().index()], true));
-            let forwarding = edge.iter().filter(|node| hop == 0 || node.is_switch());
-            edge = forwarding.flat_map(|node| node.neighbors()).collect();
+        let mut ring: Vec<_> = starts.iter().filter_map(|&node| self.same_node(node)).collect();
+        for distance in 0..=hops {
+            let mut next_ring = Vec::new();
+            for node in ring {
+                if is_near[node.id().index()] {
+                    continue;
+                }
+                is_near[node.id().index()] = true;
+                // A CA can be where a path starts, but forwards nothing.
+                if distance == 0 || node.is_switch() {
+                    next_ring.extend(node.neighbors());
+                }
+            }
+            ring = next_ring;
         }
         self.nodes().filter(|node| is_near[node.id().index()]).collect()
     }
 
-    /// The port by which each hop of a directed route leaves, as far as the cables are known.
+    /// The [exits](Port::exits) of a directed route from the local port.
     pub(crate) fn exits(&self, route: &DrPath) -> Vec<Port<'_>> {
-        let mut at = self.local_port();
-        let hop = |&number: &u8| {
-            let exit = at?.node().port(number)?;
-            at = exit.peer();
-            Some(exit)
-        };
-        route.ports().iter().map_while(hop).collect()
+        match self.local_port() {
+            Some(local) => local.exits(route),
+            None => Vec::new(),
+        }
     }
 
     /// The port at which a directed route from the [local port](Self::local_port) arrives.
     pub fn follow(&self, route: &DrPath) -> Option<Port<'_>> {
         let start = self.local_port()?;
-        route.ports().iter().try_fold(start, |at, &number| {
+        let mut at = start;
+        for &number in route.ports() {
+            // A CA sends only by the port that the route starts at.
             let may_leave = at.node().is_switch() || (at == start && at.number() == number);
-            at.node().port(number).filter(|_| may_leave)?.peer()
-        })
+            if !may_leave {
+                return None;
+            }
+            at = at.node().port(number)?.peer()?;
+        }
+        Some(at)
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use crate::testing::Sketch;
+    use crate::testing::FabricBuilder;
 
     #[test]
     fn a_path_never_passes_through_a_ca() {
-        let mut sketch = Sketch::default();
-        let [a, b, c, d] = ["a", "b", "c", "d"].map(|name| sketch.switch(name, 4));
-        let both = sketch.ca("both", 2);
-        sketch.cable((both, 1), (a, 1)).cable((both, 2), (d, 1));
-        sketch.cable((a, 2), (b, 1)).cable((b, 2), (c, 1)).cable((c, 2), (d, 2));
-        sketch.switch("alone", 4);
-        let fabric = sketch.finish();
+        let mut builder = FabricBuilder::new();
+        let [a, b, c, d] = ["a", "b", "c", "d"].map(|name| builder.switch(name, 4));
+        let both = builder.ca("both", 2);
+        builder.cable((both, 1), (a, 1)).cable((both, 2), (d, 1));
+        builder.cable((a, 2), (b, 1)).cable((b, 2), (c, 1)).cable((c, 2), (d, 2));
+        builder.switch("alone", 4);
+        let fabric = builder.topology();
 
         let path = |from, to| {
             let path = fabric.shortest_path(fabric.find(from).unwrap(), fabric.find(to).unwrap());
@@ -167,4 +218,24 @@ mod tests {
         assert_eq!(path("a", "a").unwrap(), "");
         assert_eq!(path("a", "alone"), None);
     }
+}
+
+/// For the route planners of `collect`.
+impl Paths {
+    pub(crate) fn over(start: Port<'_>, f: impl Fn(Port<'_>) -> bool) -> Self {
+        Self::cheapest(start, |p| f(p).then_some(1))
+    }
+    pub(crate) fn extended(&self, fabric: &Fabric) -> Self {
+        Self::cheapest(fabric.local_port().unwrap(), |p| {
+            Some(if p.peer().is_some_and(|it| self.via(it.node()) == Some(p)) { 1 } else { 1000 })
+        })
+    }
+    pub(crate) fn beyond<'a>(&self, last: Port<'a>) -> Option<Vec<Port<'a>>> {
+        let mut exits = self.to_node(last.node()).filter(|_| self.can_leave_by(last))?;
+        exits.push(last);
+        Some(exits)
+    }
+}
+pub(crate) fn directed(exits: &[Port<'_>]) -> Option<DrPath> {
+    exits.iter().try_fold(DrPath::LOCAL, |path, exit| path.then(exit.number()))
 }

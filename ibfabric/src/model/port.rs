@@ -1,6 +1,7 @@
 //! Ports.
 
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::num::NonZeroU32;
 use std::ops::RangeInclusive;
 
@@ -113,15 +114,30 @@ impl<'a> Port<'a> {
     /// The first of its node's ports that has its GUID. A multi-plane adapter shows one port as
     /// several, with one GUID and one LID.
     pub(crate) fn first_plane(self) -> Port<'a> {
-        let is_same = |other: &Port| other.guid().is_some() && other.guid() == self.guid();
-        self.node().end_ports().find(is_same).unwrap_or(self)
+        let Some(guid) = self.guid() else { return self };
+        self.node().end_ports().find(|other| other.guid() == Some(guid)).unwrap_or(self)
+    }
+
+    /// Whether it is known to be Active.
+    pub(crate) fn is_active(self) -> bool {
+        self.state() == Some(PortState::Active)
+    }
+
+    /// Whether it is Active, or its state was not recorded, as in a topology file.
+    pub(crate) fn may_be_active(self) -> bool {
+        self.state().is_none_or(|state| state == PortState::Active)
     }
 
     /// A port that waits for a subnet manager may still show the LID that it had elsewhere.
     pub(crate) fn uses_its_lid(self) -> bool {
-        let is_active = |port: Port| port.state().is_none_or(|state| state == PortState::Active);
-        self.lids().is_some()
-            && if self.number() == 0 { self.node().ports().any(is_active) } else { is_active(self) }
+        if self.lids().is_none() {
+            false
+        } else if self.number() == 0 {
+            // The state of a switch's port 0 may mean nothing.
+            self.node().ports().any(Port::may_be_active)
+        } else {
+            self.may_be_active()
+        }
     }
 
     /// Whether it is a further plane of an earlier port.
@@ -139,6 +155,11 @@ impl<'a> Port<'a> {
     /// Its cable, if both ends were found.
     pub fn link(self) -> Option<Link<'a>> {
         Some(Link::new(self, self.peer()?))
+    }
+
+    /// Itself, and the other end of its cable if it has one.
+    pub(crate) fn with_peer(self) -> impl Iterator<Item = Port<'a>> + Clone {
+        std::iter::once(self).chain(self.peer())
     }
 
     /// The first of its cable's ends, which stands for the cable. With no cable, itself.
@@ -166,7 +187,8 @@ impl<'a> Port<'a> {
     /// All of its LIDs, if it has been assigned any.
     pub(crate) fn lids(self) -> Option<RangeInclusive<u16>> {
         let first = self.lid().filter(|lid| lid.is_unicast())?.0;
-        Some(first..=first + ((1 << (self.lmc().unwrap_or(0) & 7)) - 1))
+        let count = 1 << (self.lmc().unwrap_or(0) & 7);
+        Some(first..=first + (count - 1))
     }
 
     /// Its logical state. A topology file does not record it.
@@ -202,6 +224,16 @@ impl<'a> Port<'a> {
         Some(Rate { width: self.width()?, speed: self.speed()? })
     }
 
+    /// The rate by which the subnet administrator knows its link: 40 for 4xQDR, 56 for 4xFDR.
+    pub(crate) fn nominal_gbps(self) -> Option<f64> {
+        let Rate { width, speed } = self.rate()?;
+        let lane = match speed {
+            Speed::Sdr | Speed::Ddr | Speed::Qdr => speed.signal_gbps()?,
+            _ => speed.data_gbps()?.round(),
+        };
+        Some(lane * f64::from(width.lanes()?))
+    }
+
     /// What its [`end_port`](Self::end_port) can do.
     pub fn capabilities(self) -> Option<Capabilities> {
         Some(self.end_port().info()?.capabilities())
@@ -227,6 +259,12 @@ impl PartialEq for Port<'_> {
 }
 
 impl Eq for Port<'_> {}
+
+impl Hash for Port<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.id.hash(state);
+    }
+}
 
 impl fmt::Display for Port<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

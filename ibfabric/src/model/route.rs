@@ -1,8 +1,8 @@
-//! The way that packets take by the switches' forwarding tables.
+//! The route that packets take by the switches' forwarding tables.
 
 use ibmad::wire::Lid;
 
-use super::{Cause, Fabric, NodeId, PortId};
+use super::{Cause, Fabric, NodeId, Port, PortId};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Route {
@@ -58,8 +58,8 @@ impl Route {
 
     /// Both ends of each cable on it.
     pub(crate) fn ports(&self, fabric: &Fabric) -> Vec<PortId> {
-        let ends = |&exit: &PortId| [Some(exit), fabric.port(exit).peer().map(|far| far.id())];
-        self.exits.iter().flat_map(ends).flatten().collect()
+        let ends = self.exits.iter().flat_map(|&exit| fabric.port(exit).with_peer());
+        ends.map(Port::id).collect()
     }
 
     /// The break in a sentence.

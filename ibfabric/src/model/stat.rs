@@ -50,29 +50,45 @@ impl Stat {
 
     /// A port's IPoIB interfaces, by name.
     pub fn interfaces(&self, port: &LocalPort) -> Vec<&Interface> {
-        let own = self.interfaces.iter().filter(|(guid, _)| *guid == port.gid.guid());
-        own.map(|(_, interface)| interface).filter(|_| port.is_infiniband()).collect()
+        let mut own = Vec::new();
+        for (guid, interface) in &self.interfaces {
+            if port.is_infiniband() && *guid == port.gid.guid() {
+                own.push(interface);
+            }
+        }
+        own
     }
 
     /// Only this device, or this port, or this port of each device. It is an error if none is left.
     pub fn only(mut self, device: Option<&str>, port: Option<u8>) -> Result<Self> {
-        let present = self.devices.iter().flat_map(|it| &it.ports).map(LocalPort::to_string);
-        let present: Vec<_> =
-            present.chain(self.unreadable.iter().map(|it| it.name.clone())).collect();
-        if present.is_empty() && self.devices.is_empty() {
+        if self.is_empty() {
             return Err(ibmad::Error::NoPort(Default::default()).into());
         }
-        self.unreadable.retain(|it| device.is_none_or(|name| it.name == name));
-        self.devices.retain_mut(|it| {
-            it.ports.retain(|it| port.is_none_or(|number| it.number == number));
-            device.is_none_or(|name| it.name == name) && (port.is_none() || !it.ports.is_empty())
-        });
-        if self.devices.is_empty() && self.unreadable.is_empty() {
-            let wanted =
-                device.map(String::from).into_iter().chain(port.map(|it| format!("port {it}")));
-            let (wanted, present) = (Vec::from_iter(wanted).join(" "), present.join(", "));
+        let ports = self.devices.iter().flat_map(|it| &it.ports);
+        let mut present: Vec<_> = ports.map(LocalPort::to_string).collect();
+        present.extend(self.unreadable.iter().map(|it| it.name.clone()));
+
+        let mut wanted = Vec::new();
+        if let Some(name) = device {
+            wanted.push(name.to_owned());
+            self.devices.retain(|it| it.name == name);
+            self.unreadable.retain(|it| it.name == name);
+        }
+        if let Some(number) = port {
+            wanted.push(format!("port {number}"));
+            for device in &mut self.devices {
+                device.ports.retain(|it| it.number == number);
+            }
+            self.devices.retain(|it| !it.ports.is_empty());
+        }
+        if self.is_empty() {
+            let (wanted, present) = (wanted.join(" "), present.join(", "));
             return Err(Error::Invalid(format!("this host has no {wanted}; it has {present}")));
         }
         Ok(Self { is_one_port: port.is_some(), ..self })
+    }
+
+    fn is_empty(&self) -> bool {
+        self.devices.is_empty() && self.unreadable.is_empty()
     }
 }

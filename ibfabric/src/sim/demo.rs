@@ -1,12 +1,11 @@
 //! The built-in fabric.
 
 use super::Simulator;
-use super::sketch::Sketch;
-use crate::{Counter, Fabric, PortId, Width};
+use crate::{Counter, Fabric, FabricBuilder, PortId, Rate, Speed, Width};
 
 const HOSTS_PER_LEAF: u8 = 18;
 const UPLINKS_PER_LEAF: u8 = 4;
-const NARROW_HOST: u8 = 29;
+const ONE_LANE_HOST: u8 = 29;
 
 impl Simulator {
     /// A small HDR cluster: `spine1` above `leaf1` and `leaf2`, and `node01` to `node36`.
@@ -44,18 +43,19 @@ impl Simulator {
 }
 
 pub(crate) fn topology() -> Fabric {
-    let mut sketch = Sketch::default();
-    let leaves = ["leaf1", "leaf2"].map(|name| sketch.switch(name, 24));
-    let spine = sketch.switch("spine1", 12);
+    let mut builder = FabricBuilder::new();
+    let leaves = ["leaf1", "leaf2"].map(|name| builder.switch(name, 24));
+    let spine = builder.switch("spine1", 12);
     for (index, leaf) in (0..).zip(leaves) {
         for port in 1..=HOSTS_PER_LEAF {
             let number = index * HOSTS_PER_LEAF + port;
-            sketch.rate.width = if number == NARROW_HOST { Width::X1 } else { Width::X4 };
-            sketch.host(&format!("node{number:02} mlx5_0"), leaf, port);
+            let width = if number == ONE_LANE_HOST { Width::X1 } else { Width::X4 };
+            builder.rate(Rate { width, speed: Speed::Hdr });
+            builder.host(&format!("node{number:02} mlx5_0"), leaf, port);
         }
         for uplink in 1..=UPLINKS_PER_LEAF {
-            sketch.cable((leaf, 20 + uplink), (spine, index * UPLINKS_PER_LEAF + uplink));
+            builder.cable((leaf, 20 + uplink), (spine, index * UPLINKS_PER_LEAF + uplink));
         }
     }
-    sketch.finish()
+    builder.topology()
 }

@@ -91,7 +91,7 @@ impl Meters {
         let meter = meters.find(|it| it.counter == counter);
         let value = meter.map_or(0, |meter| meter.read(form, now));
         match form {
-            Form::Narrow => value.min(counter.narrow_max()),
+            Form::Narrow => value.min(counter.basic_max()),
             Form::Wide => value,
         }
     }

@@ -13,14 +13,12 @@
 
 mod defects;
 pub(crate) mod demo;
-mod equip;
 mod faults;
 mod kernel;
 mod mailbox;
 mod meters;
 mod perf;
 mod routing;
-pub(crate) mod sketch;
 mod smp;
 pub(crate) mod subnet;
 
@@ -77,7 +75,7 @@ impl Simulator {
     /// Attaches to this port of a CA, or to the switch that it belongs to.
     pub fn attached(mut fabric: Fabric, port: PortId) -> Self {
         let local = fabric.port(port).end_port().id();
-        equip::equip(&mut fabric, local);
+        fabric.make_up_attributes(local);
         fabric.origin.port = Some(local);
         Self {
             paths: Paths::from_port(fabric.port(local)),

@@ -8,7 +8,7 @@ use ibmad::wire::{
 
 use super::Simulator;
 use super::meters::Form;
-use crate::model::Home;
+use crate::model::CounterSource;
 use crate::{Counter, Port, PortId};
 
 /// A way in which a performance agent departs from the usual. These are for tests, and may change.
@@ -155,8 +155,8 @@ impl Simulator {
     fn counters(&mut self, port: PortId, id: u16, mad: &Mad, has: Has, is_mlx5: bool) -> Mad {
         let (narrow, wide) = (decode::<PortCounters>(mad), decode::<PortCountersExtended>(mad));
         let first = u32::from(narrow.counter_select());
-        let exists = |counter| Home::of(counter, has) != Home::Nowhere;
-        let is_wide = |counter| Home::of(counter, has) == Home::Wide;
+        let exists = |counter| CounterSource::of(counter, has) != CounterSource::Unsupported;
+        let is_wide = |counter| CounterSource::of(counter, has) == CounterSource::Extended;
         match id {
             PortCountersExtended::ID if WIDE.iter().any(|&(counter, _)| is_wide(counter)) => {
                 let select = first & 0xff | wide.counter_select2() << 8;

@@ -44,7 +44,7 @@ impl Simulator {
 impl Simulator {
     pub(super) fn sm_info(&self, port: Port<'_>) -> Option<SmInfo> {
         let port = port.end_port();
-        if let Some(managers) = &self.fabric.survey.managers {
+        if let Some(managers) = &self.fabric.sections.managers {
             return managers.get(&port.id())?.ok();
         }
         let mut info = SmInfo::default();
@@ -54,7 +54,7 @@ impl Simulator {
     }
 
     pub(super) fn pkeys(&self, port: Port<'_>) -> Option<&[PKey]> {
-        let tables = self.fabric.survey.pkeys.as_ref();
+        let tables = self.fabric.sections.pkeys.as_ref();
         match tables.and_then(|tables| tables.get(&port.end_port().id())) {
             Some(table) => table.as_deref().ok(),
             None => Some(&[PKey::DEFAULT]),
@@ -130,7 +130,7 @@ impl Simulator {
     }
 
     fn groups(&self, like: McMemberRecord, mask: u64) -> Option<Vec<McMemberRecord>> {
-        let mut groups = match self.fabric.survey.groups {
+        let mut groups = match self.fabric.sections.groups {
             Some(_) => self.fabric.broadcast_groups()?,
             None => vec![default_group()],
         };

@@ -8,9 +8,9 @@ pub(crate) use random::random_fabric;
 pub(crate) use tap::Tap;
 pub(crate) use tree::{small, tree};
 
+pub(crate) use crate::FabricBuilder;
 use crate::sim::Simulator;
 pub(crate) use crate::sim::demo::topology as demo;
-pub(crate) use crate::sim::sketch::Sketch;
 use crate::{Fabric, Node, Options, Port, PortId, Scanner};
 
 pub(crate) fn scanner(simulator: Simulator) -> Scanner {

@@ -2,8 +2,8 @@
 
 use fastrand::Rng;
 
-use super::Sketch;
-use crate::{Fabric, NodeId, NodeKind, Rate};
+use super::FabricBuilder;
+use crate::{Fabric, NewNode, NodeKind, Rate};
 
 const WIDTHS: [&str; 5] = ["1x", "2x", "4x", "8x", "12x"];
 const SPEEDS: [&str; 9] = ["SDR", "DDR", "QDR", "FDR10", "FDR", "EDR", "HDR", "NDR", "XDR"];
@@ -12,11 +12,12 @@ const SPEEDS: [&str; 9] = ["SDR", "DDR", "QDR", "FDR10", "FDR", "EDR", "HDR", "N
 /// parallel cables, cables from a switch to itself, and high port numbers. It is seen from a CA or
 /// from a switch.
 pub(crate) fn random_fabric(seed: u64) -> Fabric {
-    let mut drawing = Drawing { sketch: Sketch::default(), random: Rng::with_seed(seed) };
+    let mut drawing =
+        Drawing { builder: FabricBuilder::new(), random: Rng::with_seed(seed), has_host: false };
     let mut switches = Vec::new();
     for index in 0..drawing.random.u8(1..8) {
         let ports = *drawing.random.choice(&[8, 8, 12, 36, 150]).unwrap();
-        let switch = drawing.sketch.switch(&format!("switch{index}"), ports);
+        let switch = drawing.builder.switch(&format!("switch{index}"), ports);
         if let Some(&other) = drawing.random.choice(&switches) {
             drawing.join(switch, other);
         }
@@ -33,40 +34,42 @@ pub(crate) fn random_fabric(seed: u64) -> Fabric {
         if drawing.free_port(switch, 0).is_some() {
             let kind = if drawing.random.u8(..8) == 0 { NodeKind::Router } else { NodeKind::Ca };
             let node =
-                drawing.sketch.node(kind, &format!("host{index} hca"), drawing.random.u8(1..3));
+                drawing.builder.node(kind, &format!("host{index} hca"), drawing.random.u8(1..3));
             drawing.join(switch, node);
+            drawing.has_host = true;
             if drawing.random.bool() {
                 let second = any_switch(&mut drawing);
                 drawing.join(second, node);
             }
         }
     }
-    if drawing.random.u8(..3) == 0 || drawing.sketch.fabric.origin.port.is_none() {
+    if drawing.random.u8(..3) == 0 || !drawing.has_host {
         let start = any_switch(&mut drawing);
-        drawing.sketch.fabric.origin.port = Some(drawing.sketch.port(start, 0));
+        drawing.builder.local_port((start, 0));
     }
-    drawing.sketch.finish()
+    drawing.builder.topology()
 }
 
 struct Drawing {
-    sketch: Sketch,
+    builder: FabricBuilder,
     random: Rng,
+    has_host: bool,
 }
 
 impl Drawing {
-    fn free_port(&mut self, node: NodeId, except: u8) -> Option<u8> {
-        let free = self.sketch.fabric.node(node).ports().filter(|port| port.peer().is_none());
+    fn free_port(&mut self, node: NewNode, except: u8) -> Option<u8> {
+        let free = self.builder.draft(node).ports().filter(|port| port.peer().is_none());
         let numbers: Vec<_> = free.map(|port| port.number()).filter(|&n| n != except).collect();
         self.random.choice(numbers)
     }
 
     /// Adds a cable, if both nodes have room.
-    fn join(&mut self, a: NodeId, b: NodeId) -> Option<()> {
+    fn join(&mut self, a: NewNode, b: NewNode) -> Option<()> {
         let first = self.free_port(a, 0)?;
         let second = self.free_port(b, if a == b { first } else { 0 })?;
         let (width, speed) = (self.random.choice(WIDTHS)?, self.random.choice(SPEEDS)?);
-        self.sketch.rate = Rate { width: width.parse().unwrap(), speed: speed.parse().unwrap() };
-        self.sketch.cable((a, first), (b, second));
+        self.builder.rate(Rate { width: width.parse().unwrap(), speed: speed.parse().unwrap() });
+        self.builder.cable((a, first), (b, second));
         Some(())
     }
 }

@@ -2,7 +2,7 @@
 
 use ibmad::wire::{PKey, PortInfo};
 
-use super::{Sketch, port, scanner};
+use super::{FabricBuilder, port, scanner};
 use crate::sim::Simulator;
 use crate::{Fabric, NodeId, PortId};
 
@@ -11,21 +11,22 @@ use crate::{Fabric, NodeId, PortId};
 /// A leaf has its hosts from port 1 up, then the spines, and then a free port. Port N of a spine
 /// leads to leaf N. The hosts named in `rates` have that rate, and all else is 4xHDR.
 pub(crate) fn tree(leaves: u8, hosts: u8, rates: &[(&str, &str)]) -> Fabric {
-    let mut sketch = Sketch::default();
-    let (usual, spines) = (sketch.rate, ["spine1", "spine2"].map(|it| sketch.switch(it, leaves)));
+    let mut builder = FabricBuilder::new();
+    let usual = "4xHDR".parse().unwrap();
+    let spines = ["spine1", "spine2"].map(|it| builder.switch(it, leaves));
     for n in 1..=leaves {
-        let leaf = sketch.switch(&format!("leaf{n}"), hosts + 3);
+        let leaf = builder.switch(&format!("leaf{n}"), hosts + 3);
         for port in 1..=hosts {
             let name =
                 format!("host{}", usize::from(n - 1) * usize::from(hosts) + usize::from(port));
             let rate = rates.iter().find(|(host, _)| *host == name);
-            sketch.rate = rate.map_or(usual, |(_, rate)| rate.parse().unwrap());
-            sketch.host(&name, leaf, port);
+            builder.rate(rate.map_or(usual, |(_, rate)| rate.parse().unwrap()));
+            builder.host(&name, leaf, port);
         }
-        sketch.rate = usual;
-        sketch.cable((leaf, hosts + 1), (spines[0], n)).cable((leaf, hosts + 2), (spines[1], n));
+        builder.rate(usual);
+        builder.cable((leaf, hosts + 1), (spines[0], n)).cable((leaf, hosts + 2), (spines[1], n));
     }
-    sketch.finish()
+    builder.topology()
 }
 
 /// A simulator of three leaves with four hosts each.
@@ -52,7 +53,7 @@ impl Simulator {
 
     pub(crate) fn set_pkeys(&mut self, host: &str, keys: &[u16]) {
         let (port, keys) = (self.at(host, 1), keys.iter().copied().map(PKey).collect());
-        self.fabric.survey.pkeys.get_or_insert_default().insert(port, Ok(keys));
+        self.fabric.sections.pkeys.get_or_insert_default().insert(port, Ok(keys));
     }
 
     pub(crate) fn survey(self) -> Fabric {

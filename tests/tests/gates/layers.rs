@@ -36,7 +36,6 @@ fn every_module_is_in_a_layer() {
 }
 
 #[test]
-#[ignore = "five imports still go the wrong way"]
 fn no_layer_uses_one_that_it_may_not() {
     let copy = scratch("layers");
     let source = copy.join("ibfabric/src");

@@ -14,8 +14,8 @@ const ADD_A_GROUP: &str = "If IPoIB is wanted, add `ipoib` to a partition in the
 
 pub(super) fn check(checker: &mut Checker<'_>) -> Coverage {
     let fabric = checker.fabric;
-    let Some(groups) = &fabric.survey.groups else {
-        return match (&fabric.survey.pkeys, fabric.master()) {
+    let Some(groups) = &fabric.sections.groups else {
+        return match (&fabric.sections.pkeys, fabric.master()) {
             (None, _) => Coverage::not_collected("broadcast groups were"),
             (_, None) => Coverage::Failed("there is no master subnet manager to ask".into()),
             _ => Coverage::Failed("the local port is not Active, so it cannot ask the SA".into()),

@@ -67,7 +67,7 @@ pub(super) fn check(checker: &mut Checker<'_>) -> Coverage {
     let silent: FxHashSet<_> = gaps.map(|gap| gap.what.place(fabric).0).collect();
     let answers = |loss: &Loss| !silent.contains(&loss.far.node().id());
 
-    let probes = fabric.survey.probes.as_deref();
+    let probes = fabric.sections.probes.as_deref();
     let records = Loss::all(fabric, probes.unwrap_or(fabric.retries()));
     let (lossy, sound): (Vec<_>, Vec<_>) =
         records.filter(answers).partition(|it| it.record.is_lossy());

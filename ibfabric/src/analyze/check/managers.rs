@@ -49,7 +49,7 @@ fn named_lid(fabric: &Fabric) -> Option<Lid> {
 pub(super) fn is_missing(fabric: &Fabric) -> bool {
     let is_unseen = |lid| fabric.ports_by_lid(lid).len() == 0;
     let may_be_hidden = !fabric.is_complete() && named_lid(fabric).is_some_and(is_unseen);
-    fabric.survey.managers.is_some() && fabric.master().is_none() && !may_be_hidden
+    fabric.sections.managers.is_some() && fabric.master().is_none() && !may_be_hidden
 }
 
 fn describe(manager: &Manager<'_>) -> String {

@@ -36,13 +36,15 @@ pub(super) use report::Sign;
 pub use report::{Coverage, Report, Stage};
 pub(super) use states::ASK_THE_SM;
 
-use crate::{Fabric, Port, PortId, SurveyOptions, Thresholds};
+use crate::{Fabric, Port, PortId, Thresholds};
 
 /// What to check for.
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct CheckOptions {
-    pub(crate) survey: SurveyOptions,
+    /// For a scanner, where they differ from a survey's defaults.
+    pub(crate) interval: Option<Duration>,
+    pub(crate) probes: Option<u32>,
     pub(crate) ignored: Vec<Code>,
     pub(crate) baseline: Option<Arc<Fabric>>,
     thresholds: Thresholds,
@@ -65,14 +67,14 @@ impl CheckOptions {
         Self { thresholds, ..self }
     }
 
-    /// For a [`Scanner`](crate::Scanner): see [`SurveyOptions::interval`].
+    /// For a [`Scanner`](crate::Scanner): see [`SurveyOptions::interval`](crate::SurveyOptions::interval).
     pub fn interval(self, interval: Duration) -> Self {
-        Self { survey: self.survey.interval(interval), ..self }
+        Self { interval: Some(interval), ..self }
     }
 
-    /// For a [`Scanner`](crate::Scanner): see [`SurveyOptions::probes`].
+    /// For a [`Scanner`](crate::Scanner): see [`SurveyOptions::probes`](crate::SurveyOptions::probes).
     pub fn probes(self, probes: u32) -> Self {
-        Self { survey: self.survey.probes(probes), ..self }
+        Self { probes: Some(probes), ..self }
     }
 }
 

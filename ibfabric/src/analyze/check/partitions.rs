@@ -24,7 +24,7 @@ fn is_active_host(port: &Port<'_>) -> bool {
 /// Two of the hosts that ports belong to, which is enough to find one that is not a given host.
 fn two_machines<'a, 'b: 'a>(
     ports: impl Iterator<Item = &'a Port<'b>>,
-) -> Vec<Result<String, Guid>> {
+) -> Vec<crate::model::Machine> {
     let mut machines = ports.map(|port| port.node().machine());
     let first = machines.next();
     let second = machines.find(|other| Some(other) != first.as_ref());
@@ -33,7 +33,7 @@ fn two_machines<'a, 'b: 'a>(
 
 pub(super) fn check(checker: &mut Checker<'_>) -> Coverage {
     let fabric = checker.fabric;
-    let (Some(tables), Some(partitions)) = (&fabric.survey.pkeys, of_hosts(fabric)) else {
+    let (Some(tables), Some(partitions)) = (&fabric.sections.pkeys, of_hosts(fabric)) else {
         return Coverage::not_collected("P_Key tables were");
     };
     if !fabric.ports().any(|port| port.state() == Some(PortState::Active)) {

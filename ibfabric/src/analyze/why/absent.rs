@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Climb, Layer, Outcome, Step};
 use crate::analyze::wording::{count, end, former_place, list};
-use crate::model::{Printable, guid_in};
+use crate::model::Printable;
 use crate::{Error, Fabric, Lid, Port, Result, Unread};
 
 const ON_THE_HOST: &str = "Run `ibfabric stat --explain` on that host: it tells a cable from a \
@@ -59,7 +59,7 @@ fn unknown(fabric: &Fabric, name: &str) -> Step {
     let silent = Some(list(silent)).filter(|ports| !ports.is_empty());
     let unnamed = fabric.cas().filter(|ca| ca.is_host() && ca.host_name().is_none()).count();
     let summary = format!("nothing on the fabric has the name, GUID or LID {name}");
-    let is_address = guid_in(name.trim()).is_some() || name.trim().parse::<Lid>().is_ok();
+    let is_address = crate::Query::from(name).is_address();
     let may_be_there = is_address || unnamed > 0 || !fabric.is_complete();
     Step::new(Layer::Cable, if may_be_there { Outcome::Unknown } else { Outcome::Broken }, summary)
         .evidence(["a host whose link is down cannot be seen from here"])

@@ -16,7 +16,7 @@ pub(super) fn membership(climber: &Climber<'_>) -> Option<Step> {
     if !port.node().is_host() || port.state() != Some(PortState::Active) {
         return None;
     }
-    if climber.fabric.survey.groups.is_none() {
+    if climber.fabric.sections.groups.is_none() {
         let summary = "there is no subnet administrator to ask, or for the port to join through";
         return Some(Step::new(Layer::Ipoib, Outcome::Unknown, summary));
     }
@@ -42,7 +42,7 @@ pub(super) fn membership(climber: &Climber<'_>) -> Option<Step> {
 fn of_group(climber: &Climber<'_>, port: Port<'_>, number: u16) -> Step {
     let step = |outcome, summary| Step::new(Layer::Ipoib, outcome, summary);
     let name = format!("the broadcast group of partition {number:#06x}");
-    let group = climber.fabric.survey.groups.as_ref().and_then(|groups| groups.get(&number));
+    let group = climber.fabric.sections.groups.as_ref().and_then(|groups| groups.get(&number));
     let joined = climber.subject.joined.iter().find(|(it, _)| *it == number).map(|&(_, it)| it);
     match (group, joined) {
         (None, _) => step(

@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::sim::Simulator;
-use crate::testing::{Sketch, Tap, scanner, small, tree};
+use crate::testing::{FabricBuilder, Tap, scanner, small, tree};
 use crate::{Break, Counter, Error, Lid, PortState, WhyOptions};
 
 /// The climb from host5, on leaf2, to host9, on leaf3.
@@ -25,7 +25,7 @@ fn it_stops_at_the_first_broken_layer() {
             "host9 port 1 is in Init",
         ),
         (
-            |it| it.fabric.survey.managers = Some(Default::default()),
+            |it| it.fabric.sections.managers = Some(Default::default()),
             Layer::SubnetManager,
             "does not answer",
         ),
@@ -89,11 +89,11 @@ fn counters_that_cannot_be_read_rule_nothing_out() {
 #[test]
 fn a_host_name_covers_each_adapter_and_a_baseline_shows_the_missing_one() {
     let fabric = |rails| {
-        let mut sketch = Sketch::default();
-        let leaf = sketch.switch("leaf", 8);
+        let mut builder = FabricBuilder::new();
+        let leaf = builder.switch("leaf", 8);
         let names = ["login", "gpu1 mlx5_0", "gpu1 mlx5_1", "gpu1 mlx5_2"];
-        (1..).zip(&names[..=rails]).for_each(|(port, name)| _ = sketch.host(name, leaf, port));
-        sketch.finish()
+        (1..).zip(&names[..=rails]).for_each(|(port, name)| _ = builder.host(name, leaf, port));
+        builder.topology()
     };
     let mut scanner = scanner(Simulator::new(fabric(2)).unwrap());
     let diagnosis = scanner.why("gpu1").unwrap();
@@ -198,10 +198,10 @@ fn refused_packets_are_a_matter_of_partitions_and_no_congestion() {
 #[test]
 fn what_may_be_a_virtual_function_or_an_unnamed_adapter_is_not_called_broken() {
     let outcome = |adapter, query| {
-        let mut sketch = Sketch::default();
-        let leaf = sketch.switch("leaf", 8);
-        (1..).zip(["login", adapter]).for_each(|(port, name)| _ = sketch.host(name, leaf, port));
-        let diagnosis = scanner(Simulator::new(sketch.finish()).unwrap()).why(query).unwrap();
+        let mut builder = FabricBuilder::new();
+        let leaf = builder.switch("leaf", 8);
+        (1..).zip(["login", adapter]).for_each(|(port, name)| _ = builder.host(name, leaf, port));
+        let diagnosis = scanner(Simulator::new(builder.topology()).unwrap()).why(query).unwrap();
         diagnosis.climbs()[0].steps()[0].outcome
     };
     assert_eq!(outcome("gpu1", "gpu2"), Outcome::Broken);
@@ -212,18 +212,18 @@ fn what_may_be_a_virtual_function_or_an_unnamed_adapter_is_not_called_broken() {
 
 #[test]
 fn the_planes_of_a_port_are_one_owner_of_its_lid() {
-    let mut sketch = Sketch::default();
-    let planes = ["plane1", "plane2"].map(|name| sketch.switch(name, 8));
-    sketch.cable((planes[0], 8), (planes[1], 8));
+    let mut builder = FabricBuilder::new();
+    let planes = ["plane1", "plane2"].map(|name| builder.switch(name, 8));
+    builder.cable((planes[0], 8), (planes[1], 8));
     for (port, name) in (1..).zip(["a", "b", "c"]) {
-        let host = sketch.ca(name, 2);
-        sketch.cable((planes[0], port), (host, 1)).cable((planes[1], port), (host, 2));
-        let first = sketch.port_mut(host, 1);
+        let host = builder.ca(name, 2);
+        builder.cable((planes[0], port), (host, 1)).cable((planes[1], port), (host, 2));
+        let first = builder.port_mut(host, 1);
         let addresses = (first.guid, first.lid);
-        let second = sketch.port_mut(host, 2);
+        let second = builder.port_mut(host, 2);
         (second.guid, second.lid) = addresses;
     }
-    let mut scanner = scanner(Simulator::new(sketch.finish()).unwrap());
+    let mut scanner = scanner(Simulator::new(builder.topology()).unwrap());
     let report = scanner.check().unwrap();
     assert!(!report.has_faults() && report.is_complete(), "{report}");
     assert_eq!(scanner.trace("b", "c").unwrap().broken(), None);

@@ -12,13 +12,13 @@ use rustc_hash::FxHashMap;
 use super::plan::Plan;
 use super::routes::Routes;
 use super::trust::is_recent;
-use crate::model::Place;
+use crate::model::PortKey;
 use crate::{NoReading, Port, Result};
 
 /// The first block of each end port's P_Key table, and when it was read. Subnet managers put the
 /// default partition first.
 #[derive(Default)]
-pub(super) struct Members(FxHashMap<Place, (PKeyBlock, SystemTime)>);
+pub(super) struct Members(FxHashMap<PortKey, (PKeyBlock, SystemTime)>);
 
 impl Members {
     /// Takes the limited members out of a plan. A port that does not show its key is still asked.
@@ -33,7 +33,7 @@ impl Members {
 
         for (end, agent) in others {
             let has =
-                |key| self.0.get(&Place::of(end)).is_some_and(|it| it.0.keys().contains(&key));
+                |key| self.0.get(&PortKey::of(end)).is_some_and(|it| it.0.keys().contains(&key));
             if has(own) && !has(PKey(own.0 | 0x8000)) {
                 agent.lid = Err(NoReading::Limited);
             }
@@ -50,10 +50,10 @@ impl Members {
     ) -> Result<()> {
         let now = client.time();
         self.0.retain(|_, &mut (_, time)| is_recent(time, now));
-        let ends: Vec<_> = ends.filter(|&end| !self.0.contains_key(&Place::of(end))).collect();
+        let ends: Vec<_> = ends.filter(|&end| !self.0.contains_key(&PortKey::of(end))).collect();
         let routes = Routes::find(client, local, &ends, client.attempts())?;
 
-        let ask = |end| Some((Place::of(end), Request::get::<PKeyBlock>(routes.to(end)?, 0)));
+        let ask = |end| Some((PortKey::of(end), Request::get::<PKeyBlock>(routes.to(end)?, 0)));
         let (places, requests): (Vec<_>, Vec<_>) = ends.into_iter().filter_map(ask).unzip();
         Ok(client.for_each(&requests, |index, outcome| {
             self.0.extend(outcome.attribute().ok().map(|block| (places[index], (block, now))));

@@ -24,7 +24,7 @@ mod tests;
 use std::collections::BTreeSet;
 
 use super::Scanner;
-use crate::model::{Bookmark, Place};
+use crate::model::{Bookmark, PortKey};
 use crate::{Fabric, NoReading, Port, PortId, Result, Sweep};
 use plan::Plan;
 pub(super) use trust::Memory;
@@ -62,7 +62,7 @@ impl CounterOptions {
     }
 
     /// The ports to read in a fabric, in its order, and the chosen ones that it lacks.
-    fn chosen(&self, fabric: &Fabric) -> (Vec<PortId>, BTreeSet<Place>) {
+    fn chosen(&self, fabric: &Fabric) -> (Vec<PortId>, BTreeSet<PortKey>) {
         let (mut ports, mut absent) = (Vec::new(), BTreeSet::new());
         if self.ports.is_none() {
             ports.extend(fabric.ports().filter(|port| port.has_link()).map(Port::id));
@@ -70,7 +70,7 @@ impl CounterOptions {
         for bookmark in self.ports.iter().flatten() {
             match bookmark.find(fabric) {
                 Some(port) => ports.push(port.id()),
-                None => drop(absent.insert(bookmark.place)),
+                None => drop(absent.insert(bookmark.key)),
             }
         }
         ports.sort_unstable();

@@ -16,7 +16,7 @@ use ibmad::{Address, Failure, Request};
 use super::CounterOptions;
 use super::plan::{Plan, lane};
 use crate::collect::scanner::Reporter;
-use crate::model::{Details, Home, Place, Records};
+use crate::model::{CounterSource, Details, PortKey, SweepBuilder};
 use crate::{Counter, NoReading, Port, PortId, Reading, Result, Scanner};
 
 /// A request that was lost gets this many times the usual attempts more, if loss is likelier than
@@ -93,7 +93,7 @@ struct Reader<'a> {
     agents: Vec<Progress>,
     visits: Vec<Visit>,
     free_visits: Vec<u32>,
-    records: Records,
+    records: SweepBuilder,
     order: Vec<PortId>,
 }
 
@@ -102,7 +102,7 @@ pub(super) fn run(
     scanner: &mut Scanner,
     plan: &Plan<'_>,
     options: &CounterOptions,
-) -> Result<(Records, Vec<PortId>)> {
+) -> Result<(SweepBuilder, Vec<PortId>)> {
     let Scanner { client, progress, .. } = scanner;
     let progress_of = |left: Range<u32>| Progress {
         has: PerfCapabilities::empty(),
@@ -120,7 +120,7 @@ pub(super) fn run(
         agents: plan.agents.iter().map(|agent| progress_of(agent.ports.clone())).collect(),
         visits: Vec::new(),
         free_visits: Vec::new(),
-        records: Records::new(client.time(), plan.ports.len()),
+        records: SweepBuilder::new(client.time(), plan.ports.len()),
         order: Vec::with_capacity(plan.ports.len()),
     };
     let mut queue = Queue::default();
@@ -146,7 +146,7 @@ impl<'a> Reader<'a> {
     fn give_up(&mut self, agent: u32, reason: NoReading) {
         for port in std::mem::take(&mut self.agents[agent as usize].left) {
             let port = self.plan.port(port);
-            self.records.push(Place::of(port), Err(reason));
+            self.records.push(PortKey::of(port), Err(reason));
             self.order.push(port.id());
         }
     }
@@ -174,8 +174,8 @@ impl<'a> Reader<'a> {
 
     fn next_step(&mut self, agent: u32, visit: u32) -> Option<Step> {
         let (agent, visit) = (&self.agents[agent as usize], &mut self.visits[visit as usize]);
-        let step_for = |counter| match Home::of(counter, agent.has) {
-            Home::Wide => Step::Wide,
+        let step_for = |counter| match CounterSource::of(counter, agent.has) {
+            CounterSource::Extended => Step::Wide,
             _ => Step::Narrow,
         };
         let errors = step_for(Counter::SymbolErrors);
@@ -205,15 +205,15 @@ impl<'a> Reader<'a> {
         let reading = visit.time.map(|time| Reading {
             time,
             capabilities: self.agents[agent as usize].has,
-            narrow: visit.narrow.as_ref(),
-            wide: visit.wide.as_ref(),
+            basic: visit.narrow.as_ref(),
+            extended: visit.wide.as_ref(),
             details: self.options.details.then_some(&visit.details),
             failure: visit.failure,
         });
         let has_errors = |it: &Reading| it.count(Counter::SymbolErrors).value().is_some();
         let reason = NoReading::Failed(visit.failure.unwrap_or(Failure::Garbled));
         let port = self.plan.port(visit.port);
-        self.records.push(Place::of(port), reading.filter(has_errors).ok_or(reason));
+        self.records.push(PortKey::of(port), reading.filter(has_errors).ok_or(reason));
         self.order.push(port.id());
         self.free_visits.push(index);
         self.reporter.report("ports read", self.order.len(), Some(self.plan.ports.len()));

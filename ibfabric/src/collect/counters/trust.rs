@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use super::members::Members;
 use super::owners;
 use super::plan::Plan;
-use crate::model::{Place, Records};
+use crate::model::{PortKey, SweepBuilder};
 use crate::{Counter, Fabric, NoReading, Port, PortId, Reading, Result, Scanner, Sweep};
 
 /// How long a port is trusted to keep its LID and its P_Keys.
@@ -23,7 +23,7 @@ pub(in crate::collect) struct Memory {
     pub(super) last: Option<Sweep>,
     pub(super) members: Members,
     /// When each end port was last confirmed.
-    confirmed: FxHashMap<Place, SystemTime>,
+    confirmed: FxHashMap<PortKey, SystemTime>,
     /// When a port was last found without its LID.
     upheaval: Option<SystemTime>,
 }
@@ -48,7 +48,7 @@ impl Memory {
         let mut traffic = [Counter::XmitData, Counter::RcvData].into_iter();
         let is_news = Counter::errors().any(has_risen)
             || traffic.any(|counter| then(counter).is_none() && has_risen(counter));
-        let is_trusted = is_fresh || self.confirmed.contains_key(&Place::of(port.end_port()));
+        let is_trusted = is_fresh || self.confirmed.contains_key(&PortKey::of(port.end_port()));
         if !is_trusted || was_away || before.is_some_and(has_fallen) {
             Some(Doubt::Grave)
         } else {
@@ -74,7 +74,7 @@ impl Scanner {
     pub(super) fn vet(
         &mut self,
         plan: &Plan<'_>,
-        records: &mut Records,
+        records: &mut SweepBuilder,
         order: &[PortId],
     ) -> Result<()> {
         let (fabric, now, is_fresh) = (plan.fabric, self.client.time(), self.is_fresh(plan.fabric));
@@ -103,11 +103,11 @@ impl Scanner {
         }
 
         let confirmed = doubts.keys().filter(|end| !denied.contains_key(end));
-        memory.confirmed.extend(confirmed.map(|&end| (Place::of(fabric.port(end)), now)));
+        memory.confirmed.extend(confirmed.map(|&end| (PortKey::of(fabric.port(end)), now)));
         denied.retain(|end, _| doubts[end] == Doubt::Grave);
         for (index, port) in ports().filter(|_| !denied.is_empty()) {
             if let Some(&reason) = denied.get(&port.end_port().id()) {
-                records.disown(index, reason);
+                records.withdraw(index, reason);
             }
         }
         Ok(())

@@ -76,7 +76,7 @@ impl Setbacks {
 }
 
 impl Discovery<'_> {
-    /// Records that something was not obtained, at the price of `spent` attempts.
+    /// SweepBuilder that something was not obtained, at the price of `spent` attempts.
     pub(super) fn fail(&mut self, want: Want, cause: Cause, spent: u8) {
         let last_good = self.last_exit(want);
         let route = self.routes.path(&self.fabric, last_good).or_else(|| {

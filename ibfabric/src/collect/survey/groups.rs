@@ -47,7 +47,7 @@ pub(in crate::collect) fn has_joined(
 }
 
 fn ask(client: &mut Client, fabric: &Fabric, query: SaQuery<McMemberRecord>) -> Result<Answer> {
-    let is_lossy = fabric.survey.probes.iter().flatten().any(|probe| probe.is_lossy());
+    let is_lossy = fabric.sections.probes.iter().flatten().any(|probe| probe.is_lossy());
     for _ in 0..if is_lossy { PATIENT } else { 1 } {
         let request = Request::new(query.mad(Method::GET), client.sa_address()?);
         match client.call(request) {

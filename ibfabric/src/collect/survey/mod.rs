@@ -30,6 +30,11 @@ impl Default for SurveyOptions {
 }
 
 impl SurveyOptions {
+    pub(super) fn of(c: &crate::CheckOptions) -> Self {
+        let d = Self::default();
+        Self { interval: c.interval.unwrap_or(d.interval), probes: c.probes.unwrap_or(0), ..d }
+    }
+
     /// Starts the two sweeps of the counters at least this far apart: 1 s by default.
     pub fn interval(self, interval: Duration) -> Self {
         Self { interval, ..self }
@@ -70,7 +75,7 @@ impl Scanner {
     pub fn find_managers(&mut self) -> Result<Fabric> {
         let mut fabric = self.explore(&DiscoverOptions::default(), 0)?;
         let managers = managers::read(&mut self.client, &fabric, &Reach::new(&fabric))?;
-        fabric.survey.managers = Some(managers);
+        fabric.sections.managers = Some(managers);
         Ok(fabric)
     }
 
@@ -79,8 +84,8 @@ impl Scanner {
         let reach = Reach::new(fabric);
         let managers = managers::read(&mut self.client, fabric, &reach)?;
         let pkeys = partitions::read(&mut self.client, &mut self.progress, fabric, &reach)?;
-        (fabric.survey.managers, fabric.survey.pkeys) = (Some(managers), Some(pkeys));
-        fabric.survey.groups = groups::read(&mut self.client, fabric)?;
+        (fabric.sections.managers, fabric.sections.pkeys) = (Some(managers), Some(pkeys));
+        fabric.sections.groups = groups::read(&mut self.client, fabric)?;
         Ok(())
     }
 
@@ -110,7 +115,7 @@ impl Scanner {
             probes::probe_all(client, progress, &mut fabric, probes)?;
         }
         let located = probes::locate(client, progress, &fabric, probes.saturating_mul(2))?;
-        fabric.survey.probes = Some(located);
+        fabric.sections.probes = Some(located);
         Ok(fabric)
     }
 }

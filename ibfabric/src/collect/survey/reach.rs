@@ -54,7 +54,7 @@ impl Reach {
         let (mut lossy, mut tested) = (FxHashSet::default(), FxHashSet::default());
         // A switch that is not reached over a sound cable may itself be what loses requests.
         let mut doubted = FxHashSet::default();
-        for probe in fabric.survey.probes.iter().flatten() {
+        for probe in fabric.sections.probes.iter().flatten() {
             match fabric.port(probe.port).peer().filter(|_| probe.is_lossy()) {
                 Some(far) => {
                     lossy.extend([probe.port, far.id()]);
@@ -107,17 +107,17 @@ fn local(fabric: &Fabric) -> Port<'_> {
 mod tests {
     use super::*;
     use crate::Retries;
-    use crate::testing::{Sketch, port};
+    use crate::testing::{FabricBuilder, port};
 
     #[test]
     fn a_lossy_cable_is_avoided_unless_the_way_around_is_too_long() {
-        let mut sketch = Sketch::default();
-        let ring: Vec<_> = (0..70).map(|n| sketch.switch(&format!("s{n}"), 3)).collect();
-        sketch.host("local", ring[0], 3);
-        (0..70).for_each(|n| _ = sketch.cable((ring[n], 1), (ring[(n + 1) % 70], 2)));
-        let mut fabric = sketch.finish();
+        let mut builder = FabricBuilder::new();
+        let ring: Vec<_> = (0..70).map(|n| builder.switch(&format!("s{n}"), 3)).collect();
+        builder.host("local", ring[0], 3);
+        (0..70).for_each(|n| _ = builder.cable((ring[n], 1), (ring[(n + 1) % 70], 2)));
+        let mut fabric = builder.topology();
         let (port, route) = (port(&fabric, "s0", 1), DrPath::LOCAL);
-        fabric.survey.probes = Some(vec![Retries { port, route, answered: 5, lost: 3 }]);
+        fabric.sections.probes = Some(vec![Retries { port, route, answered: 5, lost: 3 }]);
 
         let reach = Reach::new(&fabric);
         let way = |switch| {

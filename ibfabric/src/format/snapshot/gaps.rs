@@ -57,7 +57,7 @@ pub(super) fn read(section: Part, loading: &mut Loading) -> Result<()> {
             what: what.ok_or_else(|| format!("{attribute:?} cannot be a gap at that place"))?,
             last_good: loading.port_if_any(record.last_good)?,
             route: record.route.0,
-            cause: Cause::from_code(&record.cause).unwrap_or(Cause::Other),
+            cause: Cause::from_code(&record.cause),
         })
     })?;
     loading.fabric.gaps.sort_by_key(|gap| gap.what);
@@ -78,7 +78,7 @@ pub(super) fn read_retries(section: Part, loading: &mut Loading) -> Result<()> {
 }
 
 pub(super) fn read_probes(section: Part, loading: &mut Loading) -> Result<()> {
-    loading.fabric.survey.probes = Some(retries(section, loading)?);
+    loading.fabric.sections.probes = Some(retries(section, loading)?);
     Ok(())
 }
 

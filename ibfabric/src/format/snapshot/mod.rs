@@ -60,7 +60,7 @@ impl Serialize for Snapshot<'_> {
         out.serialize_entry("nodes", &nodes::write(saving))?;
         out.serialize_entry("gaps", &gaps::write(saving))?;
         out.serialize_entry("retries", &gaps::write_retries(saving, saving.fabric.retries()))?;
-        if let Some(probes) = &saving.fabric.survey.probes {
+        if let Some(probes) = &saving.fabric.sections.probes {
             out.serialize_entry("probes", &gaps::write_retries(saving, probes))?;
         }
         if let Some(managers) = survey::write_managers(saving) {

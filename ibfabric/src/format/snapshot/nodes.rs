@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::part::Part;
 use super::places::{Id, Loading, Place, Saving};
 use super::values::{Hex, Kind, List, Text, Word};
-use crate::model::{NodeData, PortData};
+use crate::model::{NodeData, PortData, Renumber};
 use crate::{
     Fabric, Guid, Lid, NameMap, Node, PhysState, Port, PortId, PortState, Result, Speed, Width,
 };
@@ -159,7 +159,7 @@ pub(super) fn read(section: Part) -> Result<Loading> {
     })?;
     loading.fabric.decode();
     let sorted = loading.fabric.sort();
-    loading.ids.values_mut().for_each(|id| *id = sorted[id.index()]);
+    loading.ids.values_mut().for_each(|id| id.renumber(&sorted));
     loading.fabric.names = NameMap::from_iter(names).into();
     Ok(loading)
 }

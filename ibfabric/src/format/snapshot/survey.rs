@@ -53,13 +53,13 @@ fn unless<T>(
     name: &str,
 ) -> Result<Result<T, Cause>, String> {
     match unread {
-        Some(code) => Ok(Err(Cause::from_code(&code).unwrap_or(Cause::Other))),
+        Some(code) => Ok(Err(Cause::from_code(&code))),
         None => value.map(Ok).ok_or_else(|| format!("expected \"{name}\" or \"unread\"")),
     }
 }
 
 pub(super) fn write_managers(saving: &Saving) -> Option<impl Serialize> {
-    let managers = saving.fabric.survey.managers.as_ref()?;
+    let managers = saving.fabric.sections.managers.as_ref()?;
     Some(List(move || {
         managers.iter().map(move |(&port, info)| {
             let Place { node, port } = saving.place(port);
@@ -75,12 +75,12 @@ pub(super) fn read_managers(section: Part, loading: &mut Loading) -> Result<()> 
         let info = unless(unread, sm_info.map(|it| it.0.without_key()), "sm_info")?;
         Ok((loading.port(Place { node, port })?, info))
     })?;
-    loading.fabric.survey.managers = Some(BTreeMap::from_iter(managers));
+    loading.fabric.sections.managers = Some(BTreeMap::from_iter(managers));
     Ok(())
 }
 
 pub(super) fn write_pkeys(saving: &Saving) -> Option<impl Serialize> {
-    let tables = saving.fabric.survey.pkeys.as_ref()?;
+    let tables = saving.fabric.sections.pkeys.as_ref()?;
     Some(List(move || {
         tables.iter().map(move |(&port, table)| {
             let Place { node, port } = saving.place(port);
@@ -95,12 +95,12 @@ pub(super) fn read_pkeys(section: Part, loading: &mut Loading) -> Result<()> {
         let keys = keys.map(|keys| keys.into_iter().map(PKey).collect());
         Ok((loading.port(Place { node, port })?, unless(unread, keys, "keys")?))
     })?;
-    loading.fabric.survey.pkeys = Some(BTreeMap::from_iter(tables));
+    loading.fabric.sections.pkeys = Some(BTreeMap::from_iter(tables));
     Ok(())
 }
 
 pub(super) fn write_groups(saving: &Saving) -> Option<impl Serialize> {
-    let groups = saving.fabric.survey.groups.as_ref()?;
+    let groups = saving.fabric.sections.groups.as_ref()?;
     Some(List(move || {
         groups.iter().map(|(&partition, group)| GroupRecord {
             partition,
@@ -115,6 +115,6 @@ pub(super) fn read_groups(section: Part, loading: &mut Loading) -> Result<()> {
         let group = Some(mc_member_record.map(|it| it.0));
         Ok((partition, unless(unread, group, "mc_member_record")?))
     })?;
-    loading.fabric.survey.groups = Some(BTreeMap::from_iter(groups));
+    loading.fabric.sections.groups = Some(BTreeMap::from_iter(groups));
     Ok(())
 }

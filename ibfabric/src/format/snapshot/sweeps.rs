@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize, Serializer};
 use super::part::{Items, Part};
 use super::places::{Loading, Saving};
 use super::values::{Hex, List, Text, Time};
-use crate::model::{Details, Place, Records};
+use crate::model::{Details, PortKey, SweepBuilder};
 use crate::{Cause, Counter, Guid, Lid, NoReading, Reading, Result, Sweep};
 
 #[derive(Serialize, Deserialize)]
@@ -87,7 +87,7 @@ pub(super) fn write(saving: &Saving) -> impl Serialize {
     })
 }
 
-fn port_record<'a>(place: &Place, record: Result<Reading<'a>, NoReading>) -> PortRecord<'a> {
+fn port_record<'a>(place: &PortKey, record: Result<Reading<'a>, NoReading>) -> PortRecord<'a> {
     let has_peer = (place.peer_guid, place.peer_number) != Default::default();
     let bare = PortRecord {
         node_guid: Text(place.guid),
@@ -95,7 +95,7 @@ fn port_record<'a>(place: &Place, record: Result<Reading<'a>, NoReading>) -> Por
         lid: place.lid.0,
         peer_guid: has_peer.then_some(Text(place.peer_guid)),
         peer_port: has_peer.then_some(place.peer_number),
-        shared_guid: place.has_twin,
+        shared_guid: place.is_duplicate,
         unread: record.err().map(NoReading::code),
         ..Default::default()
     };
@@ -105,8 +105,8 @@ fn port_record<'a>(place: &Place, record: Result<Reading<'a>, NoReading>) -> Por
         capabilities: Some(reading.capabilities.bits()),
         failure: reading.failure.map(|failure| Cause::Failed(failure).code()),
         counts: Some(Counts(reading)),
-        port_counters: reading.narrow.copied().map(Hex),
-        port_counters_ext: reading.wide.copied().map(Hex),
+        port_counters: reading.basic.copied().map(Hex),
+        port_counters_ext: reading.extended.copied().map(Hex),
         details: reading.details.map(|Details { rcv, xmit }| DetailsRecord {
             rcv_errors: rcv.map(Hex),
             xmit_discards: xmit.map(Hex),
@@ -119,19 +119,19 @@ pub(super) fn read(section: Part, loading: &mut Loading) -> Result<()> {
     let sweeps: Vec<SweepRecord<Items>> = section.outline()?;
     for SweepRecord { time, ports, .. } in sweeps {
         let mut ports = section.within("a sweep's ports", ports);
-        let mut records = Records::new(time.0, ports.len());
+        let mut records = SweepBuilder::new(time.0, ports.len());
         ports.try_for_each(|port| port.take(|record| push(&mut records, record)))?;
-        loading.fabric.sweeps.push(records.finish());
+        loading.fabric.sections.sweeps.push(records.finish());
     }
-    loading.fabric.sweeps.sort_by_key(Sweep::time);
+    loading.fabric.sections.sweeps.sort_by_key(Sweep::time);
     Ok(())
 }
 
-fn push(records: &mut Records, record: PortRecord) -> Result<(), String> {
-    let place = Place {
+fn push(records: &mut SweepBuilder, record: PortRecord) -> Result<(), String> {
+    let place = PortKey {
         guid: record.node_guid.0,
         number: record.port,
-        has_twin: record.shared_guid,
+        is_duplicate: record.shared_guid,
         lid: Lid(record.lid),
         peer_guid: record.peer_guid.unwrap_or_default().0,
         peer_number: record.peer_port.unwrap_or_default(),
@@ -139,9 +139,9 @@ fn push(records: &mut Records, record: PortRecord) -> Result<(), String> {
     // With a later release's reason or failure, all that is certain is that there is no reading.
     let failure = match (record.unread, record.failure.as_deref().map(Cause::from_code)) {
         (None, None) => None,
-        (None, Some(Some(Cause::Failed(failure)))) => Some(failure),
+        (None, Some(Cause::Failed(failure))) => Some(failure),
         (unread, _) => {
-            let reason = unread.as_deref().and_then(NoReading::from_code);
+            let reason = unread.as_deref().map(NoReading::from_code);
             records.push(place, Err(reason.unwrap_or(NoReading::NotCollected)));
             return Ok(());
         }
@@ -156,8 +156,8 @@ fn push(records: &mut Records, record: PortRecord) -> Result<(), String> {
     let reading = Reading {
         time,
         capabilities: PerfCapabilities::from_bits_retain(capabilities),
-        narrow: record.port_counters.as_ref().map(|it| &it.0),
-        wide: record.port_counters_ext.as_ref().map(|it| &it.0),
+        basic: record.port_counters.as_ref().map(|it| &it.0),
+        extended: record.port_counters_ext.as_ref().map(|it| &it.0),
         details: details.as_ref(),
         failure,
     };

@@ -2,7 +2,7 @@ use std::time::Duration;
 
 use super::*;
 use crate::sim::Simulator;
-use crate::testing::{Sketch, demo, random_fabric};
+use crate::testing::{FabricBuilder, demo, random_fabric};
 use crate::{CounterOptions, DiscoverOptions, NodeId, Options, Scanner};
 
 /// Switches by tier and group, as names.
@@ -15,61 +15,65 @@ fn tiers_of(fabric: &Fabric) -> Vec<Vec<String>> {
 }
 
 /// A fat tree of three tiers, whose switches have `2 * half` ports.
-fn fat_tree(half: u8, pods: u8, spine: impl Fn(u8, u8) -> String) -> Sketch {
-    let mut sketch = Sketch::default();
+fn fat_tree(half: u8, pods: u8, spine: impl Fn(u8, u8) -> String) -> FabricBuilder {
+    let mut builder = FabricBuilder::new();
     let cores = 0..usize::from(half).pow(2);
-    let cores: Vec<_> = cores.map(|n| sketch.switch(&format!("c{n}"), pods + 1)).collect();
+    let cores: Vec<_> = cores.map(|n| builder.switch(&format!("c{n}"), pods + 1)).collect();
     for pod in 0..pods {
-        let spines: Vec<_> = (0..half).map(|n| sketch.switch(&spine(pod, n), 2 * half)).collect();
+        let spines: Vec<_> = (0..half).map(|n| builder.switch(&spine(pod, n), 2 * half)).collect();
         for (&spine, cores) in spines.iter().zip(cores.chunks(half.into())) {
             (1..)
                 .zip(cores)
-                .for_each(|(n, &core)| _ = sketch.cable((spine, half + n), (core, pod + 1)));
+                .for_each(|(n, &core)| _ = builder.cable((spine, half + n), (core, pod + 1)));
         }
         for n in 1..=half {
-            let leaf = sketch.switch(&format!("l{pod}.{n}"), 2 * half);
+            let leaf = builder.switch(&format!("l{pod}.{n}"), 2 * half);
             for (port, &spine) in (1..).zip(&spines) {
-                sketch.cable((leaf, half + port), (spine, n));
-                sketch.host(&format!("h{pod}.{n}.{port}"), leaf, port);
+                builder.cable((leaf, half + port), (spine, n));
+                builder.host(&format!("h{pod}.{n}.{port}"), leaf, port);
             }
         }
     }
-    sketch
+    builder
 }
 
 #[test]
 fn a_fat_tree_falls_into_pods_and_planes() {
-    let fabric = fat_tree(2, 2, |pod, n| format!("s{pod}.{n}")).finish();
+    let fabric = fat_tree(2, 2, |pod, n| format!("s{pod}.{n}")).topology();
     let expected = [["l0.1 l0.2", "l1.1 l1.2"], ["s0.0 s0.1", "s1.0 s1.1"], ["c0 c1", "c2 c3"]];
     assert_eq!(tiers_of(&fabric), expected);
 }
 
 #[test]
 fn many_pods_are_joined_by_the_names_of_their_spines() {
-    let fabric = fat_tree(2, 16, |pod, n| format!("hall{}-{pod}{n}", pod / 8)).finish();
+    let fabric = fat_tree(2, 16, |pod, n| format!("hall{}-{pod}{n}", pod / 8)).topology();
     assert_eq!(tiers_of(&fabric).iter().map(Vec::len).collect::<Vec<_>>(), [2, 2, 2]);
 }
 
 #[test]
 fn a_pod_without_hosts_hangs_below_the_cores() {
-    let mut sketch = fat_tree(4, 2, |pod, n| format!("s{pod}.{n}"));
-    let [spine, leaf] = ["new spine", "new leaf"].map(|name| sketch.switch(name, 2));
-    sketch.cable((NodeId::new(0), 3), (spine, 1)).cable((spine, 2), (leaf, 1));
-    let tiers = tiers_of(&sketch.finish());
+    let mut builder = fat_tree(4, 2, |pod, n| format!("s{pod}.{n}"));
+    let [spine, leaf] = ["new spine", "new leaf"].map(|name| builder.switch(name, 2));
+    builder.cable((builder.nth(0), 3), (spine, 1)).cable((spine, 2), (leaf, 1));
+    let tiers = tiers_of(&builder.topology());
     assert_eq!((tiers.len(), &tiers[1][2][..], &tiers[0][2][..]), (3, "new spine", "new leaf"));
 }
 
 #[test]
 fn a_spine_may_have_a_host_and_a_leaf_none() {
-    let mut sketch = Sketch::default();
-    let spine = sketch.switch("spine", 8);
-    sketch.host("manager", spine, 7);
+    let mut builder = FabricBuilder::new();
+    let spine = builder.switch("spine", 8);
+    builder.host("manager", spine, 7);
     for (n, hosts) in (1..).zip([2, 2, 0]) {
-        let leaf = sketch.switch(&format!("leaf{n}"), 8);
-        sketch.cable((leaf, 7), (spine, n)).host("Mellanox Technologies Aggregation Node", leaf, 8);
-        (1..=hosts).for_each(|port| _ = sketch.host("host", leaf, port));
+        let leaf = builder.switch(&format!("leaf{n}"), 8);
+        builder.cable((leaf, 7), (spine, n)).host(
+            "Mellanox Technologies Aggregation Node",
+            leaf,
+            8,
+        );
+        (1..=hosts).for_each(|port| _ = builder.host("host", leaf, port));
     }
-    assert_eq!(tiers_of(&sketch.finish()), [["leaf1 leaf2 leaf3"], ["spine"]]);
+    assert_eq!(tiers_of(&builder.topology()), [["leaf1 leaf2 leaf3"], ["spine"]]);
 }
 
 #[test]
@@ -82,7 +86,7 @@ fn a_small_fabric_shows_every_host_and_cable() {
 
 #[test]
 fn hosts_fold_into_their_leaf() {
-    let image = svg(&fat_tree(4, 5, |pod, n| format!("s{pod}.{n}")).finish()).to_string();
+    let image = svg(&fat_tree(4, 5, |pod, n| format!("s{pod}.{n}")).topology()).to_string();
     assert_eq!(image.matches("<path ").count(), 160);
     assert!(
         !image.contains(">h0.1.1</text>") && image.contains("h0.1.1 port 1, 4xHDR</title></rect>")
@@ -91,14 +95,14 @@ fn hosts_fold_into_their_leaf() {
 
 #[test]
 fn forty_thousand_hosts_make_a_small_image() {
-    let image = svg(&fat_tree(32, 40, |pod, n| format!("s{pod}x{n}")).finish()).to_string();
+    let image = svg(&fat_tree(32, 40, |pod, n| format!("s{pod}x{n}")).topology()).to_string();
     assert_eq!(image.matches(">1024 CA ports<").count(), 40);
     assert!(image.len() < 64_000, "{} bytes", image.len());
 }
 
 #[test]
 fn no_two_boxes_overlap_or_leave_the_page() {
-    let trees = [3, 5, 9].map(|half| fat_tree(half, 4, |pod, n| format!("s{pod}.{n}")).finish());
+    let trees = [3, 5, 9].map(|half| fat_tree(half, 4, |pod, n| format!("s{pod}.{n}")).topology());
     for fabric in (0..200).map(random_fabric).chain(trees).chain([Fabric::empty()]) {
         let layout = Layout::new(&fabric, &Marks::default());
         assert!(fabric.switches().all(|it| layout.block_of[it.id().index()].is_some()));
@@ -116,10 +120,10 @@ fn no_two_boxes_overlap_or_leave_the_page() {
 
 #[test]
 fn a_name_stays_text() {
-    let mut sketch = Sketch::default();
-    let switch = sketch.switch("<script>&\x01\u{ffff}", 2);
-    sketch.host("</text>", switch, 2);
-    let image = svg(&sketch.finish()).to_string();
+    let mut builder = FabricBuilder::new();
+    let switch = builder.switch("<script>&\x01\u{ffff}", 2);
+    builder.host("</text>", switch, 2);
+    let image = svg(&builder.topology()).to_string();
     assert!(image.contains(">&lt;script&gt;&amp; \u{fffd}</text>") && !image.contains("<script"));
     assert!(image.contains(">&lt;/text&gt;</text>"), "{image}");
 }

@@ -133,7 +133,7 @@ fn remark(mut text: Cursor<'_>) -> Parsed<Line<'_>> {
     } else if let Some(node) = text.phrase("Gap :").and(text.between(b'"', b'"')) {
         let mut gap = || {
             let port = end(&mut text).map(|end| end.number);
-            let (attribute, cause) = (text.word()?, Cause::from_code(text.word()?)?);
+            let (attribute, cause) = (text.word()?, Cause::from_code(text.word()?));
             Some(GapLine { node, port, attribute, cause, route: text.word()?.parse().ok()? })
         };
         gap().map(Line::Gap).ok_or("the gap's attribute, cause and route")

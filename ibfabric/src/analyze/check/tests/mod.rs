@@ -7,7 +7,7 @@ use ibmad::wire::Mtu;
 
 use super::*;
 use crate::sim::Simulator;
-use crate::testing::{Sketch, Tap, scanner, small, tree};
+use crate::testing::{FabricBuilder, Tap, scanner, small, tree};
 use crate::{Counter, PortState};
 
 fn check(simulator: Simulator) -> Report {
@@ -121,17 +121,17 @@ fn a_table_that_ends_just_below_the_top_lid_is_too_small() {
 
 #[test]
 fn two_hosts_back_to_back_are_healthy() {
-    let mut sketch = Sketch::default();
-    let [a, b] = ["a", "b"].map(|name| sketch.ca(name, 2));
-    sketch.cable((a, 1), (b, 2));
-    let report = check(Simulator::new(sketch.finish()).unwrap());
+    let mut builder = FabricBuilder::new();
+    let [a, b] = ["a", "b"].map(|name| builder.ca(name, 2));
+    builder.cable((a, 1), (b, 2));
+    let report = check(Simulator::new(builder.topology()).unwrap());
     assert!(!report.has_faults() && report.is_complete(), "{report}");
 }
 
 #[test]
 fn an_sa_that_does_not_answer_is_a_skipped_stage_and_not_a_missing_group() {
     let mut simulator = small();
-    simulator.fabric.survey.groups = Some([(0x7fff, Err(ibmad::Failure::Timeout.into()))].into());
+    simulator.fabric.sections.groups = Some([(0x7fff, Err(ibmad::Failure::Timeout.into()))].into());
     let report = check(simulator);
     let stage = report.stages().iter().find(|stage| stage.code == "ipoib").unwrap();
     assert!(report.fabric().is_complete() && !report.fabric().is_survey_complete());

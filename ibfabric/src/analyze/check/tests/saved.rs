@@ -49,7 +49,7 @@ fn an_sm_key_is_neither_collected_nor_loaded() {
     use ibmad::wire::{Attribute, SmInfo};
     let mut simulator = small();
     let info = SmInfo::decode(&[&[1; 8][..], &[0xed; 8], &[0, 0, 0, 9, 3]].concat()).unwrap();
-    simulator.fabric.survey.managers = Some([(simulator.at("host1", 1), Ok(info))].into());
+    simulator.fabric.sections.managers = Some([(simulator.at("host1", 1), Ok(info))].into());
     let with_key = simulator.fabric.to_json().unwrap();
     assert!(info.key() != 0 && with_key.contains("edededed"));
     for fabric in [simulator.survey(), Fabric::from_bytes(with_key.as_bytes()).unwrap()] {

@@ -6,7 +6,7 @@ use ibmad::wire::NodeDescription;
 
 use super::{lines, plug, seen, seen_with, unplug};
 use crate::sim::Simulator;
-use crate::testing::{Sketch, demo, port, scanner};
+use crate::testing::{FabricBuilder, demo, port, scanner};
 use crate::{Counter, Fabric, Guid, Lid, NodeId, PhysState, PortState, Speed, Width};
 
 fn after(change: impl FnOnce(&mut Fabric)) -> Vec<String> {
@@ -42,12 +42,12 @@ fn a_dead_leaf_is_one_change_that_lists_its_hosts() {
 
 #[test]
 fn a_machine_that_is_off_is_one_change_but_two_of_its_cables_are_two() {
-    let mut sketch = Sketch::default();
-    let leaf = sketch.switch("leaf", 8);
+    let mut builder = FabricBuilder::new();
+    let leaf = builder.switch("leaf", 8);
     for (number, name) in (1..).zip(["login", "gpu1 mlx5_0", "gpu1 mlx5_1", "gpu1 mlx5_2"]) {
-        sketch.host(name, leaf, number);
+        builder.host(name, leaf, number);
     }
-    let mut truth = sketch.finish();
+    let mut truth = builder.topology();
     let old = seen(&truth);
     unplug(&mut truth, "gpu1 mlx5_0");
     unplug(&mut truth, "gpu1 mlx5_1");
@@ -215,13 +215,13 @@ fn errors_since_a_clearing_grew_unless_the_simulator_started_again() {
 
 #[test]
 fn two_rails_get_one_message_although_they_share_every_card() {
-    let mut sketch = Sketch::default();
-    let rails = ["rail1", "rail2"].map(|name| sketch.switch(name, 4));
+    let mut builder = FabricBuilder::new();
+    let rails = ["rail1", "rail2"].map(|name| builder.switch(name, 4));
     for number in 1..=3 {
-        let card = sketch.ca(&format!("gpu{number}"), 2);
-        sketch.cable((card, 1), (rails[0], number)).cable((card, 2), (rails[1], number));
+        let card = builder.ca(&format!("gpu{number}"), 2);
+        builder.cable((card, 1), (rails[0], number)).cable((card, 2), (rails[1], number));
     }
-    let mut truth = sketch.finish();
+    let mut truth = builder.topology();
     let old = seen(&truth);
     truth.origin.port = Some(port(&truth, "gpu1", 2));
     assert_eq!(

@@ -4,7 +4,7 @@ use ibmad::wire::NodeDescription;
 
 use super::{as_text, lines, seen, seen_with, unplug};
 use crate::sim::{Quirk, Simulator};
-use crate::testing::{Sketch, demo, port, scanner};
+use crate::testing::{FabricBuilder, demo, port, scanner};
 use crate::{Counter, DiscoverOptions, Fabric, NameMap};
 
 fn with_silent(truth: &Fabric, name: &str) -> Fabric {
@@ -88,11 +88,11 @@ fn a_file_of_nothing_but_guids_and_cables_gives_no_change() {
 
 #[test]
 fn fdr10_that_could_not_be_told_from_qdr_is_not_slower() {
-    let mut sketch = Sketch::default();
-    sketch.rate = "4xFDR10".parse().unwrap();
-    let leaf = sketch.switch("leaf", 2);
-    sketch.host("host", leaf, 1);
-    let old = seen(&sketch.finish());
+    let mut builder = FabricBuilder::new();
+    builder.rate("4xFDR10".parse().unwrap());
+    let leaf = builder.switch("leaf", 2);
+    builder.host("host", leaf, 1);
+    let old = seen(&builder.topology());
     let with_vendor_info = |info| {
         let mut new = old.clone();
         new.ports.iter_mut().for_each(|port| port.mlnx_info = info);

@@ -9,7 +9,7 @@ use ibmad::{Client, Options};
 use super::Rig;
 use crate::Count::{Exact, NotRead, Saturated, Unsupported};
 use crate::sim::{Faults, Faulty, Quirk, Simulator};
-use crate::testing::{self, Sketch};
+use crate::testing::{self, FabricBuilder};
 use crate::{Counter, CounterOptions, Scanner};
 
 const BIG: u64 = 1 << 40;
@@ -150,10 +150,10 @@ fn an_answer_about_another_port_is_refused() {
 
 #[test]
 fn each_port_of_a_ca_is_asked_at_its_own_lid_and_high_numbers_work() {
-    let mut sketch = Sketch::default();
-    let (switch, both) = (sketch.switch("big", 254), sketch.ca("both", 2));
-    sketch.cable((both, 1), (switch, 1)).cable((both, 2), (switch, 254));
-    let mut rig = Rig::of(Simulator::new(sketch.finish()).unwrap());
+    let mut builder = FabricBuilder::new();
+    let (switch, both) = (builder.switch("big", 254), builder.ca("both", 2));
+    builder.cable((both, 1), (switch, 1)).cable((both, 2), (switch, 254));
+    let mut rig = Rig::of(Simulator::new(builder.topology()).unwrap());
     let staged = [(("both", 1), 1), (("both", 2), 2), (("big", 1), 3), (("big", 254), 4)];
     staged.iter().for_each(|&(at, value)| rig.set(at, Counter::RcvErrors, value));
     let sweep = rig.sweep();

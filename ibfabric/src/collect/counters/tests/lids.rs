@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::Rig;
 use crate::collect::counters::{owners, plan::Plan};
 use crate::sim::Simulator;
-use crate::testing::{self, Sketch};
+use crate::testing::{self, FabricBuilder};
 use crate::{Count, Counter, CounterOptions, Lid, NoReading};
 
 const A: (&str, u8) = ("node05", 1);
@@ -46,12 +46,12 @@ fn neither_port_of_a_shared_lid_gets_counters() {
 
 #[test]
 fn a_lid_within_anothers_range_is_shared() {
-    let mut sketch = Sketch::default();
-    let leaf = sketch.switch("leaf", 4);
-    let [_, wide, inside] = [1, 2, 3].map(|n| sketch.host(&format!("host{n}"), leaf, n));
-    (sketch.port_mut(wide, 1).lid, sketch.port_mut(wide, 1).lmc) = (Some(Lid(64)), Some(2));
-    sketch.port_mut(inside, 1).lid = Some(Lid(66));
-    let mut rig = Rig::of(Simulator::new(sketch.finish()).unwrap());
+    let mut builder = FabricBuilder::new();
+    let leaf = builder.switch("leaf", 4);
+    let [_, wide, inside] = [1, 2, 3].map(|n| builder.host(&format!("host{n}"), leaf, n));
+    (builder.port_mut(wide, 1).lid, builder.port_mut(wide, 1).lmc) = (Some(Lid(64)), Some(2));
+    builder.port_mut(inside, 1).lid = Some(Lid(66));
+    let mut rig = Rig::of(Simulator::new(builder.topology()).unwrap());
     let sweep = rig.sweep();
     assert_eq!(rig.unread(&sweep), ["host3 port 1: shared-lid"]);
 }
@@ -123,21 +123,21 @@ fn a_fabric_from_a_file_is_confirmed_at_once() {
 
 #[test]
 fn a_fabric_of_another_subnet_gets_none_of_this_ones_counters() {
-    let mut sketch = Sketch::default();
-    let leaf = sketch.switch("other", 24);
-    let hosts = [1, 2, 3, 4].map(|n| sketch.host(&format!("host{n}"), leaf, n));
+    let mut builder = FabricBuilder::new();
+    let leaf = builder.switch("other", 24);
+    let hosts = [1, 2, 3, 4].map(|n| builder.host(&format!("host{n}"), leaf, n));
     for node in hosts.into_iter().chain([leaf]) {
-        sketch.fabric.node_mut(node).guid.0 += 1 << 32;
+        builder.node_mut(node).guid.0 += 1 << 32;
     }
-    hosts.iter().for_each(|&host| sketch.port_mut(host, 1).guid.0 += 1 << 32);
-    let (mut rig, mut other) = (Rig::new(), sketch.fabric.clone().finish());
+    hosts.iter().for_each(|&host| builder.port_mut(host, 1).guid.0 += 1 << 32);
+    let (mut rig, mut other) = (Rig::new(), builder.clone().topology());
     let error = rig.scanner.counters(&other).unwrap_err().to_string();
     assert!(error.contains("is not in this fabric") && rig.tap.take_sent().is_empty(), "{error}");
 
     // The local host was in that subnet once.
     let local = rig.fabric.local_port().unwrap();
-    sketch.port_mut(hosts[0], 1).guid = local.guid().unwrap();
-    other = sketch.finish();
+    builder.port_mut(hosts[0], 1).guid = local.guid().unwrap();
+    other = builder.topology();
     let sweep = rig.scanner.counters(&other).unwrap();
     assert_eq!(sweep.ports(&other).filter(|(_, reading)| reading.is_err()).count(), 8);
 }
@@ -176,11 +176,11 @@ fn without_confirmation_new_errors_stand_and_a_fall_does_not() {
 
 #[test]
 fn nodes_that_share_a_guid_keep_their_own_counters() {
-    let mut sketch = Sketch::default();
-    let leaf = sketch.switch("leaf", 4);
-    let [_, one, two] = [1, 2, 3].map(|n| sketch.host(&format!("host{n}"), leaf, n));
-    sketch.fabric.node_mut(two).guid = sketch.fabric.node(one).guid();
-    let mut rig = Rig::of(Simulator::new(sketch.finish()).unwrap());
+    let mut builder = FabricBuilder::new();
+    let leaf = builder.switch("leaf", 4);
+    let [_, one, two] = [1, 2, 3].map(|n| builder.host(&format!("host{n}"), leaf, n));
+    builder.node_mut(two).guid = builder.node_mut(one).guid;
+    let mut rig = Rig::of(Simulator::new(builder.topology()).unwrap());
     rig.set(("host3", 1), Counter::RcvErrors, 9);
     let sweep = rig.sweep();
     let counts = ["host2", "host3"].map(|host| rig.count(&sweep, (host, 1), Counter::RcvErrors));

@@ -5,7 +5,7 @@ use ibmad::{Address, Request};
 
 use super::Rig;
 use crate::sim::Simulator;
-use crate::testing::{self, Sketch};
+use crate::testing::{self, FabricBuilder};
 use crate::{Clear, Counter, Growth, PortRates, Rates, Width};
 
 const AT: (&str, u8) = ("leaf1", 4);
@@ -29,11 +29,11 @@ fn assert_near(value: Option<f64>, expected: f64) {
 #[test]
 fn a_word_is_four_octets_at_every_width() {
     for (width, share) in [(Width::X1, 0.8), (Width::X4, 0.2), (Width::X8, 0.1)] {
-        let mut sketch = Sketch::default();
-        sketch.rate.width = width;
-        let leaf = sketch.switch(AT.0, 4);
-        sketch.host("host", leaf, AT.1);
-        let rig = Rig::of(Simulator::new(sketch.finish()).unwrap());
+        let mut builder = FabricBuilder::new();
+        builder.rate(crate::Rate { width, speed: crate::Speed::Hdr });
+        let leaf = builder.switch(AT.0, 4);
+        builder.host("host", leaf, AT.1);
+        let rig = Rig::of(Simulator::new(builder.topology()).unwrap());
         rig.grow(AT, Counter::XmitData, 1.25e9);
         rig.grow(AT, Counter::XmitWait, 1e6);
         rig.grow(AT, Counter::RcvErrors, 500.0);

@@ -4,7 +4,7 @@ use ibmad::wire::{Attribute, Method, NodeInfo};
 
 use super::{discover, two_levels};
 use crate::sim::Simulator;
-use crate::testing::{Sketch, Tap, demo, facts, random_fabric, scanner};
+use crate::testing::{FabricBuilder, Tap, demo, facts, random_fabric, scanner};
 use crate::{DiscoverOptions, Error, Lid, Options, PortState, Scanner};
 
 #[test]
@@ -23,11 +23,11 @@ fn discovering_the_simulator_of_a_random_fabric_returns_that_fabric() {
 
 #[test]
 fn two_cas_back_to_back_need_no_switch_and_no_subnet_manager() {
-    let mut sketch = Sketch::default();
-    let (a, b) = (sketch.ca("a", 2), sketch.ca("b", 2));
-    sketch.cable((a, 2), (b, 1));
-    sketch.port_mut(a, 2).lid = Some(Lid(0));
-    let fabric = sketch.finish();
+    let mut builder = FabricBuilder::new();
+    let (a, b) = (builder.ca("a", 2), builder.ca("b", 2));
+    builder.cable((a, 2), (b, 1));
+    builder.port_mut(a, 2).lid = Some(Lid(0));
+    let fabric = builder.topology();
     let found = discover(&fabric, false, |_| {});
     assert_eq!(facts(&found), facts(&fabric));
     assert_eq!(found.local_port().unwrap().state(), Some(PortState::Init));
@@ -35,10 +35,10 @@ fn two_cas_back_to_back_need_no_switch_and_no_subnet_manager() {
 
 #[test]
 fn a_loopback_plug_is_a_cable_from_a_port_to_itself() {
-    let mut sketch = two_levels(1, 1, 1);
-    let leaf = crate::NodeId::new(1);
-    sketch.cable((leaf, 3), (leaf, 3));
-    let fabric = sketch.finish();
+    let mut builder = two_levels(1, 1, 1);
+    let leaf = builder.nth(1);
+    builder.cable((leaf, 3), (leaf, 3));
+    let fabric = builder.topology();
     for both_ends in [false, true] {
         assert_eq!(facts(&discover(&fabric, both_ends, |_| {})), facts(&fabric));
     }
@@ -46,16 +46,16 @@ fn a_loopback_plug_is_a_cable_from_a_port_to_itself() {
 
 #[test]
 fn a_local_port_without_link_is_an_error_and_not_a_fabric_of_one() {
-    let mut sketch = Sketch::default();
-    let alone = sketch.ca("alone", 1);
-    let port = sketch.port(alone, 1);
-    let error = scanner(Simulator::attached(sketch.finish(), port)).discover().unwrap_err();
+    let mut builder = FabricBuilder::new();
+    let alone = builder.ca("alone", 1);
+    let port = builder.draft(alone).port(1).unwrap().id();
+    let error = scanner(Simulator::attached(builder.topology(), port)).discover().unwrap_err();
     assert!(matches!(error, Error::NoLink(_)), "{error}");
 }
 
 #[test]
 fn a_hop_limit_is_exact_and_no_gap() {
-    let fabric = two_levels(2, 3, 2).finish();
+    let fabric = two_levels(2, 3, 2).topology();
     for (hops, nodes) in [(0, 1), (1, 2), (2, 5), (3, 7), (4, 11)] {
         for both_ends in [false, true] {
             let options = DiscoverOptions::default().max_hops(hops).both_ends(both_ends);
@@ -68,7 +68,7 @@ fn a_hop_limit_is_exact_and_no_gap() {
 
 #[test]
 fn it_only_reads_leaves_no_marks_and_probes_most_cables_once() {
-    let tap = Tap::new(Simulator::new(two_levels(8, 16, 8).finish()).unwrap());
+    let tap = Tap::new(Simulator::new(two_levels(8, 16, 8).topology()).unwrap());
     let fabric = tap.scanner().discover().unwrap();
     let sent = tap.take_sent();
     assert!(

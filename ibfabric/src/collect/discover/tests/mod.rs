@@ -4,7 +4,7 @@ mod sick;
 mod twins;
 
 use crate::sim::Simulator;
-use crate::testing::{Sketch, scanner};
+use crate::testing::{FabricBuilder, scanner};
 use crate::{DiscoverOptions, Fabric};
 
 fn discover(fabric: &Fabric, both_ends: bool, stage: impl FnOnce(&mut Simulator)) -> Fabric {
@@ -18,29 +18,29 @@ fn gaps(fabric: &Fabric) -> Vec<String> {
 }
 
 /// A leaf has its hosts from port 1 up, and then the spines. It is seen from `host1`.
-fn two_levels(spines: u8, leaves: u8, hosts_per_leaf: u8) -> Sketch {
-    let mut sketch = Sketch::default();
+fn two_levels(spines: u8, leaves: u8, hosts_per_leaf: u8) -> FabricBuilder {
+    let mut builder = FabricBuilder::new();
     let spines: Vec<_> =
-        (1..=spines).map(|n| sketch.switch(&format!("spine{n}"), leaves)).collect();
+        (1..=spines).map(|n| builder.switch(&format!("spine{n}"), leaves)).collect();
     for n in 1..=leaves {
-        let leaf = sketch.switch(&format!("leaf{n}"), hosts_per_leaf + spines.len() as u8 + 1);
+        let leaf = builder.switch(&format!("leaf{n}"), hosts_per_leaf + spines.len() as u8 + 1);
         for port in 1..=hosts_per_leaf {
-            sketch.host(&format!("host{}", (n - 1) * hosts_per_leaf + port), leaf, port);
+            builder.host(&format!("host{}", (n - 1) * hosts_per_leaf + port), leaf, port);
         }
         for (port, &spine) in (hosts_per_leaf + 1..).zip(&spines) {
-            sketch.cable((leaf, port), (spine, n));
+            builder.cable((leaf, port), (spine, n));
         }
     }
-    sketch
+    builder
 }
 
 /// Switches in a row, seen from the first.
-fn chain(switches: u8) -> Sketch {
-    let mut sketch = Sketch::default();
-    let row: Vec<_> = (0..switches).map(|n| sketch.switch(&format!("switch{n}"), 2)).collect();
+fn chain(switches: u8) -> FabricBuilder {
+    let mut builder = FabricBuilder::new();
+    let row: Vec<_> = (0..switches).map(|n| builder.switch(&format!("switch{n}"), 2)).collect();
     for pair in row.windows(2) {
-        sketch.cable((pair[0], 2), (pair[1], 1));
+        builder.cable((pair[0], 2), (pair[1], 1));
     }
-    sketch.fabric.origin.port = Some(sketch.port(row[0], 0));
-    sketch
+    builder.local_port((row[0], 0));
+    builder
 }

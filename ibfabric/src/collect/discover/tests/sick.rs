@@ -13,7 +13,7 @@ fn node(fabric: &Fabric, name: &str) -> NodeId {
 
 #[test]
 fn a_silent_switch_is_a_gap_behind_each_cable_to_it() {
-    let fabric = two_levels(2, 3, 2).finish();
+    let fabric = two_levels(2, 3, 2).topology();
     let found = discover(&fabric, false, |sim| _ = sim.lose_at(node(&fabric, "leaf3"), 1.0));
     assert_eq!(found.to_string(), "4 switches, 4 CAs, 8 cables, 2 gaps");
     assert_eq!(
@@ -28,7 +28,7 @@ fn a_silent_switch_is_a_gap_behind_each_cable_to_it() {
 
 #[test]
 fn a_leaf_that_answers_half_the_time_is_found_whole_and_its_losses_are_recorded() {
-    let fabric = two_levels(2, 3, 18).finish();
+    let fabric = two_levels(2, 3, 18).topology();
     for seed in 0..50 {
         let leaf = node(&fabric, "leaf3");
         let found = discover(&fabric, seed % 2 == 0, |sim| _ = sim.seed(seed).lose_at(leaf, 0.51));
@@ -44,7 +44,7 @@ fn a_leaf_that_answers_half_the_time_is_found_whole_and_its_losses_are_recorded(
 
 #[test]
 fn a_bad_cable_near_the_start_hides_nothing_that_can_be_reached_around_it() {
-    let fabric = two_levels(2, 6, 8).finish();
+    let fabric = two_levels(2, 6, 8).topology();
     let uplink = port(&fabric, "leaf1", 9);
     for (seed, share) in (0..60).zip([0.5, 0.8, 0.95].into_iter().cycle()) {
         let found = discover(&fabric, false, |sim| _ = sim.seed(seed).lose_on(uplink, share));
@@ -72,7 +72,7 @@ fn cost_of_silence(fabric: &Fabric, hosts: impl Iterator<Item = u8>) -> (Duratio
 
 #[test]
 fn silent_hosts_are_waited_for_side_by_side_and_briefly() {
-    let fabric = two_levels(4, 10, 18).finish();
+    let fabric = two_levels(4, 10, 18).topology();
     let (healthy, _) = cost_of_silence(&fabric, [].into_iter());
     let (one, attempts) = cost_of_silence(&fabric, [30].into_iter());
     let (fifty, most) = cost_of_silence(&fabric, (19..=36).chain((40..168).step_by(4)));
@@ -82,7 +82,7 @@ fn silent_hosts_are_waited_for_side_by_side_and_briefly() {
 
 #[test]
 fn a_device_that_invents_guids_is_a_gap_and_not_a_loop() {
-    let fabric = two_levels(2, 3, 2).finish();
+    let fabric = two_levels(2, 3, 2).topology();
     for (name, both_ends, nodes) in
         [("spine2", false, 10), ("spine2", true, 10), ("host4", true, 10)]
     {
@@ -97,7 +97,7 @@ fn a_device_that_invents_guids_is_a_gap_and_not_a_loop() {
 #[test]
 fn what_lies_past_63_hops_is_a_gap() {
     for both_ends in [false, true] {
-        let found = discover(&chain(70).finish(), both_ends, |_| {});
+        let found = discover(&chain(70).topology(), both_ends, |_| {});
         assert_eq!(found.nodes().len(), 64);
         let [gap] = found.gaps() else { panic!("{:?}", gaps(&found)) };
         assert_eq!(
@@ -109,9 +109,9 @@ fn what_lies_past_63_hops_is_a_gap() {
 
 #[test]
 fn a_ring_of_127_is_within_reach_from_both_sides() {
-    let mut sketch = chain(127);
-    sketch.cable((NodeId::new(126), 2), (NodeId::new(0), 1));
-    let found = discover(&sketch.finish(), false, |_| {});
+    let mut builder = chain(127);
+    builder.cable((builder.nth(126), 2), (builder.nth(0), 1));
+    let found = discover(&builder.topology(), false, |_| {});
     assert_eq!((found.nodes().len(), found.links().count()), (127, 126));
 }
 

@@ -1,5 +1,5 @@
 use super::{discover, gaps, two_levels};
-use crate::testing::{Sketch, facts, random_fabric};
+use crate::testing::{FabricBuilder, facts, random_fabric};
 use crate::{Fabric, NodeId};
 
 fn with_guid_of(mut fabric: Fabric, original: NodeId, copy: NodeId) -> Fabric {
@@ -9,7 +9,7 @@ fn with_guid_of(mut fabric: Fabric, original: NodeId, copy: NodeId) -> Fabric {
 
 #[test]
 fn nodes_that_share_a_guid_stay_apart() {
-    let fabric = two_levels(3, 4, 3).finish();
+    let fabric = two_levels(3, 4, 3).topology();
     let id = |name| fabric.find(name).unwrap().id();
     for (original, copy) in [
         ("leaf2", "leaf3"),
@@ -42,11 +42,12 @@ fn probing_from_both_ends_shows_any_pair_in_a_random_fabric() {
 
 #[test]
 fn two_cas_cabled_on_different_ports_are_not_one_with_two_cables() {
-    let mut sketch = Sketch::default();
-    let switch = sketch.switch("switch", 4);
-    sketch.host("local", switch, 1);
-    let (a, b) = (sketch.ca("a", 2), sketch.ca("b", 2));
-    sketch.cable((a, 1), (switch, 2)).cable((b, 2), (switch, 3));
-    let fabric = with_guid_of(sketch.fabric, a, b);
+    let mut builder = FabricBuilder::new();
+    let switch = builder.switch("switch", 4);
+    builder.host("local", switch, 1);
+    let (a, b) = (builder.ca("a", 2), builder.ca("b", 2));
+    builder.cable((a, 1), (switch, 2)).cable((b, 2), (switch, 3));
+    builder.guid(b, builder.draft(a).guid());
+    let fabric = builder.topology();
     assert_eq!(facts(&discover(&fabric, true, |_| {})), facts(&fabric));
 }

@@ -8,9 +8,9 @@ use ibmad::wire::{Attribute, NodeDescription, PerfCapabilities, PortCountersExte
 use serde_json::Value;
 
 use super::{load, tree};
-use crate::model::Records;
+use crate::model::SweepBuilder;
 use crate::sim::{Quirk, Simulator};
-use crate::testing::{Sketch, port, scanner};
+use crate::testing::{FabricBuilder, port, scanner};
 use crate::{
     Count, Counter, CounterOptions, Fabric, Guid, Lid, NameMap, NoReading, NodeKind, PortState,
     Rates, Reading, SurveyOptions, Sweep,
@@ -20,16 +20,16 @@ const V1: &str = include_str!("v1.json");
 
 /// A small fabric that fills every section and field.
 pub(super) fn fabric() -> Fabric {
-    let mut sketch = Sketch::default();
-    let [leaf, spine] = [("leaf1", 7), ("spine1", 3)].map(|(name, n)| sketch.switch(name, n));
-    let hosts = [1, 2, 3, 4].map(|n| sketch.host(&format!("node0{n} mlx5_0"), leaf, n));
-    let router = sketch.node(NodeKind::Router, "", 1);
-    sketch.cable((leaf, 6), (spine, 1));
-    sketch.rate = "4xFDR10".parse().unwrap();
-    sketch.cable((spine, 2), (router, 1));
-    sketch.fabric.node_mut(router).description = NodeDescription::new(b"caf\xe9 router");
-    sketch.fabric.node_mut(hosts[2]).guid = sketch.fabric.node(hosts[1]).guid();
-    let truth = sketch.finish();
+    let mut builder = FabricBuilder::new();
+    let [leaf, spine] = [("leaf1", 7), ("spine1", 3)].map(|(name, n)| builder.switch(name, n));
+    let hosts = [1, 2, 3, 4].map(|n| builder.host(&format!("node0{n} mlx5_0"), leaf, n));
+    let router = builder.node(NodeKind::Router, "", 1);
+    builder.cable((leaf, 6), (spine, 1));
+    builder.rate("4xFDR10".parse().unwrap());
+    builder.cable((spine, 2), (router, 1));
+    builder.node_mut(router).description = NodeDescription::new(b"caf\xe9 router");
+    builder.node_mut(hosts[2]).guid = builder.node_mut(hosts[1]).guid;
+    let truth = builder.topology();
 
     let id = |name| truth.find(name).unwrap().id();
     let mut simulator = Simulator::new(truth.clone()).unwrap();
@@ -56,7 +56,7 @@ pub(super) fn fabric() -> Fabric {
 }
 
 fn backdated(sweep: &Sweep, by: Duration) -> Sweep {
-    let mut records = Records::new(sweep.time() - by, 0);
+    let mut records = SweepBuilder::new(sweep.time() - by, 0);
     for (&place, record) in sweep.records() {
         records.push(place, record.map(|reading| Reading { time: reading.time - by, ..reading }));
     }
@@ -112,7 +112,7 @@ fn version_1_means_what_it_meant() {
     assert_eq!(fabric.master(), fabric.local_port());
     assert_eq!(router.pkeys().unwrap(), [ibmad::wire::PKey::DEFAULT]);
     assert_eq!(fabric.broadcast_groups().unwrap()[0].rate().gbps(), Some(10.0));
-    assert!(fabric.survey.probes.as_ref().unwrap().iter().any(|probe| probe.is_lossy()));
+    assert!(fabric.sections.probes.as_ref().unwrap().iter().any(|probe| probe.is_lossy()));
 
     let (failing, last) = (fabric.port(port(&fabric, "leaf1", 1)), &fabric.sweeps()[1]);
     let reading = last.get(failing).unwrap();

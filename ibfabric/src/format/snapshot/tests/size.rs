@@ -2,23 +2,23 @@
 
 use crate::format::MAX_FILE_SIZE;
 use crate::sim::Simulator;
-use crate::testing::{Sketch, scanner};
+use crate::testing::{FabricBuilder, scanner};
 use crate::{Counter, Fabric, Lid};
 
 /// The share of a fat tree of three levels that 64 hosts take: five full switches of 64 ports.
 fn slice() -> Fabric {
-    let mut sketch = Sketch::default();
-    let core = sketch.switch("MF0;core-0001:MQM9700/U1", 64);
+    let mut builder = FabricBuilder::new();
+    let core = builder.switch("MF0;core-0001:MQM9700/U1", 64);
     for half in [0, 32] {
         let [leaf, spine] = ["leaf", "spine"]
-            .map(|role| sketch.switch(&format!("MF0;{role}-{half:04}:MQM9700/U1"), 64));
+            .map(|role| builder.switch(&format!("MF0;{role}-{half:04}:MQM9700/U1"), 64));
         for port in 1..=32 {
-            sketch.host(&format!("compute-{:05} mlx5_0", half + port), leaf, port);
-            sketch.cable((leaf, 32 + port), (spine, port));
-            sketch.cable((spine, 32 + port), (core, half + port));
+            builder.host(&format!("compute-{:05} mlx5_0", half + port), leaf, port);
+            builder.cable((leaf, 32 + port), (spine, port));
+            builder.cable((spine, 32 + port), (core, half + port));
         }
     }
-    sketch.finish()
+    builder.topology()
 }
 
 #[test]

@@ -7,7 +7,7 @@ use ibmad::wire::{NodeKind, PortState, Speed};
 use super::identity::Numbering;
 use super::lookup::Index;
 use super::names::natural_order;
-use super::{Fabric, Node, NodeData, NodeId, Origin, Port, PortData, PortId, Unread};
+use super::{Fabric, Node, NodeData, NodeId, Origin, Port, PortData, PortId, Sections};
 
 impl Fabric {
     pub(crate) fn empty() -> Self {
@@ -17,8 +17,7 @@ impl Fabric {
             gaps: Vec::new(),
             retries: Vec::new(),
             origin: Origin::default(),
-            sweeps: Vec::new(),
-            survey: Default::default(),
+            sections: Sections::default(),
             names: Default::default(),
             index: Index::default(),
             numbering: Numbering::new(),
@@ -40,6 +39,11 @@ impl Fabric {
         }
         self.ports.extend(numbers.map(|number| PortData::new(id, number)));
         Some(id)
+    }
+
+    /// Why [`add_node`](Self::add_node) refused.
+    pub(crate) fn over_limit() -> String {
+        format!("over the limit of {} nodes or {} ports", Self::MAX_NODES, Self::MAX_PORTS)
     }
 
     #[inline]
@@ -85,61 +89,94 @@ impl Fabric {
             let port = self.port(id);
             let Some(&info) = port.info() else { continue };
             let is_end = port.end_port() == port;
+            // Of a port that is down, only the two states are valid.
             let is_up = port.number() != 0 && info.state() != PortState::Down;
-            let speed = speed_of(port).filter(|_| is_up);
+            let speed = if is_up { speed_of(port) } else { None };
 
             let data = self.port_mut(id);
-            (data.lid, data.lmc) = is_end.then(|| (info.lid(), info.lmc())).unzip();
-            (data.width, data.speed) = (is_up.then(|| info.width()), speed);
+            data.lid = is_end.then_some(info.lid());
+            data.lmc = is_end.then_some(info.lmc());
+            data.width = is_up.then_some(info.width());
+            data.speed = speed;
         }
         self.index = Index::default();
     }
 
-    /// Puts the nodes in order. Returns each node's new ID, by its old one.
-    pub(crate) fn sort(&mut self) -> Vec<NodeId> {
+    /// Puts the nodes in order, which gives them and their ports new IDs.
+    pub(crate) fn sort(&mut self) -> NewIds {
         let mut order: Vec<_> = (0..self.nodes.len()).map(NodeId::new).collect();
         order.sort_by(|&a, &b| node_order(self.node(a), self.node(b)));
 
-        let mut new_node = vec![0; self.nodes.len()];
-        let mut new_port = vec![0; self.ports.len()];
+        let mut ids = NewIds { nodes: vec![0; self.nodes.len()], ports: vec![0; self.ports.len()] };
         let mut next_port = 0;
-        for (place, id) in order.into_iter().enumerate() {
-            new_node[id.index()] = place as u32;
+        for (new_index, id) in order.into_iter().enumerate() {
+            ids.nodes[id.index()] = new_index as u32;
             let node = &mut self.nodes[id.index()];
-            let old = std::mem::replace(&mut node.first_port, next_port) as usize;
-            for slot in &mut new_port[old..][..node.port_numbers().len()] {
-                *slot = next_port;
+            let old_first = node.first_port as usize;
+            node.first_port = next_port;
+            for offset in 0..node.port_numbers().len() {
+                ids.ports[old_first + offset] = next_port;
                 next_port += 1;
             }
         }
 
-        self.renumber(
-            |node| *node = NodeId::new(new_node[node.index()] as usize),
-            |port| *port = PortId::new(new_port[port.index()] as usize),
-        );
-        let new_ids = new_node.iter().map(|&place| NodeId::new(place as usize)).collect();
-        permute(&mut self.nodes, new_node);
-        permute(&mut self.ports, new_port);
-        self.numbering = Numbering::new();
-        self.gaps.sort_by_key(|gap| gap.what);
-        self.retries.sort_by_key(|retries| retries.port);
-        new_ids
+        self.renumber(&ids);
+        permute(&mut self.nodes, ids.nodes.clone());
+        permute(&mut self.ports, ids.ports.clone());
+        ids
     }
+}
 
-    fn renumber(&mut self, node: impl Fn(&mut NodeId), port: impl Fn(&mut PortId)) {
-        for data in &mut self.ports {
-            node(&mut data.node);
-            data.peer.iter_mut().for_each(&port);
+/// The new index of each node and port, by its old one.
+pub(crate) struct NewIds {
+    nodes: Vec<u32>,
+    ports: Vec<u32>,
+}
+
+/// Whatever a fabric holds must say how its IDs follow a change in the order of the nodes.
+///
+/// A struct is taken apart without `..`, so that a field that is added later cannot be missed.
+pub(crate) trait Renumber {
+    fn renumber(&mut self, ids: &NewIds);
+}
+
+impl Renumber for NodeId {
+    fn renumber(&mut self, ids: &NewIds) {
+        *self = Self::new(ids.nodes[self.index()] as usize);
+    }
+}
+
+impl Renumber for PortId {
+    fn renumber(&mut self, ids: &NewIds) {
+        *self = Self::new(ids.ports[self.index()] as usize);
+    }
+}
+
+impl<T: Renumber> Renumber for Option<T> {
+    fn renumber(&mut self, ids: &NewIds) {
+        if let Some(value) = self {
+            value.renumber(ids);
         }
-        for gap in &mut self.gaps {
-            gap.last_good.iter_mut().for_each(&port);
-            match &mut gap.what {
-                Unread::Neighbor(id) | Unread::Port(id) => port(id),
-                Unread::Description(id) | Unread::SwitchInfo(id) => node(id),
-            }
+    }
+}
+
+impl Renumber for Fabric {
+    fn renumber(&mut self, ids: &NewIds) {
+        let Self { nodes: _, ports, gaps, retries, origin, sections, names: _, index, numbering } =
+            self;
+        for port in ports {
+            port.node.renumber(ids);
+            port.peer.renumber(ids);
         }
-        self.retries.iter_mut().for_each(|retries| port(&mut retries.port));
-        self.origin.port.iter_mut().for_each(&port);
+        for gap in gaps.iter_mut() {
+            gap.renumber(ids);
+        }
+        gaps.sort_by_key(|gap| gap.what);
+        retries.renumber(ids);
+        origin.port.renumber(ids);
+        sections.renumber(ids);
+        *index = Index::default();
+        *numbering = Numbering::new();
     }
 }
 
@@ -152,6 +189,7 @@ fn speed_of(port: Port<'_>) -> Option<Speed> {
 }
 
 fn node_order(a: Node<'_>, b: Node<'_>) -> Ordering {
+    // Switches, then CAs, then routers.
     let rank = |node: Node| (!node.is_switch(), node.kind() != NodeKind::Ca);
     // Nodes that share a GUID differ in their cables.
     fn cables(node: Node<'_>) -> impl Iterator<Item = Option<(u64, u8)>> {
@@ -166,12 +204,41 @@ fn node_order(a: Node<'_>, b: Node<'_>) -> Ordering {
 }
 
 /// Moves each item to its new place without a second copy, as ports are most of a fabric's memory.
-fn permute<T>(items: &mut [T], mut places: Vec<u32>) {
+fn permute<T>(items: &mut [T], mut new_indices: Vec<u32>) {
     for index in 0..items.len() {
-        while places[index] as usize != index {
-            let place = places[index] as usize;
-            items.swap(index, place);
-            places.swap(index, place);
+        while new_indices[index] as usize != index {
+            let target = new_indices[index] as usize;
+            items.swap(index, target);
+            new_indices.swap(index, target);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use ibmad::wire::{NodeDescription, PKey};
+
+    use crate::testing::{port, small};
+    use crate::{DrPath, Retries};
+
+    #[test]
+    fn each_section_follows_its_ports_when_the_nodes_are_put_in_order_again() {
+        let mut simulator = small();
+        simulator.set_pkeys("host1", &[0xffff, 0x8010]);
+        let mut fabric = simulator.survey();
+        let probe =
+            Retries { port: port(&fabric, "host1", 1), route: DrPath::LOCAL, answered: 1, lost: 2 };
+        fabric.sections.probes = Some(vec![probe]);
+
+        let host = fabric.find("host1").unwrap().id();
+        fabric.node_mut(host).description = NodeDescription::new(b"last");
+        let fabric = fabric.finish();
+
+        let moved = fabric.port(port(&fabric, "last", 1));
+        assert_ne!(moved.node().id(), host);
+        assert_eq!(fabric.master(), Some(moved));
+        assert_eq!(moved.pkeys().unwrap(), [PKey(0xffff), PKey(0x8010)]);
+        assert_eq!(fabric.sections.probes.as_ref().unwrap()[0].port, moved.id());
+        assert!(fabric.sweeps()[0].get(moved).is_ok());
     }
 }

@@ -1,72 +1,83 @@
-//! Making up the attributes that a fabric does not record.
+//! Making up the attributes that a fabric does not record, as a healthy one would have them.
 
 use ibmad::wire::{
-    Capabilities, Lid, MlnxExtPortInfo, Mtu, NodeDescription, NodeInfo, PhysState, PortInfo,
+    Capabilities, Guid, Lid, MlnxExtPortInfo, Mtu, NodeDescription, NodeInfo, PhysState, PortInfo,
     PortState, Speed, SwitchInfo, Width, Widths,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{Fabric, Guid, Node, NodeId, Port, PortId, Unread};
+use super::{Fabric, Node, NodeId, Port, PortId, Unread};
 
 const SUBNET_PREFIX: u64 = 0xfe80 << 48;
 
-/// Gives each node and port its attributes, except where they were a gap.
-///
-/// If the local port has a LID, a subnet manager has activated every link between ports with one.
-pub(super) fn equip(fabric: &mut Fabric, local: PortId) {
-    let gaps: FxHashSet<_> = fabric.gaps().iter().map(|gap| gap.what).collect();
-    let sm_lid = fabric.port(local).lids().map_or(Lid(0), |lids| Lid(*lids.start()));
-    let lids = fabric.nodes().flat_map(Node::end_ports).filter_map(Port::lids);
-    let top = Lid(lids.map(|lids| *lids.end()).max().unwrap_or(0));
+impl Fabric {
+    /// Gives each node and port its attributes, except where they were a gap.
+    ///
+    /// If `local` has a LID, a subnet manager there has activated every link between ports with one.
+    pub(crate) fn make_up_attributes(&mut self, local: PortId) {
+        let gaps: FxHashSet<_> = self.gaps().iter().map(|gap| gap.what).collect();
+        let lids = self.end_ports().filter_map(Port::lids);
+        let top_lid = Lid(lids.map(|lids| *lids.end()).max().unwrap_or(0));
 
-    fill_in_speeds(fabric);
+        self.make_up_speeds();
+        for id in (0..self.nodes.len()).map(NodeId::new) {
+            self.make_up_node(id, top_lid, &gaps);
+        }
+        for id in (0..self.ports.len()).map(PortId::new) {
+            self.make_up_port(id, local, &gaps);
+        }
+        self.decode();
+    }
 
-    for id in (0..fabric.nodes.len()).map(NodeId::new) {
-        let node = fabric.node(id);
-        let (info, switch_info) =
-            (node_info(node), node.is_switch().then(|| switch_info(node, top)));
-        let data = fabric.node_mut(id);
+    /// A cable whose speed is not recorded gets the most common one, and so does not look degraded.
+    fn make_up_speeds(&mut self) {
+        let mut counts = FxHashMap::<Speed, usize>::default();
+        for speed in self.ports().filter_map(Port::speed) {
+            *counts.entry(speed).or_default() += 1;
+        }
+        let usual = counts.into_iter().max_by_key(|&(speed, count)| (count, u16::from(speed)));
+        for id in (0..self.ports.len()).map(PortId::new) {
+            let port = self.port(id);
+            if let (None, None, Some(peer)) = (port.speed(), port.info(), port.peer()) {
+                self.port_mut(id).speed = peer.speed().or(usual.map(|(speed, _)| speed));
+            }
+        }
+    }
+
+    fn make_up_node(&mut self, id: NodeId, top_lid: Lid, gaps: &FxHashSet<Unread>) {
+        let node = self.node(id);
+        let (info, switch_info) = (node_info(node), switch_info(node, top_lid));
+        let is_switch = node.is_switch();
+        let data = self.node_mut(id);
         data.info.get_or_insert(info);
         if !gaps.contains(&Unread::Description(id)) {
             data.description.get_or_insert_with(NodeDescription::default);
         }
-        if !gaps.contains(&Unread::SwitchInfo(id)) {
-            data.switch_info = data.switch_info.or(switch_info);
+        if is_switch && !gaps.contains(&Unread::SwitchInfo(id)) {
+            data.switch_info.get_or_insert(switch_info);
         }
     }
 
-    for id in (0..fabric.ports.len()).map(PortId::new) {
-        let port = fabric.port(id);
+    fn make_up_port(&mut self, id: PortId, local: PortId, gaps: &FxHashSet<Unread>) {
+        let port = self.port(id);
         let has_link = port.has_link() || gaps.contains(&Unread::Neighbor(id));
-        let is_new = port.info().is_none() && !gaps.contains(&Unread::Port(id));
-        let info = is_new.then(|| port_info(port, has_link, sm_lid, id == local));
-        let needs_guid = port.guid().is_none() && port.end_port() == port;
-        let guid = Guid(port.node().guid().0.wrapping_add(port.number().into()));
-        let needs_guid = needs_guid && (has_link || port.number() == 0 || id == local);
-
-        let data = fabric.port_mut(id);
-        data.info = data.info.or(info);
-        if needs_guid {
-            data.guid = guid;
+        let can_be_asked = has_link || port.number() == 0 || id == local;
+        if can_be_asked && port.guid().is_none() && port.end_port() == port {
+            self.port_mut(id).guid = Guid(port.node().guid().0.wrapping_add(port.number().into()));
         }
-        if is_new && data.speed == Some(Speed::Fdr10) {
+
+        let port = self.port(id);
+        if port.info().is_some() || gaps.contains(&Unread::Port(id)) {
+            return;
+        }
+        let sm_lid = self.port(local).lids().map_or(Lid(0), |lids| Lid(*lids.start()));
+        let info = port_info(port, has_link, sm_lid, id == local);
+        let data = self.port_mut(id);
+        data.info = Some(info);
+        if data.speed == Some(Speed::Fdr10) {
             let mut info = MlnxExtPortInfo::default();
             info.set_fdr10_supported(true).set_fdr10_enabled(true).set_fdr10_active(true);
             data.mlnx_info = Some(info);
-        }
-    }
-    fabric.decode();
-}
-
-/// A cable whose speed is not recorded gets the most common one, and so does not look degraded.
-fn fill_in_speeds(fabric: &mut Fabric) {
-    let mut counts = FxHashMap::<Speed, usize>::default();
-    fabric.ports().filter_map(Port::speed).for_each(|speed| *counts.entry(speed).or_default() += 1);
-    let usual = counts.into_iter().max_by_key(|&(speed, count)| (count, u16::from(speed)));
-    for id in (0..fabric.ports.len()).map(PortId::new) {
-        let port = fabric.port(id);
-        if let (None, None, Some(peer)) = (port.speed(), port.info(), port.peer()) {
-            fabric.port_mut(id).speed = peer.speed().or(usual.map(|(speed, _)| speed));
         }
     }
 }
@@ -130,7 +141,7 @@ fn port_info(port: Port<'_>, has_link: bool, sm_lid: Lid, is_local: bool) -> Por
 }
 
 /// Makes a port run at a rate, and support nothing better. No port has only one lane, though.
-pub(super) fn set_rate(info: &mut PortInfo, width: Width, speed: Speed) {
+fn set_rate(info: &mut PortInfo, width: Width, speed: Speed) {
     let widths =
         Widths::from(if width == Width::X1 { Width::X4 } else { width }) | Width::X1.into();
     info.set_width(width).set_widths_supported(widths).set_widths_enabled(widths);

@@ -1,0 +1,25 @@
+//! Collecting for a diff.
+
+use crate::{DiscoverOptions, Fabric, Result, Scanner, Sweep};
+
+impl Scanner {
+    /// Collects what [`Fabric::diff`] needs to compare the live fabric with an `old` one: the
+    /// topology with each cable probed from both ends, and the counters if `old` has any.
+    ///
+    /// ```
+    /// # use ibfabric::{Options, Scanner, sim::Simulator};
+    /// # let mut scanner = Scanner::simulate(Simulator::demo(), Options::default())?;
+    /// let old = scanner.discover()?;
+    /// assert!(scanner.rediscover(&old)?.diff(&old).is_empty());
+    /// # Ok::<(), ibfabric::Error>(())
+    /// ```
+    pub fn rediscover(&mut self, old: &Fabric) -> Result<Fabric> {
+        // Nodes that share a GUID would otherwise look like cables that have moved.
+        let fabric = self.discover_with(&DiscoverOptions::default().both_ends(true))?;
+        if !old.sweeps().last().is_some_and(Sweep::is_routed) {
+            return Ok(fabric);
+        }
+        let sweep = self.counters(&fabric)?;
+        Ok(fabric.with_sweep(sweep))
+    }
+}

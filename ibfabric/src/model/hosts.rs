@@ -1,0 +1,42 @@
+//! Which nodes are hosts, and which adapters share a machine.
+
+use ibmad::wire::{Guid, NodeKind};
+
+use super::Node;
+
+const AGGREGATION_NODE_ID: u16 = 0xcf09;
+
+/// What the adapters of one host have in common.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Machine {
+    Named(String),
+    /// An adapter that nobody has named counts as a machine of its own.
+    Unnamed(Guid),
+}
+
+impl Node<'_> {
+    /// Whether it is the SHARP aggregation node within a switch, which poses as a CA.
+    pub(crate) fn is_aggregator(self) -> bool {
+        let description = self.description().unwrap_or_default().trim_ascii();
+        self.kind() == NodeKind::Ca
+            && (self.device_id() == Some(AGGREGATION_NODE_ID)
+                || description.ends_with(b"Aggregation Node"))
+    }
+
+    /// Whether it is a CA in a machine of its own.
+    pub(crate) fn is_host(self) -> bool {
+        self.kind() == NodeKind::Ca && !self.is_aggregator()
+    }
+
+    pub(crate) fn machine(self) -> Machine {
+        match self.host_name() {
+            Some(name) if !name.starts_with("localhost") => Machine::Named(name),
+            _ => Machine::Unnamed(self.guid()),
+        }
+    }
+
+    /// Whether it is a switch with a host cabled to it.
+    pub(crate) fn is_leaf(self) -> bool {
+        self.is_switch() && self.peers().any(|peer| peer.node().is_host())
+    }
+}
