@@ -36,17 +36,14 @@ pub use ibmad::wire::{DrPath, Guid, Lid, NodeKind, PhysState, PortState, Rate, S
 pub use ibmad::{Cancel, Options};
 
 pub use analyze::{Change, Diff, Unseen};
-pub use analyze::{ErrorCheck, Excess, PortRates, Rates, Thresholds};
-pub use collect::CounterOptions;
-pub use collect::{DiscoverOptions, Progress, Scanner};
-pub use error::{Error, Result};
-pub use model::{
-    Cause, Fabric, Gap, Link, NameMap, Node, NodeId, Origin, Port, PortId, Retries, Unread,
-};
-pub use model::{Count, Counter, Growth, NoReading, Reading, Sweep};
-pub use model::{FabricBuilder, NewNode, Pings, Query};
-
 pub use analyze::{CheckOptions, Code, Coverage, Finding, Report, Severity, Stage};
 pub use analyze::{Climb, Diagnosis, Explanation, Hop, Layer, Outcome, Step, Trace};
-pub use collect::{PingOptions, SurveyOptions, WhyOptions};
-pub use model::{Break, Interface, Manager, Partition, Stat};
+pub use analyze::{ErrorCheck, Excess, PortRates, Rates, Thresholds};
+pub use collect::{CounterOptions, DiscoverOptions, Progress};
+pub use error::{Error, Result};
+pub use jobs::{PingOptions, Scanner, SurveyOptions, WhyOptions};
+pub use model::{Break, Interface, Manager, Partition, Pings, Stat};
+pub use model::{Cause, Gap, Origin, Retries, Unread};
+pub use model::{Count, Counter, Growth, NoReading, Reading, Sweep};
+pub use model::{Fabric, FabricBuilder, NameMap, NewNode, Query};
+pub use model::{Link, Node, NodeId, Port, PortId};

@@ -1,17 +1,25 @@
-//! From MADs to the model.
+//! From MADs and sysfs to the model. Nothing here judges what it reads.
+//!
+//! `discover` makes the graph, each other collector reads one section onto it, and all of them send
+//! through `ask`.
 
+mod ask;
 mod counters;
-mod diagnose;
 mod discover;
-mod ping;
-mod route;
-mod scanner;
+mod sender;
 mod stat;
-mod survey;
+
+pub(crate) mod forwarding;
+pub(crate) mod groups;
+pub(crate) mod managers;
+pub(crate) mod partitions;
+pub(crate) mod probes;
 
 pub use counters::CounterOptions;
-pub use diagnose::WhyOptions;
 pub use discover::DiscoverOptions;
-pub use ping::PingOptions;
-pub use scanner::{Progress, Scanner};
-pub use survey::SurveyOptions;
+pub use sender::Progress;
+
+pub(crate) use ask::Planner;
+pub(crate) use counters::{Sweeper, clear_counters};
+pub(crate) use discover::discover;
+pub(crate) use sender::{Reporter, Sender};

@@ -4,10 +4,14 @@ use std::fs;
 use std::path::Path;
 
 use ibmad::umad::{self, LocalDevice, LocalPort, UnreadableDevice};
-use ibmad::wire::PKey;
+use ibmad::wire::{Guid, PKey};
 
-use crate::model::natural_order;
-use crate::{Guid, Interface, Result, Stat};
+use crate::Result;
+use crate::model::{Interface, Stat, natural_order};
+
+/// An IPoIB address has 20 bytes: a queue pair, a subnet prefix, and the port's GUID.
+const ADDRESS_DIGITS: usize = 40;
+const GUID_DIGITS: usize = 16;
 
 impl Stat {
     /// Reads this host's devices. One that cannot be read does not hide the others.
@@ -23,30 +27,48 @@ impl Stat {
                 Err(device) => stat.unreadable.push(device),
             }
         }
-        let is_fdr10 = |LocalPort { device, number, .. }: &&LocalPort| {
-            let rate = sysfs.join(format!("infiniband/{device}/ports/{number}/rate"));
-            fs::read_to_string(rate).is_ok_and(|rate| rate.contains("FDR10"))
-        };
         let ports = stat.devices.iter().flat_map(|device| &device.ports);
-        stat.fdr10 = ports.filter(is_fdr10).map(|port| port.gid.guid()).collect();
+        stat.fdr10 =
+            ports.filter(|port| is_fdr10(port, sysfs)).map(|port| port.gid.guid()).collect();
 
-        let folders = fs::read_dir(sysfs.join("net")).into_iter().flatten().flatten();
-        stat.interfaces = folders.filter_map(|folder| interface(&folder.path())).collect();
-        stat.interfaces.sort_by(|a, b| natural_order(a.1.name.as_bytes(), b.1.name.as_bytes()));
+        // A container may have no such folder.
+        if let Ok(folders) = fs::read_dir(sysfs.join("net")) {
+            for folder in folders.flatten() {
+                stat.interfaces.extend(ipoib_interface(&folder.path()));
+            }
+        }
+        stat.interfaces
+            .sort_by(|(_, a), (_, b)| natural_order(a.name.as_bytes(), b.name.as_bytes()));
         stat
     }
 }
 
-/// An IPoIB address has 20 bytes: a queue pair, a subnet prefix, and the port's GUID.
-fn interface(folder: &Path) -> Option<(Guid, Interface)> {
-    let read = |file| Some(fs::read_to_string(folder.join(file)).ok()?.trim().to_owned());
-    let digits = read("address")?.replace(':', "");
-    let guid = digits.get(24..).filter(|guid| guid.len() == 16)?.parse().ok()?;
-    let pkey = read("pkey").and_then(|key| u16::from_str_radix(key.strip_prefix("0x")?, 16).ok());
+/// libibumad gives only the rate's number, which is the same for QDR.
+fn is_fdr10(port: &LocalPort, sysfs: &Path) -> bool {
+    let folder = sysfs.join(format!("infiniband/{}/ports/{}", port.device, port.number));
+    read_value(&folder, "rate").is_some_and(|rate| rate.contains("FDR10"))
+}
+
+/// An interface and its port's GUID, if it is an IPoIB one.
+fn ipoib_interface(folder: &Path) -> Option<(Guid, Interface)> {
+    let address = read_value(folder, "address")?.replace(':', "");
+    if address.len() != ADDRESS_DIGITS {
+        return None;
+    }
+    let guid = address.get(ADDRESS_DIGITS - GUID_DIGITS..)?.parse().ok()?;
     // Linux refuses to give the carrier of an interface that is down.
-    let carrier = read("carrier").map(|carrier| carrier == "1");
+    let carrier = read_value(folder, "carrier").map(|carrier| carrier == "1");
     let name = folder.file_name()?.to_string_lossy().into();
-    Some((guid, Interface { name, pkey: pkey.map(PKey), carrier }))
+    Some((guid, Interface { name, pkey: pkey_of(folder), carrier }))
+}
+
+fn pkey_of(folder: &Path) -> Option<PKey> {
+    let text = read_value(folder, "pkey")?;
+    Some(PKey(u16::from_str_radix(text.strip_prefix("0x")?, 16).ok()?))
+}
+
+fn read_value(folder: &Path, file: &str) -> Option<String> {
+    Some(fs::read_to_string(folder.join(file)).ok()?.trim().to_owned())
 }
 
 #[cfg(test)]

@@ -1,6 +1,9 @@
 //! Collecting for a diff.
 
-use crate::{DiscoverOptions, Fabric, Result, Scanner, Sweep};
+use super::Scanner;
+use crate::Result;
+use crate::collect::DiscoverOptions;
+use crate::model::{Fabric, Sweep};
 
 impl Scanner {
     /// Collects what [`Fabric::diff`] needs to compare the live fabric with an `old` one: the

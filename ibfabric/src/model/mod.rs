@@ -47,7 +47,7 @@ pub(crate) use hosts::Machine;
 pub(crate) use identity::Bookmark;
 pub(crate) use names::{Printable, count, is_unsafe, natural_order};
 pub(crate) use node::NodeData;
-pub(crate) use paths::{Paths, directed};
+pub(crate) use paths::Paths;
 pub(crate) use port::PortData;
 pub(crate) use route::Route;
 pub(crate) use sections::groups::{Groups, broadcast_gid};

@@ -219,23 +219,3 @@ mod tests {
         assert_eq!(path("a", "alone"), None);
     }
 }
-
-/// For the route planners of `collect`.
-impl Paths {
-    pub(crate) fn over(start: Port<'_>, f: impl Fn(Port<'_>) -> bool) -> Self {
-        Self::cheapest(start, |p| f(p).then_some(1))
-    }
-    pub(crate) fn extended(&self, fabric: &Fabric) -> Self {
-        Self::cheapest(fabric.local_port().unwrap(), |p| {
-            Some(if p.peer().is_some_and(|it| self.via(it.node()) == Some(p)) { 1 } else { 1000 })
-        })
-    }
-    pub(crate) fn beyond<'a>(&self, last: Port<'a>) -> Option<Vec<Port<'a>>> {
-        let mut exits = self.to_node(last.node()).filter(|_| self.can_leave_by(last))?;
-        exits.push(last);
-        Some(exits)
-    }
-}
-pub(crate) fn directed(exits: &[Port<'_>]) -> Option<DrPath> {
-    exits.iter().try_fold(DrPath::LOCAL, |path, exit| path.then(exit.number()))
-}

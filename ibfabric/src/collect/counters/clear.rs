@@ -2,15 +2,61 @@
 
 use std::collections::BTreeMap;
 
-use ibmad::engine::{Outcome, Queue, Traffic, Workload};
+use ibmad::engine::{Lane, Outcome, Queue};
 use ibmad::wire::{
     Attribute, Class, Clear, Mad, Method, PortRcvErrorDetails, PortXmitDiscardDetails,
 };
-use ibmad::{Address, Request};
+use ibmad::{Address, Client};
 
 use super::owners;
-use super::plan::{Plan, lane};
-use crate::{Fabric, NoReading, Port, PortId, Reading, Result, Scanner, Sweep};
+use super::plan::Plan;
+use crate::Result;
+use crate::collect::ask::{Inquiry, Question, Routing, ask, lane};
+use crate::model::{Fabric, NoReading, PortId, Reading, Sweep};
+
+/// CounterSelect, with a bit for each counter of the attribute.
+const ALL_RCV_DETAILS: u16 = 0x3f;
+const ALL_XMIT_DETAILS: u16 = 0x0f;
+
+/// Clears what a sweep has read. Returns the ports that were not wholly cleared, and why.
+pub(crate) fn clear_counters(
+    client: &mut Client,
+    fabric: &Fabric,
+    sweep: &Sweep,
+    what: Clear,
+) -> Result<Vec<(PortId, NoReading)>> {
+    let mut clearing = Clearing { fabric, sweep, what, spared: BTreeMap::new() };
+
+    // Values that the sweep lacks would be lost for ever.
+    let mut ports = Vec::new();
+    for (port, record) in sweep.ports(fabric) {
+        match record.map(|reading| reading.failure()) {
+            Ok(None) => ports.push(port.id()),
+            Ok(Some(failure)) => clearing.spare(port.id(), NoReading::Failed(failure)),
+            Err(reason) => clearing.spare(port.id(), reason),
+        }
+    }
+
+    // So would those of another port, if it has taken over the LID.
+    let plan = Plan::new(fabric, &client.local_port()?, ports)?;
+    let ends = plan.agents.iter().filter(|agent| agent.lid.is_ok()).map(|agent| agent.end);
+    let denied = owners::confirm(client, &plan, ends)?;
+
+    let mut queue = Queue::default();
+    for agent in &plan.agents {
+        for &port in &plan.ports[agent.ports.clone()] {
+            if let Err(reason) = agent.lid {
+                clearing.spare(port, reason);
+            } else if let Some(&reason) = denied.get(&agent.end) {
+                clearing.spare(port, reason);
+            } else {
+                clearing.ask_later(Task { port, sets_done: 0 }, &mut queue);
+            }
+        }
+    }
+    ask(client, Routing::by_lid(fabric), &mut clearing, queue)?;
+    Ok(clearing.spared.into_iter().collect())
+}
 
 struct Clearing<'a> {
     fabric: &'a Fabric,
@@ -19,79 +65,56 @@ struct Clearing<'a> {
     spared: BTreeMap<PortId, NoReading>,
 }
 
-impl Scanner {
-    /// Clears the counters of the ports that a sweep covers, so that the sweep is the record of
-    /// what they held. The details are cleared only if it has them. Returns the ports that were not
-    /// cleared, or not wholly, each with the reason.
-    ///
-    /// This is the only call that writes. Every tool that watches these counters will see them
-    /// fall. A port is left alone if the sweep could not read all of it, or if its LID cannot first
-    /// be confirmed by directed route.
-    pub fn clear_counters(
-        &mut self,
-        fabric: &Fabric,
-        sweep: &Sweep,
-        what: Clear,
-    ) -> Result<Vec<(PortId, NoReading)>> {
-        let (mut ports, mut spared) = (Vec::new(), BTreeMap::new());
-        for (port, record) in sweep.ports(fabric) {
-            match record.map_or_else(Some, |reading| reading.failure().map(NoReading::Failed)) {
-                Some(reason) => drop(spared.insert(port.id(), reason)),
-                None => ports.push(port.id()),
-            }
-        }
-        let plan = Plan::new(fabric, &self.client.local_port()?, ports)?;
-        let ends = plan.agents.iter().filter(|agent| agent.lid.is_ok()).map(|agent| agent.end);
-        let denied = owners::confirm(&mut self.client, &plan, ends)?;
-
-        let mut queue = Queue::default();
-        for agent in &plan.agents {
-            for port in agent.ports.clone().map(|index| plan.port(index)) {
-                match agent.lid.err().or(denied.get(&agent.end).copied()) {
-                    Some(reason) => drop(spared.insert(port.id(), reason)),
-                    None => queue.push(lane(port), (port.id(), 0)),
-                }
-            }
-        }
-        let mut clearing = Clearing { fabric, sweep, what, spared };
-        self.client.run(&mut clearing, queue)?;
-        Ok(clearing.spared.into_iter().collect())
+impl Clearing<'_> {
+    fn spare(&mut self, port: PortId, reason: NoReading) {
+        self.spared.insert(port, reason);
     }
 }
 
-fn sets(port: Port<'_>, reading: Reading<'_>, what: Clear) -> impl Iterator<Item = Mad> {
-    fn set<A: Attribute>(attribute: &A) -> Mad {
-        Mad::new(Class::PERF, 1, Method::SET, A::ID, 0).with(attribute)
-    }
-    let (number, details) = (port.number(), reading.details.copied().unwrap_or_default());
-    let rcv = details.rcv.map(|_| {
-        set(PortRcvErrorDetails::default().set_port_select(number).set_counter_select(0x3f))
-    });
-    let xmit = details.xmit.map(|_| {
-        set(PortXmitDiscardDetails::default().set_port_select(number).set_counter_select(0x0f))
-    });
-    what.mads(number, reading.capabilities()).chain(rcv).chain(xmit)
+#[derive(Clone, Copy)]
+struct Task {
+    port: PortId,
+    sets_done: u8,
 }
 
-impl Workload for Clearing<'_> {
-    /// A port, and which of its Sets is next.
-    type Task = (PortId, u8);
+impl Inquiry for Clearing<'_> {
+    type Task = Task;
 
-    fn traffic(&self) -> Traffic {
-        Traffic::General
+    fn lane(&self, task: Task) -> Lane {
+        lane(self.fabric.port(task.port).node())
     }
 
-    fn request(&mut self, &(id, step): &Self::Task) -> Option<Request> {
-        let port = self.fabric.port(id);
-        let mad = sets(port, self.sweep.get(port).ok()?, self.what).nth(step.into())?;
-        Some(Request::new(mad, Address::gsi(port.lid()?)))
+    /// `None` once the port has had all its Sets.
+    fn question(&mut self, task: Task) -> Option<Question> {
+        let port = self.fabric.port(task.port);
+        let sets = sets_for(port.number(), self.sweep.get(port).ok()?, self.what);
+        let mad = *sets.get(usize::from(task.sets_done))?;
+        Some(Question::by_lid(mad, Address::gsi(port.lid()?)))
     }
 
-    fn complete(&mut self, task: Self::Task, outcome: Outcome<'_>, queue: &mut Queue<Self::Task>) {
-        let (id, step) = task;
+    fn answer(&mut self, task: Task, outcome: Outcome<'_>, queue: &mut Queue<Task>) {
         match outcome.reply {
-            Ok(_) => queue.push_front(lane(self.fabric.port(id)), (id, step + 1)),
-            Err(failure) => drop(self.spared.insert(id, NoReading::Failed(failure))),
+            Ok(_) => self.ask_next(Task { sets_done: task.sets_done + 1, ..task }, queue),
+            Err(failure) => self.spare(task.port, NoReading::Failed(failure)),
         }
     }
+}
+
+/// The details are cleared only where they were read.
+fn sets_for(port: u8, reading: Reading<'_>, what: Clear) -> Vec<Mad> {
+    let mut sets: Vec<_> = what.mads(port, reading.capabilities()).collect();
+    let details = reading.details.copied().unwrap_or_default();
+    if details.rcv.is_some() {
+        let mut rcv = PortRcvErrorDetails::default();
+        sets.push(set(rcv.set_port_select(port).set_counter_select(ALL_RCV_DETAILS)));
+    }
+    if details.xmit.is_some() {
+        let mut xmit = PortXmitDiscardDetails::default();
+        sets.push(set(xmit.set_port_select(port).set_counter_select(ALL_XMIT_DETAILS)));
+    }
+    sets
+}
+
+fn set<A: Attribute>(attribute: &A) -> Mad {
+    Mad::new(Class::PERF, 1, Method::SET, A::ID, 0).with(attribute)
 }

@@ -5,58 +5,79 @@
 
 use std::time::SystemTime;
 
+use ibmad::Client;
 use ibmad::wire::{PKey, PKeyBlock};
-use ibmad::{Client, Request};
 use rustc_hash::FxHashMap;
 
 use super::plan::Plan;
-use super::routes::Routes;
 use super::trust::is_recent;
-use crate::model::PortKey;
-use crate::{NoReading, Port, Result};
+use crate::Result;
+use crate::collect::ask::{Get, LiveRoutes, Patience, get_each};
+use crate::model::{NoReading, Port, PortKey};
 
-/// The first block of each end port's P_Key table, and when it was read. Subnet managers put the
-/// default partition first.
+const FULL_MEMBERSHIP: u16 = 0x8000;
+
 #[derive(Default)]
-pub(super) struct Members(FxHashMap<PortKey, (PKeyBlock, SystemTime)>);
+pub(super) struct Members {
+    /// By end port.
+    known: FxHashMap<PortKey, FirstKeys>,
+}
+
+/// The first block of a P_Key table, where subnet managers put the default partition.
+struct FirstKeys {
+    block: PKeyBlock,
+    read_at: SystemTime,
+}
 
 impl Members {
     /// Takes the limited members out of a plan. A port that does not show its key is still asked.
     pub(super) fn spare_limited(&mut self, client: &mut Client, plan: &mut Plan<'_>) -> Result<()> {
-        let Some((local, own)) = plan.local.zip(client.pkey().filter(|own| !own.is_full())) else {
+        let (Some(local), Some(own_key)) = (plan.local, client.pkey()) else { return Ok(()) };
+        if own_key.is_full() {
             return Ok(());
-        };
-        let fabric = plan.fabric;
-        let others = plan.agents.iter_mut().filter(|it| it.lid.is_ok() && it.end != local.id());
-        let others: Vec<_> = others.map(|agent| (fabric.port(agent.end), agent)).collect();
-        self.read(client, local, others.iter().map(|&(end, _)| end))?;
+        }
+        let mut others = Vec::new();
+        for agent in &plan.agents {
+            if agent.lid.is_ok() && agent.end != local.id() {
+                others.push(plan.fabric.port(agent.end));
+            }
+        }
+        self.refresh(client, local, others)?;
 
-        for (end, agent) in others {
-            let has =
-                |key| self.0.get(&PortKey::of(end)).is_some_and(|it| it.0.keys().contains(&key));
-            if has(own) && !has(PKey(own.0 | 0x8000)) {
+        for agent in &mut plan.agents {
+            let end = plan.fabric.port(agent.end);
+            if agent.lid.is_ok() && end != local && self.is_limited(end, own_key) {
                 agent.lid = Err(NoReading::Limited);
             }
         }
         Ok(())
     }
 
-    /// Reads the blocks that have not been read of late.
-    fn read<'a>(
+    fn is_limited(&self, end: Port<'_>, limited_key: PKey) -> bool {
+        let Some(known) = self.known.get(&PortKey::of(end)) else { return false };
+        let keys = known.block.keys();
+        keys.contains(&limited_key) && !keys.contains(&PKey(limited_key.0 | FULL_MEMBERSHIP))
+    }
+
+    /// Reads the keys of those end ports whose keys have not been read of late.
+    fn refresh(
         &mut self,
         client: &mut Client,
-        local: Port<'a>,
-        ends: impl Iterator<Item = Port<'a>>,
+        local: Port<'_>,
+        mut ends: Vec<Port<'_>>,
     ) -> Result<()> {
         let now = client.time();
-        self.0.retain(|_, &mut (_, time)| is_recent(time, now));
-        let ends: Vec<_> = ends.filter(|&end| !self.0.contains_key(&PortKey::of(end))).collect();
-        let routes = Routes::find(client, local, &ends, client.attempts())?;
+        self.known.retain(|_, keys| is_recent(keys.read_at, now));
+        ends.retain(|&end| !self.known.contains_key(&PortKey::of(end)));
+        let routes = LiveRoutes::find(client, local, &ends, Patience::Usual)?;
 
-        let ask = |end| Some((PortKey::of(end), Request::get::<PKeyBlock>(routes.to(end)?, 0)));
-        let (places, requests): (Vec<_>, Vec<_>) = ends.into_iter().filter_map(ask).unzip();
-        Ok(client.for_each(&requests, |index, outcome| {
-            self.0.extend(outcome.attribute().ok().map(|block| (places[index], (block, now))));
-        })?)
+        let gets: Vec<_> = ends.iter().map(|&end| Get::new(end, 0)).collect();
+        for (end, answer) in get_each::<PKeyBlock>(client, &routes.planner, &gets)? {
+            if let Ok(block) = answer {
+                let key = PortKey::of(local.fabric().port(end));
+                self.known.insert(key, FirstKeys { block, read_at: now });
+            }
+        }
+        Ok(())
     }
 }

@@ -4,10 +4,10 @@
 //! |---|---|
 //! | `plan` | Which ports can be asked, and at which LID |
 //! | `members` | Sparing the ports that a limited member may not talk to |
-//! | `read` | What to ask each agent, and what to do with each answer |
+//! | `read` | Going through the agents and their ports |
+//! | `visit` | What to ask one port, and what to do with each answer |
 //! | `trust` | When to doubt whose a LID is, as PerfMgt replies do not say |
 //! | `owners` | Confirming that by directed route |
-//! | `routes` | Directed routes over the cables that are still up |
 //! | `clear` | The only Sets in this crate |
 
 mod clear;
@@ -15,19 +15,21 @@ mod members;
 mod owners;
 mod plan;
 mod read;
-mod routes;
 mod trust;
+mod visit;
 
 #[cfg(test)]
 mod tests;
 
 use std::collections::BTreeSet;
 
-use super::Scanner;
-use crate::model::{Bookmark, PortKey};
-use crate::{Fabric, NoReading, Port, PortId, Result, Sweep};
+use super::Sender;
+use crate::Result;
+use crate::model::{Bookmark, Fabric, NoReading, Port, PortId, PortKey, Sweep};
+pub(crate) use clear::clear_counters;
+use members::Members;
 use plan::Plan;
-pub(super) use trust::Memory;
+use trust::Trust;
 
 /// Which counters to read, and of which ports.
 #[derive(Clone, Debug)]
@@ -63,14 +65,16 @@ impl CounterOptions {
 
     /// The ports to read in a fabric, in its order, and the chosen ones that it lacks.
     fn chosen(&self, fabric: &Fabric) -> (Vec<PortId>, BTreeSet<PortKey>) {
-        let (mut ports, mut absent) = (Vec::new(), BTreeSet::new());
-        if self.ports.is_none() {
-            ports.extend(fabric.ports().filter(|port| port.has_link()).map(Port::id));
-        }
-        for bookmark in self.ports.iter().flatten() {
-            match bookmark.find(fabric) {
-                Some(port) => ports.push(port.id()),
-                None => drop(absent.insert(bookmark.key)),
+        let mut absent = BTreeSet::new();
+        let Some(bookmarks) = &self.ports else {
+            return (fabric.ports().filter(|port| port.has_link()).map(Port::id).collect(), absent);
+        };
+        let mut ports = Vec::new();
+        for bookmark in bookmarks {
+            if let Some(port) = bookmark.find(fabric) {
+                ports.push(port.id());
+            } else {
+                absent.insert(bookmark.key);
             }
         }
         ports.sort_unstable();
@@ -79,36 +83,33 @@ impl CounterOptions {
     }
 }
 
-impl Scanner {
-    /// Reads the errors and traffic of every port that has link. It needs no subnet manager, once
-    /// one has routed the fabric, and can be repeated without discovering again.
-    ///
-    /// A PerfMgt reply does not say who sent it. So a LID's owner is confirmed by directed route
-    /// when its traffic is first read, when it shows new errors, when one of its counters has gone
-    /// down, and when this scanner has not discovered or confirmed it within a minute. It is an
-    /// error if the fabric lacks the local port.
-    ///
-    /// ```
-    /// # use ibfabric::{Count, Counter, Options, Scanner, sim::Simulator};
-    /// # let mut scanner = Scanner::simulate(Simulator::demo(), Options::default())?;
-    /// let fabric = scanner.discover()?;
-    /// let sweep = scanner.counters(&fabric)?;
-    /// let reading = sweep.get(fabric.find("leaf1")?.port(4).unwrap()).unwrap();
-    /// assert_eq!(reading.count(Counter::SymbolErrors), Count::Exact(35));
-    /// # Ok::<(), ibfabric::Error>(())
-    /// ```
-    pub fn counters(&mut self, fabric: &Fabric) -> Result<Sweep> {
-        self.counters_with(fabric, &CounterOptions::default())
-    }
+/// Takes sweeps, and keeps what each teaches the next.
+#[derive(Default)]
+pub(crate) struct Sweeper {
+    last: Option<Sweep>,
+    members: Members,
+    trust: Trust,
+}
 
-    /// Like [`counters`](Self::counters), with options.
-    pub fn counters_with(&mut self, fabric: &Fabric, options: &CounterOptions) -> Result<Sweep> {
+impl Sweeper {
+    pub(crate) fn sweep(
+        &mut self,
+        sender: &mut Sender,
+        fabric: &Fabric,
+        options: &CounterOptions,
+    ) -> Result<Sweep> {
         let (ports, absent) = options.chosen(fabric);
-        let mut plan = Plan::new(fabric, &self.client.local_port()?, ports)?;
-        self.counters.members.spare_limited(&mut self.client, &mut plan)?;
-        let (mut records, order) = read::run(self, &plan, options)?;
-        self.vet(&plan, &mut records, &order)?;
-        absent.into_iter().for_each(|place| records.push(place, Err(NoReading::Moved)));
-        Ok(self.counters.last.insert(records.finish()).clone())
+        let mut plan = Plan::new(fabric, &sender.client.local_port()?, ports)?;
+        self.members.spare_limited(&mut sender.client, &mut plan)?;
+        let mut readings = read::read(sender, &plan, options)?;
+        self.trust.vet(&mut sender.client, &plan, self.last.as_ref(), &mut readings)?;
+
+        let mut builder = readings.builder;
+        for key in absent {
+            builder.push(key, Err(NoReading::Moved));
+        }
+        let sweep = builder.finish();
+        self.last = Some(sweep.clone());
+        Ok(sweep)
     }
 }

@@ -6,110 +6,152 @@
 
 use std::time::{Duration, SystemTime};
 
+use ibmad::Client;
 use rustc_hash::FxHashMap;
 
-use super::members::Members;
 use super::owners;
 use super::plan::Plan;
-use crate::model::{PortKey, SweepBuilder};
-use crate::{Counter, Fabric, NoReading, Port, PortId, Reading, Result, Scanner, Sweep};
+use super::read::Readings;
+use crate::Result;
+use crate::model::{Counter, Fabric, NoReading, Port, PortId, PortKey, Reading, Sweep};
 
 /// How long a port is trusted to keep its LID and its P_Keys.
-const TRUST: Duration = Duration::from_secs(60);
+const TRUSTED_FOR: Duration = Duration::from_secs(60);
 
-/// What a scanner keeps between sweeps.
+pub(super) fn is_recent(time: SystemTime, now: SystemTime) -> bool {
+    now.duration_since(time).is_ok_and(|age| age < TRUSTED_FOR)
+}
+
+/// What is known of who owns each LID.
 #[derive(Default)]
-pub(in crate::collect) struct Memory {
-    pub(super) last: Option<Sweep>,
-    pub(super) members: Members,
+pub(super) struct Trust {
     /// When each end port was last confirmed.
     confirmed: FxHashMap<PortKey, SystemTime>,
     /// When a port was last found without its LID.
-    upheaval: Option<SystemTime>,
+    last_move: Option<SystemTime>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Doubt {
-    /// It shows new errors, or traffic with nothing to compare it to. The readings stand unless the
-    /// LID is denied, as a failing cable may well lose the question.
+    /// The owner is asked, but the readings stand if it does not answer: a failing cable may well
+    /// lose the question.
     Slight,
-    /// The readings stand only if the LID is confirmed.
+    /// The readings stand only if the owner confirms its LID.
     Grave,
 }
 
-impl Memory {
-    fn doubt(&self, port: Port<'_>, now: &Reading<'_>, is_fresh: bool) -> Option<Doubt> {
-        let last = self.last.as_ref().map(|last| last.get(port));
-        let was_away = matches!(last, Some(Err(reason)) if reason != NoReading::NotCollected);
-        let before = last.and_then(Result::ok);
-        let has_fallen = |before| Counter::ALL.iter().any(|&it| now.has_fallen(it, &before));
-        let then = |counter| before.and_then(|before| before.count(counter).value());
-        let has_risen = |counter| now.count(counter).value() > then(counter).or(Some(0));
-        let mut traffic = [Counter::XmitData, Counter::RcvData].into_iter();
-        let is_news = Counter::errors().any(has_risen)
-            || traffic.any(|counter| then(counter).is_none() && has_risen(counter));
-        let is_trusted = is_fresh || self.confirmed.contains_key(&PortKey::of(port.end_port()));
-        if !is_trusted || was_away || before.is_some_and(has_fallen) {
-            Some(Doubt::Grave)
-        } else {
-            is_news.then_some(Doubt::Slight)
-        }
-    }
-}
-
-pub(super) fn is_recent(time: SystemTime, now: SystemTime) -> bool {
-    now.duration_since(time).is_ok_and(|age| age < TRUST)
-}
-
-impl Scanner {
-    /// Whether a fabric was discovered just now, and nothing is known to have moved since.
-    fn is_fresh(&self, fabric: &Fabric) -> bool {
-        let (origin, earliest) = (fabric.origin(), self.counters.upheaval);
-        origin.simulated == self.client.is_simulated()
-            && origin.time >= earliest.or(Some(self.client.epoch()))
-            && origin.time.is_some_and(|time| is_recent(time, self.client.time()))
-    }
-
+impl Trust {
     /// Withdraws the readings that came, or may have come, from another port.
     pub(super) fn vet(
         &mut self,
+        client: &mut Client,
         plan: &Plan<'_>,
-        records: &mut SweepBuilder,
-        order: &[PortId],
+        last_sweep: Option<&Sweep>,
+        readings: &mut Readings,
     ) -> Result<()> {
-        let (fabric, now, is_fresh) = (plan.fabric, self.client.time(), self.is_fresh(plan.fabric));
-        let Self { client, counters: memory, .. } = self;
-        memory.confirmed.retain(|_, &mut time| is_recent(time, now));
+        let (fabric, now) = (plan.fabric, client.time());
+        self.confirmed.retain(|_, time| is_recent(*time, now));
 
-        let ports = || order.iter().map(|&id| fabric.port(id)).enumerate();
-        let read = || ports().filter_map(|(index, port)| Some((port, records.get(index).ok()?)));
+        let is_fresh = self.is_fresh(client, fabric);
+        let mut doubts = self.doubts(fabric, is_fresh, last_sweep, readings);
+        let mut denied = owners::confirm(client, plan, doubts.keys().copied())?;
+
+        // Of two ports that have traded LIDs, one may seem only to have counted faster. So once any
+        // port has moved, none is trusted.
+        if denied.values().any(|&reason| reason == NoReading::Moved) {
+            self.last_move = Some(client.time());
+            self.confirmed.clear();
+            let mut not_yet_asked = Vec::new();
+            for (port, _) in readings.read_ports(fabric) {
+                let end = port.end_port().id();
+                let earlier_doubt = doubts.insert(end, Doubt::Grave);
+                if earlier_doubt.is_none() {
+                    not_yet_asked.push(end);
+                }
+            }
+            denied.extend(owners::confirm(client, plan, not_yet_asked)?);
+        }
+
+        for (end, doubt) in doubts {
+            if !denied.contains_key(&end) {
+                self.confirmed.insert(PortKey::of(fabric.port(end)), now);
+            } else if doubt == Doubt::Slight {
+                denied.remove(&end);
+            }
+        }
+        readings.withdraw(fabric, &denied);
+        Ok(())
+    }
+
+    /// Whether this client discovered the fabric just now, and nothing is known to have moved since.
+    fn is_fresh(&self, client: &Client, fabric: &Fabric) -> bool {
+        let origin = fabric.origin();
+        let Some(discovered) = origin.time else { return false };
+        // A snapshot that is being simulated has a time by another clock.
+        origin.simulated == client.is_simulated()
+            && discovered >= self.last_move.unwrap_or(client.epoch())
+            && is_recent(discovered, client.time())
+    }
+
+    /// By end port, the worst doubt about any of its readings.
+    fn doubts(
+        &self,
+        fabric: &Fabric,
+        is_fresh: bool,
+        last_sweep: Option<&Sweep>,
+        readings: &Readings,
+    ) -> FxHashMap<PortId, Doubt> {
         let mut doubts = FxHashMap::default();
-        for (port, reading) in read() {
-            if let Some(doubt) = memory.doubt(port, &reading, is_fresh) {
-                let worst = doubts.entry(port.end_port().id()).or_insert(doubt);
+        for (port, reading) in readings.read_ports(fabric) {
+            let end = port.end_port();
+            let doubt = if is_fresh || self.confirmed.contains_key(&PortKey::of(end)) {
+                doubt_from_counters(port, &reading, last_sweep)
+            } else {
+                Some(Doubt::Grave)
+            };
+            if let Some(doubt) = doubt {
+                let worst = doubts.entry(end.id()).or_insert(doubt);
                 *worst = doubt.max(*worst);
             }
         }
-
-        let mut denied = owners::confirm(client, plan, doubts.keys().copied())?;
-        if denied.values().any(|&reason| reason == NoReading::Moved) {
-            // Of two ports that have traded LIDs, one may seem only to have counted faster.
-            memory.upheaval = Some(client.time());
-            memory.confirmed.clear();
-            let ends = read().map(|(port, _)| port.end_port().id());
-            let rest: Vec<_> =
-                ends.filter(|&end| doubts.insert(end, Doubt::Grave).is_none()).collect();
-            denied.extend(owners::confirm(client, plan, rest)?);
-        }
-
-        let confirmed = doubts.keys().filter(|end| !denied.contains_key(end));
-        memory.confirmed.extend(confirmed.map(|&end| (PortKey::of(fabric.port(end)), now)));
-        denied.retain(|end, _| doubts[end] == Doubt::Grave);
-        for (index, port) in ports().filter(|_| !denied.is_empty()) {
-            if let Some(&reason) = denied.get(&port.end_port().id()) {
-                records.withdraw(index, reason);
-            }
-        }
-        Ok(())
+        doubts
     }
+}
+
+/// What a trusted port's counters say against it.
+fn doubt_from_counters(
+    port: Port<'_>,
+    now: &Reading<'_>,
+    last_sweep: Option<&Sweep>,
+) -> Option<Doubt> {
+    let before = match last_sweep.map(|sweep| sweep.get(port)) {
+        Some(Ok(before)) => Some(before),
+        None | Some(Err(NoReading::NotCollected)) => None,
+        // It was away, and may have come back with another LID.
+        Some(Err(_)) => return Some(Doubt::Grave),
+    };
+
+    // Counters only rise. These were cleared, or they are another port's.
+    if let Some(before) = &before
+        && Counter::ALL.iter().any(|&counter| now.has_fallen(counter, before))
+    {
+        return Some(Doubt::Grave);
+    }
+    // New errors will be blamed on a cable, which had better be the right one.
+    for counter in Counter::errors() {
+        if value(Some(now), counter).unwrap_or(0) > value(before.as_ref(), counter).unwrap_or(0) {
+            return Some(Doubt::Slight);
+        }
+    }
+    // Traffic that is read for the first time has nothing to fall from.
+    for counter in [Counter::XmitData, Counter::RcvData] {
+        if value(before.as_ref(), counter).is_none() && value(Some(now), counter).unwrap_or(0) > 0 {
+            return Some(Doubt::Slight);
+        }
+    }
+    None
+}
+
+fn value(reading: Option<&Reading<'_>>, counter: Counter) -> Option<u64> {
+    reading?.count(counter).value()
 }

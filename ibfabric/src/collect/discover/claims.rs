@@ -2,24 +2,27 @@
 //!
 //! An answer claims that a port leads to some port of the node with some GUID. Probing from one
 //! end, a claim is believed unless it contradicts what is known. Probing from both, a claim on a
-//! known node waits for the same claim from the other side; `twins` settles those that get none.
+//! known node waits for the same claim from the other side; `duplicates` settles those that get
+//! none.
 
 use std::collections::BTreeMap;
+use std::collections::hash_map::Entry;
 
 use ibmad::engine::Queue;
-use ibmad::wire::{NodeInfo, NodeKind, PhysState};
+use ibmad::wire::{Guid, NodeInfo, NodeKind, PhysState};
 use rustc_hash::FxHashMap;
 
 use super::Discovery;
-use super::wave::{Task, Want};
-use crate::{Cause, Guid, NodeId, Port, PortId};
+use super::plan::{Task, Want};
+use crate::collect::ask::Inquiry;
+use crate::model::{Cause, Fabric, NodeId, Port, PortId};
 
 #[derive(Default)]
 pub(super) struct Claims {
     /// The first node found with each GUID.
     first: FxHashMap<Guid, NodeId>,
     /// Any others.
-    twins: FxHashMap<Guid, Vec<NodeId>>,
+    duplicates: FxHashMap<Guid, Vec<NodeId>>,
     /// By the port that was probed, the claims that wait.
     pub(super) pending: BTreeMap<PortId, NodeInfo>,
 }
@@ -31,36 +34,63 @@ impl Claims {
     }
 
     pub(super) fn nodes_with(&self, guid: Guid) -> impl Iterator<Item = NodeId> {
-        self.first
-            .get(&guid)
-            .into_iter()
-            .chain(self.twins.get(&guid).into_iter().flatten())
-            .copied()
+        let duplicates = self.duplicates.get(&guid).map(Vec::as_slice).unwrap_or_default();
+        self.first.get(&guid).into_iter().chain(duplicates).copied()
+    }
+
+    /// Adds the node that gave an answer. Returns the port at which the request arrived.
+    pub(super) fn add_node(
+        &mut self,
+        fabric: &mut Fabric,
+        info: NodeInfo,
+    ) -> Result<PortId, Cause> {
+        let id = fabric.add_node(info.into()).ok_or(Cause::TooLarge)?;
+        match self.first.entry(info.node_guid()) {
+            Entry::Vacant(first) => {
+                first.insert(id);
+            }
+            Entry::Occupied(_) => self.duplicates.entry(info.node_guid()).or_default().push(id),
+        }
+        let arrival = fabric.node(id).port(info.local_port()).ok_or(Cause::Nonsense)?;
+        let (arrival, end_port) = (arrival.id(), arrival.end_port().id());
+        fabric.port_mut(end_port).guid = info.port_guid();
+        Ok(arrival)
     }
 }
 
-/// Whether a device could truthfully say this. Only a local request arrives at port 0.
-pub(super) fn is_possible(info: &NodeInfo, is_local: bool) -> bool {
-    let lowest = match info.kind() {
-        NodeKind::Switch if is_local => 0,
-        NodeKind::Switch | NodeKind::Ca | NodeKind::Router => 1,
+/// Whether a device at the end of a cable could truthfully say this.
+pub(super) fn is_possible(info: &NodeInfo) -> bool {
+    is_possible_of_local_node(info) && info.local_port() != 0
+}
+
+/// Only a local request arrives at a switch's port 0.
+pub(super) fn is_possible_of_local_node(info: &NodeInfo) -> bool {
+    let lowest_port = match info.kind() {
+        NodeKind::Switch => 0,
+        NodeKind::Ca | NodeKind::Router => 1,
         _ => return false,
     };
-    (lowest..=info.num_ports()).contains(&info.local_port())
+    (lowest_port..=info.num_ports()).contains(&info.local_port())
         && info.num_ports() < u8::MAX
         && info.node_guid().0 != 0
         && info.port_guid().0 != 0
 }
 
 /// A node's GUID and a port's number, which is all that an answer says of where it came from.
-pub(super) type Place = (Guid, u8);
-
-pub(super) fn place(port: Port<'_>) -> Place {
-    (port.node().guid(), port.number())
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct CableEnd {
+    guid: Guid,
+    number: u8,
 }
 
-pub(super) fn claimed_place(info: &NodeInfo) -> Place {
-    (info.node_guid(), info.local_port())
+impl CableEnd {
+    pub(super) fn of(port: Port<'_>) -> Self {
+        Self { guid: port.node().guid(), number: port.number() }
+    }
+
+    pub(super) fn claimed_by(info: &NodeInfo) -> Self {
+        Self { guid: info.node_guid(), number: info.local_port() }
+    }
 }
 
 impl Discovery<'_> {
@@ -74,7 +104,7 @@ impl Discovery<'_> {
         queue: &mut Queue<Task>,
     ) -> Result<(), Cause> {
         let guid = info.node_guid();
-        if !is_possible(&info, false) {
+        if !is_possible(&info) {
             return Err(Cause::Nonsense);
         }
         if earlier.is_some_and(|earlier| earlier != guid) {
@@ -82,80 +112,96 @@ impl Discovery<'_> {
         }
         if let Some(far) = self.fabric.port(near).peer() {
             // The other end's probe came back first.
-            self.conflict |= claimed_place(&info) != place(far) && !self.options.both_ends;
+            if CableEnd::claimed_by(&info) != CableEnd::of(far) && !self.options.both_ends {
+                self.has_conflict = true;
+            }
+            return Ok(());
+        }
+        if let Some(&known) = self.claims.first.get(&guid) {
+            self.on_known_guid(near, known, info, queue);
             return Ok(());
         }
 
-        let Some(&known) = self.claims.first.get(&guid) else {
-            // A switch that invents GUIDs would be explored without end.
-            if earlier.is_none() && (info.kind() == NodeKind::Switch || self.options.both_ends) {
-                queue.push_front(self.lane(Want::Neighbor(near)), Task::Confirm(near, guid));
-                return Ok(());
-            }
-            let far = self.add_node(info, Some(near))?;
-            self.plan_node(self.fabric.port(far).node().id(), queue);
-            self.plan_end_port(far, queue);
+        // A switch that invents GUIDs would be explored without end.
+        if earlier.is_none() && (info.kind() == NodeKind::Switch || self.options.both_ends) {
+            self.ask_next(Task::Confirm(near, guid), queue);
             return Ok(());
-        };
-
-        let far = if self.options.both_ends {
-            self.answering_claim(near, &info)
-        } else {
-            let is_up =
-                |far: &Port| far.phys_state().is_none_or(|state| state == PhysState::LinkUp);
-            self.free_port(known, &info).filter(is_up).map(Port::id)
-        };
-        match far {
-            Some(far) => {
-                self.connect(near, far, &info);
-                self.plan_end_port(far, queue);
-            }
-            None if self.options.both_ends => drop(self.claims.pending.insert(near, info)),
-            None => self.conflict = true,
         }
+        let far = self.add_neighbor(near, info)?;
+        self.plan_node(self.fabric.port(far).node(), queue);
+        self.plan_end_port(far, queue);
         Ok(())
+    }
+
+    fn on_known_guid(
+        &mut self,
+        near: PortId,
+        known: NodeId,
+        info: NodeInfo,
+        queue: &mut Queue<Task>,
+    ) {
+        let far = if self.options.both_ends {
+            self.port_that_claims(near, &info)
+        } else {
+            self.free_port_with_link(known, &info)
+        };
+        if let Some(far) = far {
+            self.connect(near, far, &info);
+            self.plan_end_port(far, queue);
+        } else if self.options.both_ends {
+            self.claims.pending.insert(near, info);
+        } else {
+            self.has_conflict = true;
+        }
     }
 
     /// The port that an answer names, if it could have come from this node and has no cable yet.
     pub(super) fn free_port(&self, node: NodeId, info: &NodeInfo) -> Option<Port<'_>> {
         let node = self.fabric.node(node);
-        let is_alike = (node.kind(), node.num_ports()) == (info.kind(), info.num_ports());
-        node.port(info.local_port()).filter(|port| is_alike && port.peer().is_none())
+        if node.kind() != info.kind() || node.num_ports() != info.num_ports() {
+            return None;
+        }
+        let port = node.port(info.local_port())?;
+        if port.peer().is_none() { Some(port) } else { None }
+    }
+
+    /// The same, unless the port is known to be down.
+    fn free_port_with_link(&self, node: NodeId, info: &NodeInfo) -> Option<PortId> {
+        let port = self.free_port(node, info)?;
+        match port.phys_state() {
+            Some(PhysState::LinkUp) | None => Some(port.id()),
+            Some(_) => None,
+        }
     }
 
     /// The port named by `info` whose own probe named `near`.
-    fn answering_claim(&self, near: PortId, info: &NodeInfo) -> Option<PortId> {
-        let ports = self.claims.nodes_with(info.node_guid());
-        ports.filter_map(|node| Some(self.free_port(node, info)?.id())).find(|far| {
-            self.claims.pending.get(far).map(claimed_place) == Some(place(self.fabric.port(near)))
-        })
+    fn port_that_claims(&self, near: PortId, info: &NodeInfo) -> Option<PortId> {
+        let near = CableEnd::of(self.fabric.port(near));
+        for node in self.claims.nodes_with(info.node_guid()) {
+            if let Some(far) = self.free_port(node, info)
+                && let Some(claim) = self.claims.pending.get(&far.id())
+                && CableEnd::claimed_by(claim) == near
+            {
+                return Some(far.id());
+            }
+        }
+        None
     }
 
+    /// A switch's ports are planned together, and a CA's as probes arrive at them.
     fn plan_end_port(&self, port: PortId, queue: &mut Queue<Task>) {
         if !self.fabric.port(port).node().is_switch() {
-            self.enqueue(Want::Port(port), queue);
+            self.plan(Want::Port(port), queue);
         }
     }
 
-    /// Adds the node that gave an answer beyond `near`. Returns the port at which it arrived.
-    pub(super) fn add_node(
-        &mut self,
-        info: NodeInfo,
-        near: Option<PortId>,
-    ) -> Result<PortId, Cause> {
-        let id = self.fabric.add_node(info.into()).ok_or(Cause::TooLarge)?;
-        self.routes.add(&self.fabric, near);
-        if *self.claims.first.entry(info.node_guid()).or_insert(id) != id {
-            self.claims.twins.entry(info.node_guid()).or_default().push(id);
-        }
-        let arrival = self.fabric.node(id).port(info.local_port()).ok_or(Cause::Nonsense)?;
-        let (arrival, end_port) = (arrival.id(), arrival.end_port().id());
-        self.fabric.port_mut(end_port).guid = info.port_guid();
-        if let Some(near) = near {
-            self.connect(near, arrival, &info);
-        }
+    /// Adds the node that answered beyond `near`. Returns the port at the cable's other end.
+    pub(super) fn add_neighbor(&mut self, near: PortId, info: NodeInfo) -> Result<PortId, Cause> {
+        let far = self.claims.add_node(&mut self.fabric, info)?;
+        self.planner.add_node(near);
+        self.connect(near, far, &info);
         self.progress.report("nodes found", self.fabric.nodes.len(), None);
-        Ok(arrival)
+        Ok(far)
     }
 
     pub(super) fn connect(&mut self, near: PortId, far: PortId, info: &NodeInfo) {

@@ -6,29 +6,32 @@
 //!
 //! | File | Job |
 //! |---|---|
-//! | `wave` | What to ask, and what to do with each answer |
+//! | `plan` | What is still to be asked |
+//! | `wave` | Asking it, and what to do with each answer |
 //! | `claims` | Turning a probe's answer into a cable or a new node |
-//! | `twins` | Telling two nodes with one GUID from one node whose links changed |
-//! | `routes` | The route to each node, and the losses on it |
-//! | `setbacks` | How often to try again, and the gaps that remain |
+//! | `duplicates` | Telling two nodes with one GUID from one node whose links changed |
+//! | `losses` | The requests lost beyond each cable |
+//! | `setbacks` | When to try again, and the gaps that remain |
 
 mod claims;
-mod routes;
+mod duplicates;
+mod losses;
+mod plan;
 mod setbacks;
-mod twins;
 mod wave;
 
 #[cfg(test)]
 mod tests;
 
-use ibmad::wire::{DrPath, NodeInfo, PhysState};
+use ibmad::wire::{NodeInfo, PhysState};
 use ibmad::{Client, Failure};
 
-use super::Scanner;
-use super::scanner::Reporter;
-use crate::{Error, Fabric, Origin, PortId, Result};
+use super::ask::{DirectedRoute, Patience, Planner, Routing, ask, get_one};
+use super::{Reporter, Sender};
+use crate::model::{Fabric, Origin, PortId};
+use crate::{Error, Result};
 use claims::Claims;
-use routes::Routes;
+use losses::Losses;
 use setbacks::Setbacks;
 
 /// How to discover.
@@ -53,42 +56,38 @@ impl DiscoverOptions {
     }
 }
 
-impl Scanner {
-    /// Finds every node and cable. What does not answer becomes a [gap](Fabric::gaps).
-    pub fn discover(&mut self) -> Result<Fabric> {
-        self.discover_with(&DiscoverOptions::default())
+/// Finds every node and cable. What does not answer becomes a gap.
+pub(crate) fn discover(sender: &mut Sender, options: &DiscoverOptions) -> Result<Fabric> {
+    let Sender { client, progress } = sender;
+    let time = client.time();
+    let local = client.local_port()?;
+    let mut discovery = Discovery::start(client, options, progress)?;
+    discovery.run(client)?;
+    if discovery.has_conflict {
+        tracing::debug!("two answers conflict: starting again, from both ends of each cable");
+        drop(discovery);
+        return discover(sender, &options.clone().both_ends(true));
     }
 
-    /// Like [`discover`](Self::discover), with options.
-    pub fn discover_with(&mut self, options: &DiscoverOptions) -> Result<Fabric> {
-        let time = self.client.time();
-        let local = self.client.local_port()?;
-        let mut discovery = Discovery::start(&mut self.client, options, &mut self.progress)?;
-        discovery.run(&mut self.client)?;
-        if discovery.conflict {
-            tracing::debug!("two answers conflict: starting again, from both ends of each cable");
-            drop(discovery);
-            return self.discover_with(&options.clone().both_ends(true));
-        }
-
-        let port = discovery.fabric.port(discovery.local);
-        if port.number() != 0 && port.phys_state().is_some_and(|state| state != PhysState::LinkUp) {
-            return Err(Error::NoLink(local.to_string()));
-        }
-        let origin = Origin {
-            port: Some(discovery.local),
-            device: Some(local.device),
-            time: Some(time),
-            simulated: self.client.is_simulated(),
-            both_ends: options.both_ends,
-            max_hops: options.max_hops,
-        };
-        let mut fabric = discovery.into_fabric();
-        fabric.origin = origin;
-        let fabric = fabric.finish().with_names(self.names.clone());
-        fabric.gaps().iter().for_each(|gap| tracing::debug!("gap: {}", gap.describe(&fabric)));
-        Ok(fabric)
+    // A switch's port 0 has no cable, so its physical state says nothing.
+    let port = discovery.fabric.port(discovery.local);
+    if port.number() != 0 && port.phys_state().is_some_and(|state| state != PhysState::LinkUp) {
+        return Err(Error::NoLink(local.to_string()));
     }
+
+    let gaps = discovery.gaps();
+    let mut fabric = discovery.fabric;
+    fabric.gaps = gaps;
+    fabric.retries = discovery.losses.retries(&fabric);
+    fabric.origin = Origin {
+        port: Some(discovery.local),
+        device: Some(local.device),
+        time: Some(time),
+        simulated: client.is_simulated(),
+        both_ends: options.both_ends,
+        max_hops: options.max_hops,
+    };
+    Ok(fabric.finish())
 }
 
 struct Discovery<'a> {
@@ -96,11 +95,12 @@ struct Discovery<'a> {
     progress: &'a mut Reporter,
     fabric: Fabric,
     local: PortId,
+    planner: Planner,
     claims: Claims,
-    routes: Routes,
+    losses: Losses,
     setbacks: Setbacks,
     /// Two answers disagree, and cables are being probed from one end only.
-    conflict: bool,
+    has_conflict: bool,
 }
 
 impl<'a> Discovery<'a> {
@@ -109,57 +109,62 @@ impl<'a> Discovery<'a> {
         options: &'a DiscoverOptions,
         progress: &'a mut Reporter,
     ) -> Result<Self> {
-        let setbacks = Setbacks::new(client.attempts());
-        let info = local_node(client, setbacks.patience())?;
-        let mut discovery = Self {
+        let info = local_node(client)?;
+        let mut fabric = Fabric::empty();
+        let mut claims = Claims::default();
+        let arrival = claims.add_node(&mut fabric, info).expect("one node is within the limits");
+        progress.report("nodes found", 1, None);
+
+        let local = fabric.port(arrival).end_port();
+        let mut planner = Planner::new(local);
+        if options.max_hops.is_some() {
+            planner.forbid_detours();
+        }
+        Ok(Self {
             options,
             progress,
-            fabric: Fabric::empty(),
-            local: PortId::new(0),
-            claims: Claims::default(),
-            routes: Routes::default(),
-            setbacks,
-            conflict: false,
-        };
-        let arrival = discovery.add_node(info, None).expect("one node is within the limits");
-        discovery.local = discovery.fabric.port(arrival).end_port().id();
-        Ok(discovery)
+            local: local.id(),
+            fabric,
+            planner,
+            claims,
+            losses: Losses::default(),
+            setbacks: Setbacks::new(client.attempts()),
+            has_conflict: false,
+        })
     }
 
     fn run(&mut self, client: &mut Client) -> Result<()> {
         loop {
-            let queue = self.plan();
+            self.setbacks.begin_wave();
+            let queue = self.plan_wave();
             if !queue.is_empty() {
-                client.run(self, queue)?;
-            } else if !self.settle_doubts(client)? {
+                ask(client, Routing::Directed, self, queue)?;
+            } else if !self.claims.pending.is_empty() {
+                self.settle_claims(client)?;
+            } else {
                 return Ok(());
             }
-            if self.conflict {
+            if self.has_conflict {
                 return Ok(());
             }
-            self.routes.recompute(&self.fabric, self.local, self.options.max_hops.is_none());
+            self.losses.end_wave();
+            self.planner.replan(&self.fabric);
         }
-    }
-
-    fn into_fabric(mut self) -> Fabric {
-        self.fabric.gaps = self.gaps();
-        self.fabric.retries = self.routes.retries(&self.fabric);
-        self.fabric
     }
 }
 
-/// Nothing can be found without this answer, so it is worth many attempts.
-fn local_node(client: &mut Client, attempts: u8) -> Result<NodeInfo> {
-    let mut failure = Failure::Garbled;
-    for _ in 0..attempts.div_ceil(client.attempts()) {
-        match client.get::<NodeInfo>(DrPath::LOCAL, 0) {
-            Ok(info) if claims::is_possible(&info, true) => return Ok(info),
-            Ok(_) => failure = Failure::Garbled,
-            Err(error) => failure = error.failure().ok_or(error)?,
+/// Nothing can be found without this answer, so it is asked for again whatever went wrong.
+fn local_node(client: &mut Client) -> Result<NodeInfo> {
+    let mut last_failure = Failure::Garbled;
+    for _ in 0..Patience::Utmost.factor() {
+        match get_one::<NodeInfo>(client, &DirectedRoute::default(), 0, Patience::Usual)? {
+            Ok(info) if claims::is_possible_of_local_node(&info) => return Ok(info),
+            Ok(_) => last_failure = Failure::Garbled,
+            Err(failure) => last_failure = failure,
         }
     }
     Err(Error::Invalid(format!(
-        "{} does not say who it is: {failure}. If the fabric has an M_Key, give it.",
+        "{} does not say who it is: {last_failure}. If the fabric has an M_Key, give it.",
         client.local_port()?
     )))
 }

@@ -1,4 +1,4 @@
-//! How often to try again, and the gaps that remain.
+//! When to try again, and the gaps that remain.
 
 use ibmad::Failure;
 use ibmad::engine::Lane;
@@ -6,53 +6,48 @@ use ibmad::wire::DrPath;
 use rustc_hash::FxHashMap;
 
 use super::Discovery;
-use super::wave::Want;
-use crate::{Cause, Gap, PortId, Unread};
+use super::plan::Want;
+use crate::collect::ask::{Patience, Target};
+use crate::model::{Cause, Gap, Port, PortId, Unread};
 
-/// Multiples of the client's attempts, which are 3 by default. A route that answers half the time
-/// fails 27 attempts once in 10^8; a device that has never answered is not worth that wait.
-const PATIENT: u8 = 9;
-const BRIEF: u8 = 3;
 /// The most attempts in one later wave, after which the route may change.
-const PER_WAVE: u8 = 8;
+const ATTEMPTS_PER_WAVE: u8 = 8;
 /// After losing this many attempts in a row, a device is left alone until the next wave.
-const SILENCE: u32 = 12;
+const SILENT_ATTEMPTS: u32 = 12;
 
-#[derive(Clone, Copy)]
+/// How asking for a fact last failed.
 struct Setback {
     cause: Cause,
     last_good: Option<PortId>,
     route: DrPath,
+    /// The attempts so far, and those that it may have in all.
     spent: u8,
     allowed: u8,
 }
 
 pub(super) struct Setbacks {
-    default: u8,
+    usual_attempts: u8,
     wants: FxHashMap<Want, Setback>,
     /// The attempts that each device has lost in a row, in this wave.
     silence: FxHashMap<Lane, u32>,
 }
 
 impl Setbacks {
-    pub(super) fn new(default: u8) -> Self {
-        Self { default, wants: FxHashMap::default(), silence: FxHashMap::default() }
+    pub(super) fn new(usual_attempts: u8) -> Self {
+        Self { usual_attempts, wants: FxHashMap::default(), silence: FxHashMap::default() }
     }
 
-    /// The attempts for a device that is known to be there.
-    pub(super) fn patience(&self) -> u8 {
-        self.default.saturating_mul(PATIENT)
-    }
-
-    /// The attempts for the next request. None is left after 0.
+    /// The attempts for the next request: 0 once patience has run out.
     #[inline]
-    pub(super) fn attempts(&self, want: Want) -> u8 {
-        let left = |setback: &Setback| setback.allowed.saturating_sub(setback.spent).min(PER_WAVE);
-        self.wants.get(&want).map_or(self.default, left)
+    pub(super) fn next_attempts(&self, want: Want) -> u8 {
+        match self.wants.get(&want) {
+            Some(setback) => setback.allowed.saturating_sub(setback.spent).min(ATTEMPTS_PER_WAVE),
+            None => self.usual_attempts,
+        }
     }
 
     #[inline]
-    pub(super) fn cause(&self, want: Want) -> Option<Cause> {
+    pub(super) fn last_cause(&self, want: Want) -> Option<Cause> {
         Some(self.wants.get(&want)?.cause)
     }
 
@@ -61,70 +56,98 @@ impl Setbacks {
     }
 
     #[inline]
-    pub(super) fn note_device(&mut self, device: Lane, answered: bool, lost: u8) {
-        if !answered {
-            *self.silence.entry(device).or_default() += u32::from(lost);
-        } else if !self.silence.is_empty() {
+    pub(super) fn note_answer(&mut self, device: Lane) {
+        // On a healthy fabric this spares a hash for each reply.
+        if !self.silence.is_empty() {
             self.silence.remove(&device);
         }
     }
 
+    pub(super) fn note_silence(&mut self, device: Lane, attempts: u8) {
+        *self.silence.entry(device).or_default() += u32::from(attempts);
+    }
+
     #[inline]
     pub(super) fn is_silent(&self, device: Lane) -> bool {
-        self.silence.get(&device).is_some_and(|&lost| lost >= SILENCE)
+        self.silence.get(&device).is_some_and(|&lost| lost >= SILENT_ATTEMPTS)
     }
 }
 
 impl Discovery<'_> {
-    /// SweepBuilder that something was not obtained, at the price of `spent` attempts.
+    /// Records that something was not obtained, at the price of `spent` attempts.
     pub(super) fn fail(&mut self, want: Want, cause: Cause, spent: u8) {
-        let last_good = self.last_exit(want);
-        let route = self.routes.path(&self.fabric, last_good).or_else(|| {
-            let before = self.routes.via(self.fabric.port(last_good?).node().id());
-            self.routes.path(&self.fabric, before)
-        });
-        let route = route.unwrap_or_default();
-        let allowed = self.setbacks.default.saturating_mul(match (cause, want) {
-            (Cause::TooLarge, _) => 0,
-            // The next wave may have a shorter route.
-            (Cause::TooFar, _) => 2,
-            // A refusal is worth a second try, in case the first was corrupted or misunderstood.
-            (Cause::Failed(Failure::Status(_) | Failure::Unsendable), _) => 2,
-            // These come from a device that answers, so more attempts cost no waiting.
-            (Cause::Nonsense | Cause::Failed(Failure::Garbled), _) => PATIENT,
-            (_, Want::Neighbor(_) | Want::Fdr10(_)) if !self.deserves_patience(last_good) => BRIEF,
-            _ => PATIENT,
-        });
-        let new = Setback { cause, last_good, route, spent: 0, allowed };
-        let setback = self.setbacks.wants.entry(want).or_insert(new);
-        *setback = Setback {
-            spent: setback.spent.saturating_add(spent.max(1)),
-            allowed: setback.allowed.max(allowed),
-            ..new
+        let last_exit = self.last_exit(want);
+        let route = self.as_much_route_as_fits(last_exit);
+        let mut setback = Setback {
+            cause,
+            last_good: last_exit.map(Port::id),
+            route,
+            spent: spent.max(1),
+            allowed: 0,
         };
+        if let Some(patience) = self.patience_after(want, &setback) {
+            setback.allowed = patience.attempts(self.setbacks.usual_attempts);
+        }
+        if let Some(earlier) = self.setbacks.wants.get(&want) {
+            setback.spent = setback.spent.saturating_add(earlier.spent);
+            setback.allowed = setback.allowed.max(earlier.allowed);
+        }
+        self.setbacks.wants.insert(want, setback);
     }
 
-    /// The whole fabric lies behind a CA's own cable.
-    fn deserves_patience(&self, last: Option<PortId>) -> bool {
-        last.is_none_or(|last| last == self.local || self.routes.is_lossy(&self.fabric, last))
+    fn as_much_route_as_fits(&self, last_exit: Option<Port<'_>>) -> DrPath {
+        let Some(exit) = last_exit else { return DrPath::LOCAL };
+        let whole = self.planner.route(Target::Beyond(exit));
+        let route = whole.or_else(|| self.planner.route(Target::Node(exit.node())));
+        route.unwrap_or_default().path
+    }
+
+    /// `None` if it is no use asking again.
+    fn patience_after(&self, want: Want, setback: &Setback) -> Option<Patience> {
+        match setback.cause {
+            Cause::TooLarge => return None,
+            // The next wave may have a shorter route.
+            Cause::TooFar => return Some(Patience::SecondTry),
+            // The first request may have been corrupted or misunderstood.
+            Cause::Failed(Failure::Status(_) | Failure::Unsendable) => {
+                return Some(Patience::SecondTry);
+            }
+            // These come from a device that answers, so more attempts cost no waiting.
+            Cause::Nonsense | Cause::Failed(Failure::Garbled) => return Some(Patience::Utmost),
+            _ => {}
+        }
+
+        // A neighbour may be hung, and a vendor's attribute may be ignored. All else is asked of a
+        // device that has answered before.
+        let may_never_answer = matches!(want, Want::Neighbor(_) | Want::Fdr10(_));
+        // The whole fabric lies behind a CA's own cable.
+        let is_first_hop = setback.last_good.is_none_or(|exit| exit == self.local);
+        let is_lossy = self.losses.is_lossy(&self.fabric, self.local, &setback.route);
+        if may_never_answer && !is_first_hop && !is_lossy {
+            Some(Patience::Expected)
+        } else {
+            Some(Patience::Utmost)
+        }
     }
 
     pub(super) fn gaps(&self) -> Vec<Gap> {
-        let gap = |(&want, setback): (&Want, &Setback)| {
+        let mut gaps = Vec::new();
+        for (&want, setback) in &self.setbacks.wants {
+            // A later attempt succeeded, or the cable was found from its other end.
+            if self.has(want) {
+                continue;
+            }
             let what = match want {
-                // The cable may have been found from its other end.
-                Want::Neighbor(port) if self.fabric.port(port).peer().is_some() => return None,
                 Want::Neighbor(port) => Unread::Neighbor(port),
-                _ if self.has(want) => return None,
                 Want::Port(port) => Unread::Port(port),
                 Want::Description(node) => Unread::Description(node),
                 Want::SwitchInfo(node) => Unread::SwitchInfo(node),
                 // The attribute is a vendor's, and optional. Without it, a link counts as QDR.
-                Want::Fdr10(_) => return None,
+                Want::Fdr10(_) => continue,
             };
-            let &Setback { cause, last_good, route, .. } = setback;
-            Some(Gap { what, last_good, route, cause })
-        };
-        self.setbacks.wants.iter().filter_map(gap).collect()
+            let Setback { cause, last_good, route, .. } = *setback;
+            gaps.push(Gap { what, last_good, route, cause });
+        }
+        gaps
     }
 }

@@ -26,7 +26,7 @@ fn errors_take_one_request_an_agent_and_one_a_port() {
 }
 
 #[test]
-fn each_combination_of_capabilities_gives_the_widest_counters() {
+fn each_combination_of_capabilities_gives_the_counters_with_most_bits() {
     let flags = [
         Has::ALL_PORTS,
         Has::EXTENDED,
@@ -38,16 +38,22 @@ fn each_combination_of_capabilities_gives_the_widest_counters() {
     for bits in 0..1 << flags.len() {
         let has = (0..flags.len()).filter(|bit| bits >> bit & 1 == 1).map(|bit| flags[bit]);
         let has: Has = has.collect();
-        let wide =
+        let extended =
             |needs: Has, max| if has.intersects(needs) { Exact(BIG) } else { Saturated(max) };
         let optional = |needs, count| if has.contains(needs) { count } else { Unsupported };
         let expected = [
-            (Counter::SymbolErrors, wide(Has::EXTENDED_ERRORS, 0xffff)),
-            (Counter::LinkDowned, wide(Has::EXTENDED_ERRORS, 0xff)),
-            (Counter::BufferOverruns, wide(Has::EXTENDED_ERRORS, 0xf)),
-            (Counter::Qp1Dropped, optional(Has::QP1_DROPPED, wide(Has::EXTENDED_ERRORS, 0xffff))),
-            (Counter::XmitWait, optional(Has::XMIT_WAIT, wide(Has::EXTENDED_ERRORS, 0xffff_ffff))),
-            (Counter::RcvData, wide(Has::EXTENDED | Has::EXTENDED_NO_IETF, 0xffff_ffff)),
+            (Counter::SymbolErrors, extended(Has::EXTENDED_ERRORS, 0xffff)),
+            (Counter::LinkDowned, extended(Has::EXTENDED_ERRORS, 0xff)),
+            (Counter::BufferOverruns, extended(Has::EXTENDED_ERRORS, 0xf)),
+            (
+                Counter::Qp1Dropped,
+                optional(Has::QP1_DROPPED, extended(Has::EXTENDED_ERRORS, 0xffff)),
+            ),
+            (
+                Counter::XmitWait,
+                optional(Has::XMIT_WAIT, extended(Has::EXTENDED_ERRORS, 0xffff_ffff)),
+            ),
+            (Counter::RcvData, extended(Has::EXTENDED | Has::EXTENDED_NO_IETF, 0xffff_ffff)),
             (Counter::MulticastRcvPackets, optional(Has::EXTENDED, Exact(BIG))),
         ];
 
@@ -66,7 +72,7 @@ fn each_combination_of_capabilities_gives_the_widest_counters() {
 }
 
 #[test]
-fn an_agent_that_refuses_what_it_claims_is_read_in_the_narrow_form() {
+fn an_agent_that_refuses_what_it_claims_is_read_by_port_counters() {
     for refused in [PortCountersExtended::ID, ClassPortInfo::ID] {
         let mut rig = Rig::new();
         rig.capabilities("leaf1", Has::EXTENDED | Has::EXTENDED_ERRORS);

@@ -48,8 +48,8 @@ fn neither_port_of_a_shared_lid_gets_counters() {
 fn a_lid_within_anothers_range_is_shared() {
     let mut builder = FabricBuilder::new();
     let leaf = builder.switch("leaf", 4);
-    let [_, wide, inside] = [1, 2, 3].map(|n| builder.host(&format!("host{n}"), leaf, n));
-    (builder.port_mut(wide, 1).lid, builder.port_mut(wide, 1).lmc) = (Some(Lid(64)), Some(2));
+    let [_, range, inside] = [1, 2, 3].map(|n| builder.host(&format!("host{n}"), leaf, n));
+    (builder.port_mut(range, 1).lid, builder.port_mut(range, 1).lmc) = (Some(Lid(64)), Some(2));
     builder.port_mut(inside, 1).lid = Some(Lid(66));
     let mut rig = Rig::of(Simulator::new(builder.topology()).unwrap());
     let sweep = rig.sweep();

@@ -1,7 +1,7 @@
+mod duplicates;
 mod healthy;
 mod seeded;
 mod sick;
-mod twins;
 
 use crate::sim::Simulator;
 use crate::testing::{FabricBuilder, scanner};

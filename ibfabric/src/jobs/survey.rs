@@ -1,18 +1,13 @@
 //! A discovery, and then all else that the checks read.
 
-mod groups;
-mod managers;
-mod partitions;
-mod probes;
-mod reach;
-
 use std::time::Duration;
 
-pub(super) use groups::has_joined;
-pub(super) use reach::Reach;
-
 use super::Scanner;
-use crate::{CounterOptions, DiscoverOptions, Fabric, Result};
+use crate::Result;
+use crate::analyze::CheckOptions;
+use crate::collect::{CounterOptions, DiscoverOptions, Planner};
+use crate::collect::{groups, managers, partitions, probes};
+use crate::model::{Fabric, Sweep};
 
 /// How to survey.
 #[derive(Clone, Debug)]
@@ -30,9 +25,13 @@ impl Default for SurveyOptions {
 }
 
 impl SurveyOptions {
-    pub(super) fn of(c: &crate::CheckOptions) -> Self {
-        let d = Self::default();
-        Self { interval: c.interval.unwrap_or(d.interval), probes: c.probes.unwrap_or(0), ..d }
+    pub(super) fn for_check(check: &CheckOptions) -> Self {
+        let default = Self::default();
+        Self {
+            interval: check.interval.unwrap_or(default.interval),
+            probes: check.probes.unwrap_or(default.probes),
+            ..default
+        }
     }
 
     /// Starts the two sweeps of the counters at least this far apart: 1 s by default.
@@ -62,60 +61,65 @@ impl Scanner {
 
     /// Like [`survey`](Self::survey), with options.
     pub fn survey_with(&mut self, options: &SurveyOptions) -> Result<Fabric> {
-        let mut fabric =
-            self.explore(&DiscoverOptions::default().both_ends(true), options.probes)?;
+        let both_ends = DiscoverOptions::default().both_ends(true);
+        let mut fabric = self.discover_and_probe(&both_ends, options.probes)?;
         if !options.counters {
             self.read_subnet(&mut fabric)?;
             return Ok(fabric);
         }
-        self.sweep_twice(fabric, &CounterOptions::default(), options.interval, Self::read_subnet)
+        // The rest is read in the time that must pass between the sweeps anyway.
+        let counters = CounterOptions::default();
+        let first = self.counters_with(&fabric, &counters)?;
+        self.read_subnet(&mut fabric)?;
+        self.add_two_sweeps(fabric, first, &counters, options.interval)
     }
 
     /// Discovers the fabric, and asks for its [subnet managers](Fabric::managers).
     pub fn find_managers(&mut self) -> Result<Fabric> {
-        let mut fabric = self.explore(&DiscoverOptions::default(), 0)?;
-        let managers = managers::read(&mut self.client, &fabric, &Reach::new(&fabric))?;
-        fabric.sections.managers = Some(managers);
+        let mut fabric = self.discover_and_probe(&DiscoverOptions::default(), 0)?;
+        let planner = Planner::for_fabric(&fabric);
+        fabric.sections.managers = Some(managers::read(self.client(), &fabric, &planner)?);
         Ok(fabric)
     }
 
     /// Adds the subnet managers, the P_Key tables and the broadcast groups.
     fn read_subnet(&mut self, fabric: &mut Fabric) -> Result<()> {
-        let reach = Reach::new(fabric);
-        let managers = managers::read(&mut self.client, fabric, &reach)?;
-        let pkeys = partitions::read(&mut self.client, &mut self.progress, fabric, &reach)?;
-        (fabric.sections.managers, fabric.sections.pkeys) = (Some(managers), Some(pkeys));
-        fabric.sections.groups = groups::read(&mut self.client, fabric)?;
+        let planner = Planner::for_fabric(fabric);
+        fabric.sections.managers = Some(managers::read(self.client(), fabric, &planner)?);
+        fabric.sections.pkeys = Some(partitions::read(&mut self.sender, fabric, &planner)?);
+        fabric.sections.groups = groups::read(self.client(), fabric)?;
         Ok(())
     }
 
-    /// Adds two sweeps that begin at least `interval` apart, and does other work between them.
-    pub(super) fn sweep_twice(
+    /// Adds a sweep that was taken, and a second that begins at least `interval` after it.
+    pub(super) fn add_two_sweeps(
         &mut self,
-        mut fabric: Fabric,
+        fabric: Fabric,
+        first: Sweep,
         counters: &CounterOptions,
         interval: Duration,
-        between: impl FnOnce(&mut Self, &mut Fabric) -> Result<()>,
     ) -> Result<Fabric> {
-        let first = self.counters_with(&fabric, counters)?;
-        between(self, &mut fabric)?;
-        let taken = self.client.time().duration_since(first.time()).unwrap_or_default();
+        // With no reading to compare with, waiting would show nothing.
         if first.records().any(|(_, record)| record.is_ok()) {
-            self.client.sleep(interval.saturating_sub(taken))?;
+            self.wait(first.time(), interval)?;
         }
         let second = self.counters_with(&fabric, counters)?;
         Ok(fabric.with_sweep(first).with_sweep(second))
     }
 
     /// Discovers the fabric, and finds the cables that later requests should avoid.
-    pub(super) fn explore(&mut self, options: &DiscoverOptions, probes: u32) -> Result<Fabric> {
+    pub(super) fn discover_and_probe(
+        &mut self,
+        options: &DiscoverOptions,
+        probes_per_cable: u32,
+    ) -> Result<Fabric> {
         let mut fabric = self.discover_with(options)?;
-        let (client, progress) = (&mut self.client, &mut self.progress);
-        if probes > 0 {
-            probes::probe_all(client, progress, &mut fabric, probes)?;
+        if probes_per_cable > 0 {
+            probes::probe_all(&mut self.sender, &mut fabric, probes_per_cable)?;
         }
-        let located = probes::locate(client, progress, &fabric, probes.saturating_mul(2))?;
-        fabric.sections.probes = Some(located);
+        // A loss that took so many probes to show must have time to show again.
+        let probes_per_test = probes_per_cable.saturating_mul(2);
+        fabric.sections.probes = Some(probes::locate(&mut self.sender, &fabric, probes_per_test)?);
         Ok(fabric)
     }
 }

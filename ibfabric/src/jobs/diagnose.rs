@@ -3,13 +3,15 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::route::follow;
-use super::survey::{Reach, has_joined};
-use crate::analyze::{Subject, absent, pairs, partner};
-use crate::{
-    CheckOptions, CounterOptions, Diagnosis, DiscoverOptions, Fabric, Lid, Port, PortId, PortState,
-    Report, Result, Scanner, SurveyOptions, Trace,
-};
+use ibmad::wire::Lid;
+
+use super::{Scanner, SurveyOptions};
+use crate::Result;
+use crate::analyze::{CheckOptions, Diagnosis, Report, Subject, Trace, absent, pairs, partner};
+use crate::collect::forwarding::follow;
+use crate::collect::groups::has_joined;
+use crate::collect::{CounterOptions, DiscoverOptions, Planner};
+use crate::model::{Fabric, Port, PortId, Query};
 
 /// What to ask besides the host.
 #[derive(Clone, Debug, Default)]
@@ -54,7 +56,8 @@ impl Scanner {
 
     /// Like [`check`](Self::check), with options.
     pub fn check_with(&mut self, options: &CheckOptions) -> Result<Report> {
-        Ok(Report::of(self.survey_with(&SurveyOptions::of(options))?.into(), options))
+        let fabric = self.survey_with(&SurveyOptions::for_check(options))?;
+        Ok(Report::of(fabric.into(), options))
     }
 
     /// Follows the forwarding tables from one port to another, and reads the errors on the way.
@@ -68,11 +71,11 @@ impl Scanner {
     /// # Ok::<(), ibfabric::Error>(())
     /// ```
     pub fn trace(&mut self, from: &str, to: &str) -> Result<Trace> {
-        let fabric = self.explore(&DiscoverOptions::default(), 0)?;
-        let ends = [fabric.find_port(from)?, fabric.find_port(to)?];
-        let is_its_own = |lid: &Lid| ends[1].lids().is_some_and(|lids| lids.contains(&lid.0));
-        let lid = to.trim().parse().ok().filter(is_its_own);
-        let route = follow(&mut self.client, &Reach::new(&fabric), ends, lid)?;
+        let fabric = self.discover_and_probe(&DiscoverOptions::default(), 0)?;
+        let source = fabric.find_port(from)?;
+        let destination = fabric.find_port(to)?;
+        let lid = lid_named(destination, to);
+        let route = follow(self.client(), &Planner::for_fabric(&fabric), source, destination, lid)?;
         let options = errors_of(&fabric, route.ports(&fabric));
         let sweep = self.counters_with(&fabric, &options)?;
         Ok(Trace { fabric: fabric.with_sweep(sweep).into(), route })
@@ -94,56 +97,71 @@ impl Scanner {
 
     /// Like [`why`](Self::why), with options.
     pub fn why_with(&mut self, host: &str, options: &WhyOptions) -> Result<Diagnosis> {
-        let (baseline, peer) = (options.check.baseline.as_deref(), options.peer.as_deref());
+        let baseline = options.check.baseline.as_deref();
         let fabric = self.survey_with(&SurveyOptions::default().counters(false))?;
+        let planner = Planner::for_fabric(&fabric);
 
         let ports = fabric.find_now(baseline, host);
-        let ends: Vec<_> = match peer.map(|peer| fabric.find_now(baseline, peer)) {
-            Some(peers) => pairs(&ports, &peers).into_iter().map(|[a, b]| (a, Some(b))).collect(),
-            None => ports.into_iter().map(|port| (port, None)).collect(),
-        };
-        let reach = Reach::new(&fabric);
-        let subjects = ends.into_iter().map(|(port, peer)| self.inquire(&reach, port, peer));
-        let subjects: Vec<_> = subjects.collect::<Result<_>>()?;
+        let mut subjects = Vec::new();
+        if let Some(peer) = &options.peer {
+            for [port, peer] in pairs(&ports, &fabric.find_now(baseline, peer)) {
+                subjects.push(self.examine(&planner, port, Some(peer))?);
+            }
+        } else {
+            for port in ports {
+                subjects.push(self.examine(&planner, port, None)?);
+            }
+        }
 
+        // Only the counters on the routes bear on the answer.
         let on_routes = subjects.iter().flat_map(|subject| subject.ports(&fabric));
         let counters = errors_of(&fabric, on_routes);
-        let interval = SurveyOptions::of(&options.check).interval;
-        let fabric = self.sweep_twice(fabric, &counters, interval, |_, _| Ok(()))?;
+        let first = self.counters_with(&fabric, &counters)?;
+        let interval = SurveyOptions::for_check(&options.check).interval;
+        let fabric = self.add_two_sweeps(fabric, first, &counters, interval)?;
 
         let report = Report::of(fabric.into(), &options.check);
         let mut missing = Vec::new();
-        for query in [host].into_iter().chain(peer) {
-            missing.extend(absent(report.fabric(), baseline, query)?);
+        missing.extend(absent(report.fabric(), baseline, host)?);
+        if let Some(peer) = &options.peer {
+            missing.extend(absent(report.fabric(), baseline, peer)?);
         }
         Ok(Diagnosis::of(&report, missing, &subjects))
     }
 
-    fn inquire(
+    /// Reads a port's routes to and from its peer, and the broadcast groups that it has joined.
+    fn examine(
         &mut self,
-        reach: &Reach,
+        planner: &Planner,
         port: Port<'_>,
         peer: Option<Port<'_>>,
     ) -> Result<Subject> {
-        let (fabric, client) = (port.fabric(), &mut self.client);
-        let routes = match peer.or_else(|| partner(fabric, port)) {
-            Some(far) => Some([
-                follow(client, reach, [port, far], None)?,
-                follow(client, reach, [far, port], None)?,
-            ]),
-            None => None,
-        };
+        let (fabric, client) = (port.fabric(), self.client());
+        let mut routes = None;
+        if let Some(far) = peer.or_else(|| partner(fabric, port)) {
+            let there = follow(client, planner, port, far, None)?;
+            let back = follow(client, planner, far, port, None)?;
+            routes = Some([there, back]);
+        }
+
         let mut joined = Vec::new();
-        let is_active = port.state() == Some(PortState::Active);
-        for number in port.memberships().into_keys().filter(|_| is_active) {
-            if let Some(Ok(Some(group))) =
-                fabric.sections.groups.as_ref().and_then(|it| it.get(&number))
-            {
-                joined.push((number, has_joined(client, fabric, port, group)?));
+        if port.is_active()
+            && let Some(groups) = &fabric.sections.groups
+        {
+            for partition in port.memberships().into_keys() {
+                if let Some(Ok(Some(group))) = groups.get(&partition) {
+                    joined.push((partition, has_joined(client, port, group)?));
+                }
             }
         }
         Ok(Subject { port: port.id(), peer: peer.map(Port::id), routes, joined })
     }
+}
+
+/// The LID that a query names, if it is one of this port's.
+fn lid_named(port: Port<'_>, query: &str) -> Option<Lid> {
+    let lid = Query::from(query).lid()?;
+    if port.lids()?.contains(&lid.0) { Some(lid) } else { None }
 }
 
 fn errors_of(fabric: &Fabric, ports: impl IntoIterator<Item = PortId>) -> CounterOptions {

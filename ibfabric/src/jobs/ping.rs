@@ -4,11 +4,11 @@ use std::convert::Infallible;
 use std::time::Duration;
 
 use ibmad::Address;
-use ibmad::wire::SaQuery;
+use ibmad::wire::{Lid, SaQuery};
 
 use super::Scanner;
-use crate::Pings;
-use crate::{Error, Lid, Port, Result};
+use crate::model::{Pings, Port, Query};
+use crate::{Error, Result};
 
 /// How to ping.
 #[derive(Clone, Debug)]
@@ -59,21 +59,21 @@ impl Scanner {
         mut each: impl FnMut(&Pings),
     ) -> Result<Pings> {
         let mut pings = Pings::new(self.lid_of(target)?, options.count);
-        let start = self.client.time();
+        let start = self.client().time();
         loop {
-            let sent_at = self.client.time();
-            match self.client.ping(Address::gsi(pings.lid)) {
+            let client = self.client();
+            let sent_at = client.time();
+            match client.ping(Address::gsi(pings.lid)) {
                 Ok((host, trip)) => pings.add_answer(&host, trip),
-                Err(error) => pings.add_failure(error.failure().ok_or(error)?),
+                Err(ibmad::Error::Failed { failure, .. }) => pings.add_failure(failure),
+                Err(error) => return Err(error.into()),
             }
-            let now = self.client.time();
-            pings.elapsed = now.duration_since(start).unwrap_or_default();
+            pings.elapsed = client.time().duration_since(start).unwrap_or_default();
             each(&pings);
             if pings.is_complete() {
                 return Ok(pings);
             }
-            let taken = now.duration_since(sent_at).unwrap_or_default();
-            self.client.sleep(options.interval.saturating_sub(taken))?;
+            self.wait(sent_at, options.interval)?;
         }
     }
 
@@ -81,34 +81,39 @@ impl Scanner {
     pub fn serve_pings(&mut self) -> Result<Infallible> {
         let path = "/proc/sys/kernel/hostname";
         let name = std::fs::read(path).map_err(|cause| Error::Io { path: path.into(), cause })?;
-        Ok(self.client.serve_pings(name.trim_ascii())?)
+        Ok(self.client().serve_pings(name.trim_ascii())?)
     }
 
     /// A LID needs no MAD, and a port GUID none but an SA query, so both work without SMPs.
     fn lid_of(&mut self, target: &str) -> Result<Lid> {
-        let no_lid = |what| Error::Invalid(format!("{what} has no LID to send to"));
-        let guid = crate::Query::from(target).guid();
-        if let Ok(lid) = target.trim().parse::<Lid>()
-            && target.trim().len() < 16
-        {
-            let invalid = || Error::Invalid(format!("{lid} is not the LID of a port"));
-            return Some(lid).filter(|lid| lid.is_unicast()).ok_or_else(invalid);
+        let query = Query::from(target);
+        if let Some(lid) = query.lid() {
+            if !lid.is_unicast() {
+                return Err(Error::Invalid(format!("{lid} is not the LID of a port")));
+            }
+            return Ok(lid);
         }
-        if let Some(guid) = guid {
-            match self.client.sa(SaQuery::node_by_port_guid(guid)).as_deref() {
+        if let Some(guid) = query.guid() {
+            match self.client().sa(SaQuery::node_by_port_guid(guid)).as_deref() {
                 Ok([record]) => return Ok(record.lid()),
                 other => tracing::debug!("the SA does not place {guid}, so discovering: {other:?}"),
             }
         }
-        let fabric = self.discover()?;
-        let port = fabric.find_port(target)?;
-        let lid = port.lid().filter(|lid| lid.is_unicast()).ok_or_else(|| no_lid(port))?;
-        let is_rival = |it: &Port| it.uses_its_lid() && it.first_plane() != port.first_plane();
-        if let Some(rival) = fabric.ports_by_lid(lid).find(is_rival) {
+        unshared_lid(self.discover()?.find_port(target)?)
+    }
+}
+
+fn unshared_lid(port: Port<'_>) -> Result<Lid> {
+    let lid = port.lid().unwrap_or_default();
+    if !lid.is_unicast() {
+        return Err(Error::Invalid(format!("{port} has no LID to send to")));
+    }
+    for other in port.fabric().ports_by_lid(lid) {
+        if other.uses_its_lid() && other.first_plane() != port.first_plane() {
             return Err(Error::Invalid(format!(
-                "{port} shares LID {lid} with {rival}, so an answer would not say whose it is"
+                "{port} shares LID {lid} with {other}, so an answer would not say whose it is"
             )));
         }
-        Ok(lid)
     }
+    Ok(lid)
 }

@@ -2,43 +2,20 @@
 
 use std::fmt;
 use std::sync::Arc;
+use std::time::{Duration, SystemTime};
 
 use ibmad::{Cancel, Client, Options};
 
+use crate::Result;
+use crate::collect::{DiscoverOptions, Progress, Reporter, Sender, Sweeper, discover};
+use crate::model::{Fabric, NameMap};
 use crate::sim::Simulator;
-use crate::{NameMap, Result};
 
 /// Owns a local port, and collects facts through it. It only reads, unless told to clear counters.
 pub struct Scanner {
-    pub(super) client: Client,
-    pub(super) names: Arc<NameMap>,
-    pub(super) progress: Reporter,
-    pub(super) counters: super::counters::Memory,
-}
-
-/// How far a long call has come.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Progress {
-    /// What is being counted, such as `nodes found`.
-    pub what: &'static str,
-    /// How many are done.
-    pub done: usize,
-    /// How many there are, if that is known.
-    pub total: Option<usize>,
-}
-
-/// Tells the user's callback of progress, if there is one.
-#[derive(Default)]
-pub(super) struct Reporter(Option<Box<dyn FnMut(Progress) + Send>>);
-
-impl Reporter {
-    #[inline]
-    pub(super) fn report(&mut self, what: &'static str, done: usize, total: Option<usize>) {
-        if let Some(callback) = &mut self.0 {
-            callback(Progress { what, done, total });
-        }
-    }
+    pub(super) sender: Sender,
+    pub(super) sweeper: Sweeper,
+    names: Arc<NameMap>,
 }
 
 impl Scanner {
@@ -61,35 +38,53 @@ impl Scanner {
 
     /// Calls `report` at each step of a long call, so it should return quickly.
     #[must_use]
-    pub fn on_progress(self, report: impl FnMut(Progress) + Send + 'static) -> Self {
-        Self { progress: Reporter(Some(Box::new(report))), ..self }
+    pub fn on_progress(mut self, report: impl FnMut(Progress) + Send + 'static) -> Self {
+        self.sender.progress = Reporter::new(report);
+        self
     }
 
     /// The flag that stops this scanner from another thread.
     pub fn cancel_handle(&self) -> Cancel {
-        self.client.cancel_handle()
+        self.sender.client.cancel_handle()
     }
 
     /// The client underneath, for single MADs.
     pub fn client(&mut self) -> &mut Client {
-        &mut self.client
+        &mut self.sender.client
+    }
+
+    /// Finds every node and cable. What does not answer becomes a [gap](Fabric::gaps).
+    pub fn discover(&mut self) -> Result<Fabric> {
+        self.discover_with(&DiscoverOptions::default())
+    }
+
+    /// Like [`discover`](Self::discover), with options.
+    pub fn discover_with(&mut self, options: &DiscoverOptions) -> Result<Fabric> {
+        let fabric = discover(&mut self.sender, options)?.with_names(self.names.clone());
+        for gap in fabric.gaps() {
+            tracing::debug!("gap: {}", gap.describe(&fabric));
+        }
+        Ok(fabric)
+    }
+
+    /// Waits until `interval` has passed since `start`, by the transport's clock.
+    pub(super) fn wait(&mut self, start: SystemTime, interval: Duration) -> Result<()> {
+        let client = self.client();
+        let passed = client.time().duration_since(start).unwrap_or_default();
+        Ok(client.sleep(interval.saturating_sub(passed))?)
     }
 }
 
 impl From<Client> for Scanner {
     fn from(client: Client) -> Self {
-        Self {
-            client,
-            names: Arc::default(),
-            progress: Reporter::default(),
-            counters: Default::default(),
-        }
+        let sender = Sender { client, progress: Reporter::default() };
+        Self { sender, sweeper: Sweeper::default(), names: Arc::default() }
     }
 }
 
 impl fmt::Debug for Scanner {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Scanner").field(&self.client).finish()
+        f.debug_tuple("Scanner").field(&self.sender.client).finish()
     }
 }
 

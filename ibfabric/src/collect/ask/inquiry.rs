@@ -1,0 +1,151 @@
+//! Questions whose answers lead to more questions.
+
+use ibmad::engine::{Lane, Outcome, Queue, Traffic, Workload};
+use ibmad::wire::{Mad, SmpAttribute};
+use ibmad::{Address, Client, Failure, Request};
+
+use super::{DirectedRoute, Patience};
+use crate::Result;
+use crate::model::{Fabric, Node, Retries};
+
+/// A request, and how hard to try.
+#[derive(Clone, Copy)]
+pub(in crate::collect) struct Question {
+    request: Request,
+    patience: Patience,
+    exact_attempts: Option<u8>,
+}
+
+impl Question {
+    /// A Get by directed route.
+    #[inline]
+    pub(in crate::collect) fn get<A: SmpAttribute>(route: &DirectedRoute, modifier: u32) -> Self {
+        let patience = if route.is_lossy { Patience::Utmost } else { Patience::Usual };
+        Self { request: Request::get::<A>(route.path, modifier), patience, exact_attempts: None }
+    }
+
+    /// A MAD that the switches route by LID.
+    #[inline]
+    pub(in crate::collect) fn by_lid(mad: Mad, to: Address) -> Self {
+        Self { request: Request::new(mad, to), patience: Patience::Usual, exact_attempts: None }
+    }
+
+    /// With at least this patience.
+    #[inline]
+    pub(in crate::collect) fn patience(mut self, patience: Patience) -> Self {
+        self.patience = self.patience.max(patience);
+        self
+    }
+
+    /// For a collector that counts the attempts itself.
+    #[inline]
+    pub(in crate::collect) fn exact_attempts(mut self, attempts: u8) -> Self {
+        self.exact_attempts = Some(attempts);
+        self
+    }
+}
+
+/// How an inquiry's requests find their devices.
+#[derive(Clone, Copy, PartialEq)]
+pub(in crate::collect) enum Routing {
+    Directed,
+    ByLid,
+    /// By LID, in a fabric that has been seen to lose requests.
+    ByLidWithLosses,
+}
+
+impl Routing {
+    pub(in crate::collect) fn by_lid(fabric: &Fabric) -> Self {
+        // Probes, if there were any, have told a lossy cable from the odd SMP that was dropped.
+        let has_losses = match &fabric.sections.probes {
+            Some(probes) => probes.iter().any(Retries::is_lossy),
+            None => !fabric.retries().is_empty(),
+        };
+        if has_losses { Self::ByLidWithLosses } else { Self::ByLid }
+    }
+}
+
+/// A collector's side of [`ask`].
+pub(in crate::collect) trait Inquiry {
+    /// A small note of what to ask. The question is made from it at the last moment.
+    type Task: Copy;
+
+    /// The device that answers. At most two requests are in flight to each.
+    fn lane(&self, task: Self::Task) -> Lane;
+
+    /// The question for a task, or `None` to drop the task.
+    fn question(&mut self, task: Self::Task) -> Option<Question>;
+
+    /// Takes the answer, or the failure once patience has run out. It may queue more tasks.
+    fn answer(&mut self, task: Self::Task, outcome: Outcome<'_>, queue: &mut Queue<Self::Task>);
+
+    /// Queues a task ahead of the others, to finish with one device before starting on more.
+    #[inline]
+    fn ask_next(&self, task: Self::Task, queue: &mut Queue<Self::Task>) {
+        queue.push_front(self.lane(task), task);
+    }
+
+    /// Queues a task behind the others.
+    #[inline]
+    fn ask_later(&self, task: Self::Task, queue: &mut Queue<Self::Task>) {
+        queue.push(self.lane(task), task);
+    }
+}
+
+#[inline]
+pub(in crate::collect) fn lane(node: Node<'_>) -> Lane {
+    Lane(node.id().index() as u64)
+}
+
+/// Asks the queued questions, many at a time, and all that they lead to.
+pub(in crate::collect) fn ask<I: Inquiry>(
+    client: &mut Client,
+    routing: Routing,
+    inquiry: &mut I,
+    queue: Queue<I::Task>,
+) -> Result<()> {
+    let mut asker = Asker { inquiry, routing, usual_attempts: client.attempts() };
+    Ok(client.run(&mut asker, queue)?)
+}
+
+/// Stands between an inquiry and the engine, and applies the rule for patience.
+struct Asker<'a, I> {
+    inquiry: &'a mut I,
+    routing: Routing,
+    usual_attempts: u8,
+}
+
+impl<I: Inquiry> Workload for Asker<'_, I> {
+    type Task = I::Task;
+
+    fn traffic(&self) -> Traffic {
+        if self.routing == Routing::Directed { Traffic::Smp } else { Traffic::General }
+    }
+
+    #[inline]
+    fn request(&mut self, &task: &I::Task) -> Option<Request> {
+        let mut question = self.inquiry.question(task)?;
+        if self.routing == Routing::ByLidWithLosses {
+            question = question.patience(Patience::MaybeLossy);
+        }
+        let by_rule = question.patience.attempts(self.usual_attempts);
+        Some(question.request.attempts(question.exact_attempts.unwrap_or(by_rule)))
+    }
+
+    #[inline]
+    fn complete(&mut self, task: I::Task, outcome: Outcome<'_>, queue: &mut Queue<I::Task>) {
+        // An answer to a second attempt is proof of loss. Silence alone is not.
+        if self.routing == Routing::ByLid && outcome.reply.is_ok() && outcome.lost > 0 {
+            self.routing = Routing::ByLidWithLosses;
+        }
+        // A request that set out before that proof has not had its due.
+        if self.routing == Routing::ByLidWithLosses
+            && matches!(outcome.reply, Err(Failure::Timeout | Failure::Garbled))
+            && outcome.lost < Patience::MaybeLossy.attempts(self.usual_attempts)
+        {
+            self.inquiry.ask_next(task, queue);
+            return;
+        }
+        self.inquiry.answer(task, outcome, queue);
+    }
+}

@@ -1,0 +1,208 @@
+//! What to ask one port, and what to do with each answer.
+
+use std::time::SystemTime;
+
+use ibmad::Failure;
+use ibmad::engine::Outcome;
+use ibmad::wire::{
+    Attribute, PerfCapabilities, PortCounters, PortCountersExtended, PortRcvErrorDetails,
+    PortXmitDiscardDetails,
+};
+
+use super::CounterOptions;
+use crate::model::{Counter, CounterSource, Details, NoReading, Port, Reading};
+
+/// After this many ports in a row have not given an attribute, an agent is not asked for it again.
+const SILENT_PORTS: u8 = 4;
+
+/// An attribute that holds counters.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Step {
+    Basic,
+    Extended,
+    RcvDetails,
+    XmitDetails,
+}
+
+const STEPS: usize = 4;
+
+impl Step {
+    pub(super) fn attribute(self) -> u16 {
+        match self {
+            Self::Basic => PortCounters::ID,
+            Self::Extended => PortCountersExtended::ID,
+            Self::RcvDetails => PortRcvErrorDetails::ID,
+            Self::XmitDetails => PortXmitDiscardDetails::ID,
+        }
+    }
+
+    /// Whether an agent may lack it, whatever its capabilities say.
+    pub(super) fn is_optional(self) -> bool {
+        matches!(self, Self::RcvDetails | Self::XmitDetails)
+    }
+}
+
+/// What has been learned of an agent.
+pub(super) struct Abilities {
+    pub(super) capabilities: PerfCapabilities,
+    /// For each step, whether the agent has said that it lacks the attribute.
+    lacks: [bool; STEPS],
+    /// For each step, the ports in a row that did not answer.
+    silent_ports: [u8; STEPS],
+}
+
+impl Abilities {
+    pub(super) fn new() -> Self {
+        let capabilities = PerfCapabilities::empty();
+        Self { capabilities, lacks: [false; STEPS], silent_ports: [0; STEPS] }
+    }
+
+    /// The attribute in which this agent keeps a counter with the most bits.
+    fn step_for(&self, counter: Counter) -> Step {
+        match CounterSource::of(counter, self.capabilities) {
+            CounterSource::Extended => Step::Extended,
+            _ => Step::Basic,
+        }
+    }
+}
+
+/// What one port has given so far.
+pub(super) struct Visit<'a> {
+    pub(super) port: Port<'a>,
+    tried: [bool; STEPS],
+    /// When it last gave counters, if it has.
+    time: Option<SystemTime>,
+    basic: Option<PortCounters>,
+    extended: Option<PortCountersExtended>,
+    details: Details,
+    /// The first.
+    failure: Option<Failure>,
+}
+
+impl<'a> Visit<'a> {
+    pub(super) fn new(port: Port<'a>) -> Self {
+        Self {
+            port,
+            tried: [false; STEPS],
+            time: None,
+            basic: None,
+            extended: None,
+            details: Details::default(),
+            failure: None,
+        }
+    }
+
+    /// Moves on to the next attribute that is worth asking for. `None` ends the visit.
+    pub(super) fn advance(&mut self, agent: &Abilities, options: &CounterOptions) -> Option<Step> {
+        let errors = agent.step_for(Counter::SymbolErrors);
+        if let Some(step) = self.begin(errors, agent) {
+            return Some(step);
+        }
+        // Without its errors a port has no reading, so there is no use in asking for more.
+        self.time?;
+
+        if options.traffic
+            && let Some(step) = self.begin(agent.step_for(Counter::XmitData), agent)
+        {
+            return Some(step);
+        }
+        if options.details {
+            for step in [Step::RcvDetails, Step::XmitDetails] {
+                if let Some(step) = self.begin(step, agent) {
+                    return Some(step);
+                }
+            }
+        }
+        None
+    }
+
+    /// Marks a step as tried, and returns it if a request should be sent.
+    fn begin(&mut self, step: Step, agent: &Abilities) -> Option<Step> {
+        let index = step as usize;
+        if self.tried[index] || agent.lacks[index] {
+            return None;
+        }
+        self.tried[index] = true;
+        if agent.silent_ports[index] >= SILENT_PORTS {
+            self.failure.get_or_insert(Failure::Timeout);
+            return None;
+        }
+        Some(step)
+    }
+
+    /// Takes the outcome of a step. Its times count from `epoch`.
+    pub(super) fn take(
+        &mut self,
+        step: Step,
+        outcome: Outcome<'_>,
+        agent: &mut Abilities,
+        epoch: SystemTime,
+    ) {
+        if outcome.reply == Err(Failure::Timeout) {
+            agent.silent_ports[step as usize] += 1;
+        } else {
+            agent.silent_ports[step as usize] = 0;
+        }
+
+        // Every attribute starts as PortCounters does, with the port that it is of.
+        let echo = outcome.attribute::<PortCounters>().map(|counters| counters.port_select());
+        let is_refused = matches!(echo, Err(Failure::Status(status)) if status.is_unsupported());
+        if step == Step::Extended && is_refused {
+            // It claimed more than it has. The visit goes on with PortCounters.
+            agent.capabilities -= PerfCapabilities::EXTENDED
+                | PerfCapabilities::EXTENDED_NO_IETF
+                | PerfCapabilities::EXTENDED_ERRORS;
+            return;
+        }
+        // Linux's mlx5 driver answers what it lacks with PortCounters, and echoes no port.
+        let is_substitute = echo == Ok(0) && self.port.number() != 0;
+        if step.is_optional() && (is_refused || is_substitute) {
+            agent.lacks[step as usize] = true;
+            return;
+        }
+
+        let stored = match echo {
+            Ok(number) if number == 0 || number == self.port.number() => self.store(step, outcome),
+            Ok(_) => Err(Failure::Garbled),
+            Err(failure) => Err(failure),
+        };
+        if let Err(failure) = stored {
+            self.failure.get_or_insert(failure);
+        } else if !step.is_optional() {
+            // Traffic is asked for after errors, and its rates gain most from an exact time.
+            self.time = Some(epoch + (outcome.sent_at + outcome.at) / 2);
+        }
+    }
+
+    fn store(&mut self, step: Step, outcome: Outcome<'_>) -> Result<(), Failure> {
+        match step {
+            Step::Basic => self.basic = Some(outcome.attribute()?),
+            Step::Extended => self.extended = Some(outcome.attribute()?),
+            Step::RcvDetails => self.details.rcv = Some(outcome.attribute()?),
+            Step::XmitDetails => self.details.xmit = Some(outcome.attribute()?),
+        }
+        Ok(())
+    }
+
+    /// What the visit came to.
+    pub(super) fn reading(
+        &self,
+        agent: &Abilities,
+        options: &CounterOptions,
+    ) -> Result<Reading<'_>, NoReading> {
+        let failed = NoReading::Failed(self.failure.unwrap_or(Failure::Garbled));
+        let reading = Reading {
+            time: self.time.ok_or(failed)?,
+            capabilities: agent.capabilities,
+            basic: self.basic.as_ref(),
+            extended: self.extended.as_ref(),
+            details: if options.details { Some(&self.details) } else { None },
+            failure: self.failure,
+        };
+        // The agent may have disowned PortCountersExtended since this port's errors were read there.
+        if reading.count(Counter::SymbolErrors).value().is_none() {
+            return Err(failed);
+        }
+        Ok(reading)
+    }
+}
