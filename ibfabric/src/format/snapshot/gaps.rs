@@ -1,15 +1,17 @@
-//! The sections `gaps`, `retries` and `probes`: what was not read, and where requests were lost.
+//! The section `gaps`: what discovery could not read.
 
+use ibmad::wire::DrPath;
 use serde::{Deserialize, Serialize};
 
+use super::ids::{Id, Loading, PortRef, Saving};
 use super::part::Part;
-use super::places::{Id, Loading, Place, Saving};
-use super::values::{List, Text};
-use crate::{Cause, DrPath, Gap, Result, Retries, Unread};
+use super::values::{List, Text, Verbatim};
+use crate::Result;
+use crate::model::{Cause, Gap, UnknownGap, Unread};
 
 #[derive(Serialize, Deserialize)]
 #[serde(expecting = "a gap")]
-struct GapRecord {
+struct Record {
     /// For other readers.
     #[serde(skip_deserializing)]
     message: String,
@@ -18,74 +20,73 @@ struct GapRecord {
     attribute: String,
     cause: String,
     route: Text<DrPath>,
-    last_good: Option<Place>,
+    last_good: Option<PortRef>,
 }
 
-#[derive(Serialize, Deserialize)]
-#[serde(expecting = "an object")]
-struct RetriesRecord {
-    node: Text<Id>,
-    port: u8,
-    route: Text<DrPath>,
-    answered: u32,
-    lost: u32,
+/// All that is relied on in a later release's gap.
+#[derive(Deserialize)]
+#[serde(expecting = "a gap")]
+struct Heading {
+    attribute: String,
+    cause: Option<String>,
 }
 
-pub(super) fn write(saving: &Saving) -> impl Serialize {
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Entry<'a> {
+    Known(Record),
+    Unknown(Verbatim<'a>),
+}
+
+pub(super) fn write(saving: &Saving) -> Option<impl Serialize> {
+    let known = saving.fabric.gaps().iter().map(|gap| Entry::Known(record(saving, gap)));
+    // One that came without a record is in the section `incomplete`.
+    let unknown = saving.fabric.sections.unknown.gaps.iter();
+    let unknown = unknown.filter_map(|gap| Some(Entry::Unknown(Verbatim(gap.record.as_ref()?))));
+    Some(List(known.chain(unknown)))
+}
+
+fn record(saving: &Saving, gap: &Gap) -> Record {
     let fabric = saving.fabric;
-    let record = move |gap: &Gap| {
-        let (node, port) = gap.what.place(fabric);
-        GapRecord {
-            message: gap.describe(fabric),
-            node: saving.id(node),
-            port: port.map(|port| fabric.port(port).number()),
-            attribute: gap.what.attribute().into(),
-            cause: gap.cause.code(),
-            route: Text(gap.route),
-            last_good: gap.last_good.map(|port| saving.place(port)),
-        }
-    };
-    List(move || fabric.gaps().iter().map(record))
+    let (node, port) = gap.what.place(fabric);
+    Record {
+        message: gap.describe(fabric),
+        node: saving.id(node),
+        port: port.map(|port| fabric.port(port).number()),
+        attribute: gap.what.attribute().into(),
+        cause: gap.cause.code(),
+        route: Text(gap.route),
+        last_good: gap.last_good.map(|port| saving.port(port)),
+    }
 }
 
 pub(super) fn read(section: Part, loading: &mut Loading) -> Result<()> {
-    loading.fabric.gaps = section.map(|record: GapRecord| {
-        let GapRecord { node, port, attribute, .. } = record;
-        let port = loading.port_if_any(port.map(|port| Place { node, port }))?;
-        let what = Unread::new(&attribute, loading.node(node)?, port);
-        Ok(Gap {
-            what: what.ok_or_else(|| format!("{attribute:?} cannot be a gap at that place"))?,
-            last_good: loading.port_if_any(record.last_good)?,
-            route: record.route.0,
-            cause: Cause::from_code(&record.cause),
-        })
-    })?;
+    for item in section.items()? {
+        let Heading { attribute, cause } = item.parse()?;
+        if Unread::knows(&attribute) {
+            let gap = item.take(|record| known_gap(record, loading))?;
+            loading.fabric.gaps.push(gap);
+        } else {
+            let cause = Cause::from_code(&cause.unwrap_or_default());
+            let mut gap = UnknownGap::of_attribute(&attribute, cause);
+            gap.record = Some(item.text().into());
+            loading.fabric.sections.unknown.gaps.push(gap);
+        }
+    }
     loading.fabric.gaps.sort_by_key(|gap| gap.what);
     Ok(())
 }
 
-pub(super) fn write_retries(saving: &Saving, retries: &[Retries]) -> impl Serialize {
-    let record = move |&Retries { port, route, answered, lost }| {
-        let Place { node, port } = saving.place(port);
-        RetriesRecord { node, port, route: Text(route), answered, lost }
+fn known_gap(record: Record, loading: &Loading) -> Result<Gap, String> {
+    let Record { node, port, attribute, .. } = record;
+    let port = loading.port_if_any(port.map(|port| PortRef { node, port }))?;
+    let Some(what) = Unread::new(&attribute, loading.node(node)?, port) else {
+        return Err(format!("{attribute:?} cannot be a gap at that place"));
     };
-    List(move || retries.iter().map(record))
-}
-
-pub(super) fn read_retries(section: Part, loading: &mut Loading) -> Result<()> {
-    loading.fabric.retries = retries(section, loading)?;
-    Ok(())
-}
-
-pub(super) fn read_probes(section: Part, loading: &mut Loading) -> Result<()> {
-    loading.fabric.sections.probes = Some(retries(section, loading)?);
-    Ok(())
-}
-
-fn retries(section: Part, loading: &Loading) -> Result<Vec<Retries>> {
-    let mut retries = section.map(|RetriesRecord { node, port, route, answered, lost }| {
-        Ok(Retries { port: loading.port(Place { node, port })?, route: route.0, answered, lost })
-    })?;
-    retries.sort_by_key(|retries| retries.port);
-    Ok(retries)
+    Ok(Gap {
+        what,
+        last_good: loading.port_if_any(record.last_good)?,
+        route: record.route.0,
+        cause: Cause::from_code(&record.cause),
+    })
 }

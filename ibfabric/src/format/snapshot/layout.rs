@@ -35,7 +35,9 @@ impl Write for Limited<'_> {
             );
             return Err(io::Error::new(io::ErrorKind::FileTooLarge, message));
         }
-        self.out.write(bytes).inspect(|&count| self.written += count as u64)
+        let count = self.out.write(bytes)?;
+        self.written += count as u64;
+        Ok(count)
     }
 
     fn flush(&mut self) -> io::Result<()> {
@@ -45,6 +47,7 @@ impl Write for Limited<'_> {
 
 #[derive(Default)]
 struct Lines {
+    /// How many of each are open.
     objects: usize,
     lists: usize,
     /// The next value is an item of a list.
@@ -74,7 +77,9 @@ impl Formatter for Lines {
 
     fn begin_object<W: ?Sized + Write>(&mut self, out: &mut W) -> io::Result<()> {
         self.objects += 1;
-        if std::mem::take(&mut self.in_list) {
+        if self.in_list {
+            // A record starts a line, and is indented by how deep its list is.
+            self.in_list = false;
             write!(out, "\n{:1$}", "", self.lists)?;
         }
         out.write_all(b"{")

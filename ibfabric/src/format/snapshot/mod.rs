@@ -1,79 +1,89 @@
-//! Snapshots: a whole fabric as one JSON object. `docs/snapshots.md` defines the format.
+//! Snapshots: a whole fabric as one JSON object. `docs/snapshot-format.md` defines the format.
 //!
-//! Each section has a file, with the records that it both writes and reads, and a line in each of
-//! [`Sections`], [`Snapshot`] and [`read`]. Records are converted one at a time, and never all held.
+//! Each section has a file, with the records that it both writes and reads, and a word in
+//! `sections!` below. Records are converted one at a time, and never all held.
 //!
 //! The format only grows. A new section or field must be optional, and leaves the version as it is.
 
-mod gaps;
+mod answer;
+mod ids;
 mod layout;
 mod nodes;
 mod origin;
+mod outline;
 mod part;
-mod places;
-mod survey;
-mod sweeps;
 mod values;
+
+mod gaps;
+mod groups;
+mod incomplete;
+mod managers;
+mod pkeys;
+mod probes;
+mod retries;
+mod sweeps;
 
 #[cfg(test)]
 mod tests;
 
 use std::io::{self, Write};
 
+use serde::Serialize;
 use serde::ser::{SerializeMap, Serializer};
-use serde::{Deserialize, Serialize};
-use serde_json::value::RawValue;
 
-use crate::{Error, Fabric, Result};
+use crate::model::{Fabric, UnknownGap};
+use crate::{Error, Result};
+use ids::{Loading, Saving};
+use outline::Outline;
 use part::Part;
-use places::{Loading, Saving};
+use values::Verbatim;
 
 const FORMAT: &str = "ibfabric-snapshot";
 const VERSION: u64 = 1;
 
-/// The text of each section that this release knows. They may come in any order.
-#[derive(Deserialize)]
-struct Sections<'a> {
-    #[serde(borrow)]
-    format: Option<&'a RawValue>,
-    version: Option<&'a RawValue>,
-    origin: Option<&'a RawValue>,
-    nodes: Option<&'a RawValue>,
-    gaps: Option<&'a RawValue>,
-    retries: Option<&'a RawValue>,
-    probes: Option<&'a RawValue>,
-    managers: Option<&'a RawValue>,
-    pkeys: Option<&'a RawValue>,
-    groups: Option<&'a RawValue>,
-    sweeps: Option<&'a RawValue>,
+/// Lists the sections that follow `nodes`, in their order. Each is the module of that name, whose
+/// `write` gives `None` if the section was not collected.
+macro_rules! sections {
+    ($($name:ident),*) => {
+        const SECTIONS: &[&str] = &[$(stringify!($name)),*];
+
+        fn write_sections<M: SerializeMap>(saving: &Saving, out: &mut M) -> Result<(), M::Error> {
+            $(if let Some(section) = $name::write(saving) {
+                out.serialize_entry(stringify!($name), &section)?;
+            })*
+            Ok(())
+        }
+
+        fn read_sections(outline: &Outline, loading: &mut Loading) -> Result<()> {
+            $(if let Some(section) = outline.get(stringify!($name)) {
+                $name::read(section, loading)?;
+            })*
+            Ok(())
+        }
+    };
+}
+
+sections!(gaps, incomplete, retries, probes, managers, pkeys, groups, sweeps);
+
+fn is_known(name: &str) -> bool {
+    ["format", "version", "complete", "origin", "nodes"].contains(&name) || SECTIONS.contains(&name)
 }
 
 struct Snapshot<'a>(Saving<'a>);
 
 impl Serialize for Snapshot<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let (Self(saving), mut out) = (self, serializer.serialize_map(None)?);
+        let saving = &self.0;
+        let mut out = serializer.serialize_map(None)?;
         out.serialize_entry("format", FORMAT)?;
         out.serialize_entry("version", &VERSION)?;
         out.serialize_entry("complete", &saving.fabric.is_survey_complete())?;
+        // It is short, and tells a person what the file is, so it comes before the nodes.
         out.serialize_entry("origin", &origin::write(saving))?;
         out.serialize_entry("nodes", &nodes::write(saving))?;
-        out.serialize_entry("gaps", &gaps::write(saving))?;
-        out.serialize_entry("retries", &gaps::write_retries(saving, saving.fabric.retries()))?;
-        if let Some(probes) = &saving.fabric.sections.probes {
-            out.serialize_entry("probes", &gaps::write_retries(saving, probes))?;
-        }
-        if let Some(managers) = survey::write_managers(saving) {
-            out.serialize_entry("managers", &managers)?;
-        }
-        if let Some(pkeys) = survey::write_pkeys(saving) {
-            out.serialize_entry("pkeys", &pkeys)?;
-        }
-        if let Some(groups) = survey::write_groups(saving) {
-            out.serialize_entry("groups", &groups)?;
-        }
-        if !saving.fabric.sweeps().is_empty() {
-            out.serialize_entry("sweeps", &sweeps::write(saving))?;
+        write_sections(saving, &mut out)?;
+        for (name, json) in &saving.fabric.sections.unknown.sections {
+            out.serialize_entry(name, &Verbatim(json))?;
         }
         out.end()
     }
@@ -87,41 +97,53 @@ pub(crate) fn write(fabric: &Fabric, out: &mut dyn Write) -> io::Result<()> {
 
 /// Whether a text is meant as a snapshot, even if something stands before it.
 pub(super) fn is_meant(text: &[u8]) -> bool {
-    let (head, mark) = (&text[..text.len().min(1024)], format!("\"format\": \"{FORMAT}\""));
+    if text.trim_ascii_start().starts_with(b"{") {
+        return true;
+    }
+    let head = &text[..text.len().min(1024)];
+    let mark = format!("\"format\": \"{FORMAT}\"");
     // Within a line, it may be a node's description.
-    let is_marked = super::file::lines(head).any(|(_, line)| line.starts_with(mark.as_bytes()));
-    text.trim_ascii_start().starts_with(b"{") || is_marked
+    super::file::lines(head).any(|(_, line)| line.starts_with(mark.as_bytes()))
 }
 
 pub(super) fn read(bytes: &[u8]) -> Result<Fabric> {
-    let file = Part::whole(bytes)?;
-    let sections: Sections = file.outline()?;
-    let section = |name, text: Option<_>| Some(file.section(name, text?));
-    check_header(section("format", sections.format), section("version", sections.version))?;
+    let outline = Outline::of(Part::whole(bytes)?)?;
+    check_format(outline.get("format"))?;
+    check_version(outline.get("version"))?;
 
-    let nodes = section("nodes", sections.nodes);
-    let mut loading =
-        nodes::read(nodes.ok_or_else(|| Error::format(None, "the snapshot has no \"nodes\""))?)?;
-    let mut add = |name, text, read: fn(Part, &mut Loading) -> Result<()>| {
-        section(name, text).map_or(Ok(()), |part| read(part, &mut loading))
+    let Some(nodes) = outline.get("nodes") else {
+        return Err(Error::format(None, "the snapshot has no \"nodes\""));
     };
-    add("origin", sections.origin, origin::read)?;
-    add("gaps", sections.gaps, gaps::read)?;
-    add("retries", sections.retries, gaps::read_retries)?;
-    add("probes", sections.probes, gaps::read_probes)?;
-    add("managers", sections.managers, survey::read_managers)?;
-    add("pkeys", sections.pkeys, survey::read_pkeys)?;
-    add("groups", sections.groups, survey::read_groups)?;
-    add("sweeps", sections.sweeps, sweeps::read)?;
-    Ok(loading.fabric)
+    let mut loading = nodes::read(nodes)?;
+    if let Some(origin) = outline.get("origin") {
+        origin::read(origin, &mut loading)?;
+    }
+    read_sections(&outline, &mut loading)?;
+
+    let mut fabric = loading.fabric;
+    fabric.sections.unknown.sections = outline.unknown_sections()?;
+    // A later release keeps a section's failures in that section, which this one cannot read.
+    let is_marked_incomplete = outline.get("complete").is_some_and(|it| it.text() == "false");
+    if is_marked_incomplete && fabric.is_survey_complete() {
+        fabric.sections.unknown.gaps.push(UnknownGap::unexplained());
+    }
+    Ok(fabric)
 }
 
-fn check_header(format: Option<Part>, version: Option<Part>) -> Result<()> {
-    if format.and_then(|format| format.parse::<String>().ok()).is_none_or(|name| name != FORMAT) {
-        let message = format!("JSON, but not a snapshot: it lacks \"format\": \"{FORMAT}\"");
-        return Err(Error::format(None, message));
+fn check_format(format: Option<Part>) -> Result<()> {
+    if let Some(format) = format
+        && format.parse::<String>().is_ok_and(|name| name == FORMAT)
+    {
+        return Ok(());
     }
-    let part = version.ok_or_else(|| Error::format(None, "the snapshot has no \"version\""))?;
+    let message = format!("JSON, but not a snapshot: it lacks \"format\": \"{FORMAT}\"");
+    Err(Error::format(None, message))
+}
+
+fn check_version(version: Option<Part>) -> Result<()> {
+    let Some(part) = version else {
+        return Err(Error::format(None, "the snapshot has no \"version\""));
+    };
     match part.parse()? {
         VERSION => Ok(()),
         0 => Err(part.error("there is no version 0")),

@@ -3,17 +3,18 @@
 use std::borrow::Cow;
 use std::io;
 
-use ibmad::wire::{MlnxExtPortInfo, NodeDescription, NodeInfo, PortInfo, SwitchInfo};
+use ibmad::wire::{
+    Guid, Lid, MlnxExtPortInfo, NodeDescription, NodeInfo, PhysState, PortInfo, PortState, Speed,
+    SwitchInfo, Width,
+};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::part::Part;
-use super::places::{Id, Loading, Place, Saving};
+use super::ids::{Id, Loading, PortRef, Saving};
 use super::values::{Hex, Kind, List, Text, Word};
-use crate::model::{NodeData, PortData, Renumber};
-use crate::{
-    Fabric, Guid, Lid, NameMap, Node, PhysState, Port, PortId, PortState, Result, Speed, Width,
-};
+use crate::Result;
+use crate::model::{Fabric, NameMap, Node, NodeData, Port, PortData, PortId, Renumber};
 
 /// The most bytes of a name from a map. It keeps a node's record within the limit.
 const MAX_NAME: usize = 4096;
@@ -56,7 +57,7 @@ struct NodeRecord<'a> {
 struct PortRecord {
     port: u8,
     #[serde(skip_serializing_if = "Option::is_none")]
-    peer: Option<Place>,
+    peer: Option<PortRef>,
     #[serde(skip_serializing_if = "Option::is_none")]
     guid: Option<Text<Guid>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -79,23 +80,26 @@ struct PortRecord {
 }
 
 pub(super) fn check_names(fabric: &Fabric) -> io::Result<()> {
-    match fabric.nodes().find(|node| node.mapped_name().is_some_and(|name| name.len() > MAX_NAME)) {
-        Some(node) => Err(io::Error::other(format!(
-            "the name that the map gives {} is over the limit of {MAX_NAME} bytes",
-            node.guid()
-        ))),
-        None => Ok(()),
+    for node in fabric.nodes() {
+        if node.mapped_name().is_some_and(|name| name.len() > MAX_NAME) {
+            return Err(io::Error::other(format!(
+                "the name that the map gives {} is over the limit of {MAX_NAME} bytes",
+                node.guid()
+            )));
+        }
     }
+    Ok(())
 }
 
 pub(super) fn write(saving: &Saving) -> impl Serialize {
-    List(move || saving.fabric.nodes().map(|node| node_record(saving, node)))
+    List(saving.fabric.nodes().map(|node| node_record(saving, node)))
 }
 
 fn node_record<'a>(saving: &Saving, node: Node<'a>) -> NodeRecord<'a> {
     let data = node.data();
     let description = node.description().map(String::from_utf8_lossy);
     let as_text = description.as_ref().and_then(|text| NodeDescription::new(text.as_bytes()));
+    let is_all_text = as_text == data.description;
     let ports = node.port(0).into_iter().chain(node.ports());
     NodeRecord {
         id: saving.id(node.id()),
@@ -109,7 +113,7 @@ fn node_record<'a>(saving: &Saving, node: Node<'a>) -> NodeRecord<'a> {
         vendor_id: data.vendor_id,
         device_id: data.device_id,
         enhanced_port0: data.enhanced_port0,
-        node_description: data.description.filter(|_| as_text != data.description).map(Hex),
+        node_description: if is_all_text { None } else { data.description.map(Hex) },
         node_info: data.info.map(Hex),
         switch_info: data.switch_info.map(Hex),
         ports: ports.filter_map(|port| port_record(saving, port)).collect(),
@@ -119,10 +123,13 @@ fn node_record<'a>(saving: &Saving, node: Node<'a>) -> NodeRecord<'a> {
 /// `None` for a port of which nothing is known.
 fn port_record(saving: &Saving, port: Port<'_>) -> Option<PortRecord> {
     let data = port.data();
-    (*data != PortData::new(port.node().id(), port.number())).then(|| PortRecord {
+    if *data == PortData::new(port.node().id(), port.number()) {
+        return None;
+    }
+    Some(PortRecord {
         port: port.number(),
-        peer: port.peer().map(|peer| saving.place(peer.id())),
-        guid: (data.guid.0 != 0).then_some(Text(data.guid)),
+        peer: port.peer().map(|peer| saving.port(peer.id())),
+        guid: if data.guid.0 == 0 { None } else { Some(Text(data.guid)) },
         lid: data.lid.map(|lid| lid.0),
         lmc: data.lmc,
         state: port.state().map(Text),
@@ -137,29 +144,36 @@ fn port_record(saving: &Saving, port: Port<'_>) -> Option<PortRecord> {
 struct Reader {
     loading: Loading,
     /// What each port says of the other end of its cable, which may come later in the file.
-    peers: Vec<(PortId, Place)>,
+    peers: Vec<(PortId, PortRef)>,
     names: Vec<(Guid, String)>,
 }
 
 pub(super) fn read(section: Part) -> Result<Loading> {
     let items: Vec<_> = section.items()?.take(Fabric::MAX_NODES + 1).collect();
-    match items.len() {
-        0 => return Err(section.error("the list is empty")),
-        count if count > Fabric::MAX_NODES => return Err(section.error(over_limit())),
-        _ => {}
+    if items.is_empty() {
+        return Err(section.error("the list is empty"));
+    }
+    if items.len() > Fabric::MAX_NODES {
+        return Err(section.error(Fabric::over_limit()));
     }
     let loading = Loading { fabric: Fabric::empty(), ids: FxHashMap::default() };
     let mut reader = Reader { loading, peers: Vec::new(), names: Vec::new() };
-    items.iter().try_for_each(|item| item.take(|record| reader.node(record)))?;
+    for item in &items {
+        item.take(|record| reader.node(record))?;
+    }
 
     let Reader { mut loading, peers, names } = reader;
-    connect(&mut loading, &peers).map_err(|(port, message)| {
+    if let Err(BadCable { port, message }) = connect(&mut loading, &peers) {
+        // The nodes are still in the file's order.
         let port = loading.fabric.port(port);
-        items[port.node().id().index()].error(format!("the cable of {port}: {message}"))
-    })?;
+        let item = items[port.node().id().index()];
+        return Err(item.error(format!("the cable of {port}: {message}")));
+    }
     loading.fabric.decode();
-    let sorted = loading.fabric.sort();
-    loading.ids.values_mut().for_each(|id| id.renumber(&sorted));
+    let new_ids = loading.fabric.sort();
+    for id in loading.ids.values_mut() {
+        id.renumber(&new_ids);
+    }
     loading.fabric.names = NameMap::from_iter(names).into();
     Ok(loading)
 }
@@ -168,29 +182,35 @@ impl Reader {
     fn node(&mut self, record: NodeRecord) -> Result<(), String> {
         let (Text(id), Text(guid)) = (record.id, record.guid);
         let mut data = NodeData::new(record.kind.0.0, guid, record.num_ports);
-        data.description = match (record.node_description, record.description) {
-            (None, Some(text)) => Some(
-                NodeDescription::new(text.as_bytes()).ok_or("the description is over 64 bytes")?,
-            ),
-            (bytes, _) => bytes.map(|bytes| bytes.0),
-        };
+        if let Some(Hex(bytes)) = record.node_description {
+            data.description = Some(bytes);
+        } else if let Some(text) = record.description {
+            let bytes = NodeDescription::new(text.as_bytes());
+            data.description = Some(bytes.ok_or("the description is over 64 bytes")?);
+        }
         data.system_guid = record.system_guid.map(|guid| guid.0);
-        (data.vendor_id, data.device_id) = (record.vendor_id, record.device_id);
+        data.vendor_id = record.vendor_id;
+        data.device_id = record.device_id;
         data.enhanced_port0 = record.enhanced_port0;
         data.info = record.node_info.map(|info| info.0);
         data.switch_info = record.switch_info.map(|info| info.0);
-        self.names.extend(record.mapped_name.map(|name| (guid, name.into())));
+        if let Some(name) = record.mapped_name {
+            self.names.push((guid, name.into()));
+        }
 
-        let node = self.loading.fabric.add_node(data).ok_or_else(over_limit)?;
-        if self.loading.ids.insert(id, node).is_some() {
+        let node = self.loading.fabric.add_node(data).ok_or_else(Fabric::over_limit)?;
+        let earlier = self.loading.ids.insert(id, node);
+        if earlier.is_some() {
             return Err(format!("an earlier node has the id {id}"));
         }
         let mut is_listed = [false; 256];
         for port in record.ports {
-            if std::mem::replace(&mut is_listed[usize::from(port.port)], true) {
+            if is_listed[usize::from(port.port)] {
                 return Err(format!("port {} is listed twice", port.port));
             }
-            self.port(self.loading.port(Place { node: record.id, port: port.port })?, port)?;
+            is_listed[usize::from(port.port)] = true;
+            let id = self.loading.port(PortRef { node: record.id, port: port.port })?;
+            self.port(id, port)?;
         }
         Ok(())
     }
@@ -203,33 +223,44 @@ impl Reader {
         // The attribute decides, so a later release's word for a new speed does no harm.
         if data.info.is_none() {
             let wrong = |error| format!("the rate of port {}: {error}", record.port);
-            (data.lid, data.lmc) = (record.lid.map(Lid), record.lmc);
-            data.width = record.width.map(|word| word.0.0).transpose().map_err(wrong)?;
-            data.speed = record.speed.map(|word| word.0.0).transpose().map_err(wrong)?;
+            data.lid = record.lid.map(Lid);
+            data.lmc = record.lmc;
+            if let Some(Text(Word(width))) = record.width {
+                data.width = Some(width.map_err(wrong)?);
+            }
+            if let Some(Text(Word(speed))) = record.speed {
+                data.speed = Some(speed.map_err(wrong)?);
+            }
         }
-        self.peers.extend(record.peer.map(|peer| (id, peer)));
+        if let Some(peer) = record.peer {
+            self.peers.push((id, peer));
+        }
         Ok(())
     }
 }
 
-/// Adds the cables, of which both ends must agree.
-fn connect(loading: &mut Loading, peers: &[(PortId, Place)]) -> Result<(), (PortId, String)> {
-    let mut claims = vec![None; loading.fabric.ports.len()];
-    for &(port, peer) in peers {
-        claims[port.index()] = Some(loading.port(peer).map_err(|message| (port, message))?);
-    }
-    for (near, far) in peers.iter().filter_map(|&(port, _)| Some((port, claims[port.index()]?))) {
-        if loading.fabric.port(near).number() == 0 {
-            return Err((near, "port 0 cannot have one".into()));
-        }
-        if claims[far.index()] != Some(near) {
-            return Err((near, format!("{} does not lead back to it", loading.fabric.port(far))));
-        }
-        loading.fabric.connect(near, far);
-    }
-    Ok(())
+struct BadCable {
+    port: PortId,
+    message: String,
 }
 
-fn over_limit() -> String {
-    format!("over the limit of {} nodes or {} ports", Fabric::MAX_NODES, Fabric::MAX_PORTS)
+/// Adds the cables, of which both ends must agree.
+fn connect(loading: &mut Loading, peers: &[(PortId, PortRef)]) -> Result<(), BadCable> {
+    let mut claims = vec![None; loading.fabric.ports.len()];
+    for &(port, peer) in peers {
+        let peer = loading.port(peer).map_err(|message| BadCable { port, message })?;
+        claims[port.index()] = Some(peer);
+    }
+    for &(port, _) in peers {
+        let Some(peer) = claims[port.index()] else { continue };
+        if loading.fabric.port(port).number() == 0 {
+            return Err(BadCable { port, message: "port 0 cannot have one".into() });
+        }
+        if claims[peer.index()] != Some(port) {
+            let message = format!("{} does not lead back to it", loading.fabric.port(peer));
+            return Err(BadCable { port, message });
+        }
+        loading.fabric.connect(port, peer);
+    }
+    Ok(())
 }

@@ -3,16 +3,17 @@
 use serde::{Deserialize, Serialize};
 
 use super::part::Part;
-use super::places::{Loading, Place, Saving};
+use super::ids::{Loading, PortRef, Saving};
 use super::values::Time;
-use crate::{Origin, Result};
+use crate::Result;
+use crate::model::Origin;
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default, expecting = "an object")]
 struct Record {
     time: Option<Time>,
     device: Option<String>,
-    port: Option<Place>,
+    port: Option<PortRef>,
     /// For other readers: it is in the port's PortInfo.
     #[serde(skip_deserializing)]
     subnet_prefix: Option<String>,
@@ -27,7 +28,7 @@ pub(super) fn write(saving: &Saving) -> impl Serialize {
     Record {
         time: time.map(Time),
         device,
-        port: port.map(|port| saving.place(port)),
+        port: port.map(|port| saving.port(port)),
         subnet_prefix: saving.fabric.subnet_prefix().map(|prefix| format!("{prefix:#018x}")),
         simulated,
         both_ends,
@@ -36,10 +37,16 @@ pub(super) fn write(saving: &Saving) -> impl Serialize {
 }
 
 pub(super) fn read(section: Part, loading: &mut Loading) -> Result<()> {
-    loading.fabric.origin = section.take(|record: Record| {
-        let Record { time, device, port, simulated, both_ends, max_hops, .. } = record;
-        let port = loading.port_if_any(port)?.map(|port| loading.fabric.port(port).end_port().id());
-        Ok(Origin { port, device, time: time.map(|time| time.0), simulated, both_ends, max_hops })
-    })?;
+    let record: Record = section.parse()?;
+    let port = loading.port_if_any(record.port).map_err(|message| section.error(message))?;
+    loading.fabric.origin = Origin {
+        // A switch is seen from its port 0, whichever port the file names.
+        port: port.map(|port| loading.fabric.port(port).end_port().id()),
+        device: record.device,
+        time: record.time.map(|Time(time)| time),
+        simulated: record.simulated,
+        both_ends: record.both_ends,
+        max_hops: record.max_hops,
+    };
     Ok(())
 }

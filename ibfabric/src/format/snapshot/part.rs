@@ -6,8 +6,8 @@ use std::marker::PhantomData;
 use serde::de::{self, Deserialize, Deserializer, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
-use crate::model::Printable;
-use crate::{Error, Fabric, Result};
+use crate::model::{Fabric, Printable};
+use crate::{Error, Result};
 
 /// The most bytes of one record, which bounds the memory that reading it can take.
 const MAX_RECORD: usize = 1 << 20;
@@ -33,10 +33,15 @@ impl<'a> Part<'a> {
             Ok(file) => Ok(Self { file, text: file, name: "", index: None }),
             Err(error) => {
                 let line = line_after(&bytes[..error.valid_up_to()]);
-                let message = error.error_len().map_or(CUT_SHORT, |_| "the text is not UTF-8");
+                let ends_within_a_character = error.error_len().is_none();
+                let message = if ends_within_a_character { CUT_SHORT } else { "the text is not UTF-8" };
                 Err(Error::format(line, message))
             }
         }
+    }
+
+    pub(super) fn text(self) -> &'a str {
+        self.text
     }
 
     /// A value within this one. Errors in it go by `name`.
@@ -55,17 +60,10 @@ impl<'a> Part<'a> {
     /// Reads a value of any size. Whatever in it grows with the fabric must be left for later, as
     /// [`Items`] or a [`RawValue`].
     pub(super) fn outline<T: Deserialize<'a>>(self) -> Result<T> {
-        serde_json::from_str(self.text).map_err(|error| {
-            let text = error.to_string();
-            let message = match text.rsplit_once(" at line ") {
-                _ if error.is_eof() => CUT_SHORT.into(),
-                Some((message, _)) if error.is_syntax() => {
-                    format!("malformed JSON in column {}: {message}", error.column())
-                }
-                found => found.map_or(&*text, |(message, _)| message).into(),
-            };
-            self.error_below(error.line().saturating_sub(1), message)
-        })
+        match serde_json::from_str(self.text) {
+            Ok(value) => Ok(value),
+            Err(error) => Err(self.error_below(error.line().saturating_sub(1), describe(&error))),
+        }
     }
 
     /// The items of this list.
@@ -92,11 +90,14 @@ impl<'a> Part<'a> {
     }
 
     /// [Takes](Self::take) each record of this list.
-    pub(super) fn map<T: Deserialize<'a>, U>(
+    pub(super) fn each<T: Deserialize<'a>>(
         self,
-        mut take: impl FnMut(T) -> Result<U, String>,
-    ) -> Result<Vec<U>> {
-        self.items()?.map(|item| item.take(&mut take)).collect()
+        mut take: impl FnMut(T) -> Result<(), String>,
+    ) -> Result<()> {
+        for item in self.items()? {
+            item.take(&mut take)?;
+        }
+        Ok(())
     }
 
     pub(super) fn error(self, message: impl Display) -> Error {
@@ -117,6 +118,20 @@ impl<'a> Part<'a> {
 }
 
 const CUT_SHORT: &str = "the JSON ends too soon. Was the file cut short?";
+
+/// An error without its line, which counts from the start of the part and not of the file.
+fn describe(error: &serde_json::Error) -> String {
+    if error.is_eof() {
+        return CUT_SHORT.into();
+    }
+    let text = error.to_string();
+    let Some((message, _)) = text.rsplit_once(" at line ") else { return text };
+    if error.is_syntax() {
+        format!("malformed JSON in column {}: {message}", error.column())
+    } else {
+        message.into()
+    }
+}
 
 fn line_after(text: &[u8]) -> usize {
     1 + text.iter().filter(|&&byte| byte == b'\n').count()

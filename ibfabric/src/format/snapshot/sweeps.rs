@@ -3,16 +3,17 @@
 //! A sweep may be of another discovery than the nodes, so it knows ports by GUID and not by `id`.
 
 use ibmad::wire::{
-    PerfCapabilities, PortCounters, PortCountersExtended, PortRcvErrorDetails,
+    Guid, Lid, PerfCapabilities, PortCounters, PortCountersExtended, PortRcvErrorDetails,
     PortXmitDiscardDetails,
 };
+use serde::ser::SerializeMap;
 use serde::{Deserialize, Serialize, Serializer};
 
 use super::part::{Items, Part};
-use super::places::{Loading, Saving};
+use super::ids::{Loading, Saving};
 use super::values::{Hex, List, Text, Time};
-use crate::model::{Details, PortKey, SweepBuilder};
-use crate::{Cause, Counter, Guid, Lid, NoReading, Reading, Result, Sweep};
+use crate::Result;
+use crate::model::{Cause, CounterClass, Details, NoReading, PortKey, Reading, Sweep, SweepBuilder};
 
 #[derive(Serialize, Deserialize)]
 #[serde(expecting = "a sweep")]
@@ -69,37 +70,44 @@ struct Counts<'a>(Reading<'a>);
 
 impl Serialize for Counts<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let left_out = Counter::XmitPackets..=Counter::MulticastRcvPackets;
-        serializer.collect_map(self.0.counts().filter_map(|(counter, count)| {
-            let value = count.value().filter(|&value| value != 0 && !left_out.contains(&counter));
-            Some((counter.name(), Text(value?)))
-        }))
+        let mut out = serializer.serialize_map(None)?;
+        for (counter, count) in self.0.counts() {
+            let value = count.value().unwrap_or(0);
+            let is_packets = matches!(counter.class(), CounterClass::Packets | CounterClass::CastPackets);
+            if value != 0 && !is_packets {
+                out.serialize_entry(counter.name(), &Text(value))?;
+            }
+        }
+        out.end()
     }
 }
 
-pub(super) fn write(saving: &Saving) -> impl Serialize {
-    List(move || {
-        saving.fabric.sweeps().iter().map(|sweep| SweepRecord {
-            time: Time(sweep.time()),
-            complete: sweep.is_complete(),
-            ports: List(move || sweep.records().map(|(place, record)| port_record(place, record))),
-        })
-    })
+pub(super) fn write(saving: &Saving) -> Option<impl Serialize> {
+    let sweeps = saving.fabric.sweeps();
+    if sweeps.is_empty() { None } else { Some(List(sweeps.iter().map(sweep_record))) }
 }
 
-fn port_record<'a>(place: &PortKey, record: Result<Reading<'a>, NoReading>) -> PortRecord<'a> {
-    let has_peer = (place.peer_guid, place.peer_number) != Default::default();
-    let bare = PortRecord {
-        node_guid: Text(place.guid),
-        port: place.number,
-        lid: place.lid.0,
-        peer_guid: has_peer.then_some(Text(place.peer_guid)),
-        peer_port: has_peer.then_some(place.peer_number),
-        shared_guid: place.is_duplicate,
-        unread: record.err().map(NoReading::code),
+fn sweep_record(sweep: &Sweep) -> SweepRecord<impl Serialize> {
+    let ports = List(sweep.records().map(|(key, record)| port_record(key, record)));
+    SweepRecord { time: Time(sweep.time()), complete: sweep.is_complete(), ports }
+}
+
+fn port_record<'a>(key: &PortKey, record: Result<Reading<'a>, NoReading>) -> PortRecord<'a> {
+    let mut bare = PortRecord {
+        node_guid: Text(key.guid),
+        port: key.number,
+        lid: key.lid.0,
+        shared_guid: key.is_duplicate,
         ..Default::default()
     };
-    let Ok(reading) = record else { return bare };
+    if key.peer_guid != Guid(0) || key.peer_number != 0 {
+        bare.peer_guid = Some(Text(key.peer_guid));
+        bare.peer_port = Some(key.peer_number);
+    }
+    let reading = match record {
+        Ok(reading) => reading,
+        Err(reason) => return PortRecord { unread: Some(reason.code()), ..bare },
+    };
     PortRecord {
         time: Some(Time(reading.time)),
         capabilities: Some(reading.capabilities.bits()),
@@ -118,17 +126,19 @@ fn port_record<'a>(place: &PortKey, record: Result<Reading<'a>, NoReading>) -> P
 pub(super) fn read(section: Part, loading: &mut Loading) -> Result<()> {
     let sweeps: Vec<SweepRecord<Items>> = section.outline()?;
     for SweepRecord { time, ports, .. } in sweeps {
-        let mut ports = section.within("a sweep's ports", ports);
-        let mut records = SweepBuilder::new(time.0, ports.len());
-        ports.try_for_each(|port| port.take(|record| push(&mut records, record)))?;
-        loading.fabric.sections.sweeps.push(records.finish());
+        let ports = section.within("a sweep's ports", ports);
+        let mut sweep = SweepBuilder::new(time.0, ports.len());
+        for port in ports {
+            port.take(|record| push(&mut sweep, record))?;
+        }
+        loading.fabric.sections.sweeps.push(sweep.finish());
     }
     loading.fabric.sections.sweeps.sort_by_key(Sweep::time);
     Ok(())
 }
 
-fn push(records: &mut SweepBuilder, record: PortRecord) -> Result<(), String> {
-    let place = PortKey {
+fn push(sweep: &mut SweepBuilder, record: PortRecord) -> Result<(), String> {
+    let key = PortKey {
         guid: record.node_guid.0,
         number: record.port,
         is_duplicate: record.shared_guid,
@@ -136,13 +146,16 @@ fn push(records: &mut SweepBuilder, record: PortRecord) -> Result<(), String> {
         peer_guid: record.peer_guid.unwrap_or_default().0,
         peer_number: record.peer_port.unwrap_or_default(),
     };
-    // With a later release's reason or failure, all that is certain is that there is no reading.
-    let failure = match (record.unread, record.failure.as_deref().map(Cause::from_code)) {
-        (None, None) => None,
-        (None, Some(Cause::Failed(failure))) => Some(failure),
-        (unread, _) => {
-            let reason = unread.as_deref().map(NoReading::from_code);
-            records.push(place, Err(reason.unwrap_or(NoReading::NotCollected)));
+    if let Some(code) = record.unread {
+        sweep.push(key, Err(NoReading::from_code(&code)));
+        return Ok(());
+    }
+    let failure = match record.failure.as_deref().map(Cause::from_code) {
+        None => None,
+        Some(Cause::Failed(failure)) => Some(failure),
+        // After a failure that only a later release knows, none of the values can be relied on.
+        Some(_) => {
+            sweep.push(key, Err(NoReading::NotCollected));
             return Ok(());
         }
     };
@@ -161,6 +174,6 @@ fn push(records: &mut SweepBuilder, record: PortRecord) -> Result<(), String> {
         details: details.as_ref(),
         failure,
     };
-    records.push(place, Ok(reading));
+    sweep.push(key, Ok(reading));
     Ok(())
 }

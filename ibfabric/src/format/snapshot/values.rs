@@ -7,6 +7,7 @@ use std::time::SystemTime;
 use ibmad::wire::{Attribute, NodeKind, ParseError};
 use serde::de::{self, Deserialize, Deserializer, Visitor};
 use serde::ser::{self, Serialize, Serializer};
+use serde_json::value::RawValue;
 
 /// A value as it displays and parses, such as a GUID, a speed or a 64-bit number.
 #[derive(Clone, Copy, Default)]
@@ -28,7 +29,10 @@ pub(super) struct Kind(pub(super) NodeKind);
 pub(super) struct Word<T>(pub(super) Result<T, ParseError>);
 
 /// A list that is written as its items are made.
-pub(super) struct List<F>(pub(super) F);
+pub(super) struct List<I>(pub(super) I);
+
+/// JSON that was read from a file, and is written again as it was.
+pub(super) struct Verbatim<'a>(pub(super) &'a str);
 
 /// The most bytes that a MAD can carry, and then some.
 const MAX_ATTRIBUTE: usize = 256;
@@ -47,12 +51,11 @@ impl<'de, T: FromStr<Err: Display>> Deserialize<'de> for Text<T> {
 
 impl<A: Attribute> Serialize for Hex<A> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let (bytes, mut digits) = (self.0.bytes(), [0; 2 * MAX_ATTRIBUTE]);
-        let len = bytes.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
-        for (pair, byte) in digits.as_chunks_mut().0.iter_mut().zip(&bytes[..len]) {
-            *pair = [byte >> 4, byte & 15].map(|digit| b"0123456789abcdef"[usize::from(digit)]);
+        let mut bytes = self.0.bytes();
+        while let [rest @ .., 0] = bytes {
+            bytes = rest;
         }
-        serializer.serialize_str(str::from_utf8(&digits[..2 * len]).map_err(ser::Error::custom)?)
+        serializer.serialize_str(&const_hex::encode(bytes))
     }
 }
 
@@ -65,25 +68,11 @@ impl<'de, A: Attribute> Deserialize<'de> for Hex<A> {
     }
 }
 
-fn from_hex(text: &str) -> Option<[u8; MAX_ATTRIBUTE]> {
-    /// The value of each digit, and 0xff for any other byte.
-    const VALUES: [u8; 256] = {
-        let (mut values, mut byte) = ([0xff; 256], 0);
-        while byte < 128u8 {
-            if let Some(value) = (byte as char).to_digit(16) {
-                values[byte as usize] = value as u8;
-            }
-            byte += 1;
-        }
-        values
-    };
-    let (pairs, odd) = text.as_bytes().as_chunks::<2>();
-    let (mut bytes, mut seen) = ([0; MAX_ATTRIBUTE], 0);
-    for (byte, pair) in bytes.iter_mut().zip(pairs) {
-        let (high, low) = (VALUES[usize::from(pair[0])], VALUES[usize::from(pair[1])]);
-        (*byte, seen) = (high << 4 | low, seen | high | low);
-    }
-    (seen < 16 && odd.is_empty()).then_some(bytes)
+/// The bytes, with the zeros at the end put back.
+fn from_hex(text: &str) -> Option<Vec<u8>> {
+    let mut bytes = const_hex::decode(text).ok()?;
+    bytes.resize(MAX_ATTRIBUTE, 0);
+    Some(bytes)
 }
 
 impl Serialize for Time {
@@ -101,9 +90,16 @@ impl<'de> Deserialize<'de> for Time {
     }
 }
 
-impl<F: Fn() -> I, I: Iterator<Item: Serialize>> Serialize for List<F> {
+impl<I: Iterator<Item: Serialize> + Clone> Serialize for List<I> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq(self.0())
+        serializer.collect_seq(self.0.clone())
+    }
+}
+
+impl Serialize for Verbatim<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let json: &RawValue = serde_json::from_str(self.0).map_err(ser::Error::custom)?;
+        json.serialize(serializer)
     }
 }
 
@@ -123,7 +119,10 @@ impl FromStr for Kind {
 
 impl<T: Display> Display for Word<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.iter().try_for_each(|word| word.fmt(f))
+        match &self.0 {
+            Ok(word) => word.fmt(f),
+            Err(_) => Ok(()),
+        }
     }
 }
 

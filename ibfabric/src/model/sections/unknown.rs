@@ -15,7 +15,7 @@ pub(crate) struct Unknown {
 }
 
 /// Something that a file says is missing. It could be anything, so no verdict is whole.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub(crate) struct UnknownGap {
     /// Safe for a terminal.
     pub(crate) message: String,
@@ -36,6 +36,13 @@ impl UnknownGap {
         let message =
             format!("cannot read {attribute:.64}, which this release does not know: {cause}");
         Self { message, record: None }
+    }
+}
+
+/// The record's spacing and escapes may differ from one file to the next.
+impl PartialEq for UnknownGap {
+    fn eq(&self, other: &Self) -> bool {
+        self.message == other.message
     }
 }
 

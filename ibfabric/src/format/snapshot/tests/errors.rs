@@ -68,7 +68,8 @@ fn a_fault_is_named_with_its_line_and_record() {
         (to_node01, r#""peer":{"node":"0x9","port":1}"#, leaf, "no node has the id 0x0000"),
         (r#"100300-2","name"#, r#"100300","name"#, line_of(r#""name":"node03"#), "an earlier node"),
         (r#""route":"0,1,4""#, r#""route":"4""#, gap, "gaps[0]: \"4\": expected a directed route"),
-        (r#""attribute":"NodeInfo""#, r#""attribute":"x""#, gap, "\"x\" cannot be a gap"),
+        (r#""port":4,"attribute""#, r#""attribute""#, gap, "\"NodeInfo\" cannot be a gap"),
+        (r#""gaps":"#, r#""origin":"#, gap - 1, "duplicate field `origin`"),
         (r#""capabilities""#, r#""x""#, line_of("capabilities"), "ports[0]: expected \"unread\""),
         ("2026-01-01T", "2026-13-01T", 5, "origin: \"2026-13-01T"),
     ] {
@@ -97,8 +98,8 @@ fn whatever_is_put_anywhere_the_file_is_refused_or_is_safe_to_use() {
     let odd = [json!(null), json!(0), json!(255), json!(u64::MAX), json!(""), json!([]), json!({})];
     let (mut random, mut loaded) = (fastrand::Rng::with_seed(1), 0);
     for pointer in &all {
-        let like = |other: &&String| other.rsplit('/').next() == pointer.rsplit('/').next();
-        let other = random.choice(all.iter().filter(like).collect::<Vec<_>>()).unwrap();
+        let is_namesake = |other: &&String| other.rsplit('/').next() == pointer.rsplit('/').next();
+        let other = random.choice(all.iter().filter(is_namesake).collect::<Vec<_>>()).unwrap();
         for value in [random.choice(&odd).unwrap(), json.pointer(other).unwrap()] {
             let mut json = json.clone();
             *json.pointer_mut(pointer).unwrap() = value.clone();

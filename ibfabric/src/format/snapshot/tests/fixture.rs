@@ -57,8 +57,8 @@ pub(super) fn fabric() -> Fabric {
 
 fn backdated(sweep: &Sweep, by: Duration) -> Sweep {
     let mut records = SweepBuilder::new(sweep.time() - by, 0);
-    for (&place, record) in sweep.records() {
-        records.push(place, record.map(|reading| Reading { time: reading.time - by, ..reading }));
+    for (&key, record) in sweep.records() {
+        records.push(key, record.map(|reading| Reading { time: reading.time - by, ..reading }));
     }
     records.finish()
 }
@@ -102,9 +102,9 @@ fn version_1_means_what_it_meant() {
     assert!(fabric.retries().iter().any(|it| it.port == port(&fabric, "leaf1", 6) && it.lost > 0));
 
     let behind = |node, number| fabric.port(port(&fabric, node, number)).peer().unwrap();
-    let twins = [behind("leaf1", 2), behind("leaf1", 3)];
-    assert_eq!(twins.map(|port| port.node().guid()), [Guid(0x0002_c903_0010_0300); 2]);
-    assert_eq!(twins.map(|port| port.lid()), [Some(Lid(4)), Some(Lid(5))]);
+    let duplicates = [behind("leaf1", 2), behind("leaf1", 3)];
+    assert_eq!(duplicates.map(|port| port.node().guid()), [Guid(0x0002_c903_0010_0300); 2]);
+    assert_eq!(duplicates.map(|port| port.lid()), [Some(Lid(4)), Some(Lid(5))]);
     let router = behind("top", 2);
     assert_eq!(router.node().description().unwrap(), b"caf\xe9 router");
     assert_eq!((router.rate(), router.state()), ("4xFDR10".parse().ok(), Some(PortState::Active)));
@@ -121,6 +121,6 @@ fn version_1_means_what_it_meant() {
     assert_eq!(reading.count(Counter::LoopingErrors), Count::Exact(0));
     let rates = Rates::of(&fabric).unwrap().get(failing).unwrap();
     assert_eq!(rates.per_second(Counter::SymbolErrors).unwrap().round(), 2.0);
-    assert_eq!(last.get(twins[0]).unwrap().count(Counter::XmitData), Count::NotRead);
-    assert_eq!(last.get(twins[1]), Err(NoReading::Failed(ibmad::Failure::Timeout)));
+    assert_eq!(last.get(duplicates[0]).unwrap().count(Counter::XmitData), Count::NotRead);
+    assert_eq!(last.get(duplicates[1]), Err(NoReading::Failed(ibmad::Failure::Timeout)));
 }

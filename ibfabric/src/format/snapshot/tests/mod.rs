@@ -1,6 +1,7 @@
 mod errors;
 mod files;
 mod fixture;
+mod later_release;
 mod round_trip;
 mod size;
 

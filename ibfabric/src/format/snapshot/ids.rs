@@ -3,11 +3,12 @@
 use std::fmt;
 use std::str::FromStr;
 
+use ibmad::wire::Guid;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::values::Text;
-use crate::{Fabric, Guid, NodeId, PortId};
+use crate::model::{Fabric, NodeId, PortId};
 
 /// A node's `id`: its GUID, with `-2`, `-3` and so on if earlier nodes have the same.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -19,7 +20,7 @@ pub(super) struct Id {
 /// A port, as `{"node": ID, "port": NUMBER}`.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 #[serde(expecting = "a node and a port")]
-pub(super) struct Place {
+pub(super) struct PortRef {
     pub(super) node: Text<Id>,
     pub(super) port: u8,
 }
@@ -39,20 +40,22 @@ pub(super) struct Loading {
 impl<'a> Saving<'a> {
     pub(super) fn new(fabric: &'a Fabric) -> Self {
         let mut counts = FxHashMap::default();
-        let ids = fabric.nodes().map(|node| {
-            let count = counts.entry(node.guid()).and_modify(|count| *count += 1).or_insert(1);
-            Id { guid: node.guid(), count: *count }
-        });
-        Self { fabric, ids: ids.collect() }
+        let mut ids = Vec::with_capacity(fabric.nodes().len());
+        for node in fabric.nodes() {
+            let count = counts.entry(node.guid()).or_insert(0);
+            *count += 1;
+            ids.push(Id { guid: node.guid(), count: *count });
+        }
+        Self { fabric, ids }
     }
 
     pub(super) fn id(&self, node: NodeId) -> Text<Id> {
         Text(self.ids[node.index()])
     }
 
-    pub(super) fn place(&self, port: PortId) -> Place {
+    pub(super) fn port(&self, port: PortId) -> PortRef {
         let port = self.fabric.port(port);
-        Place { node: self.id(port.node().id()), port: port.number() }
+        PortRef { node: self.id(port.node().id()), port: port.number() }
     }
 }
 
@@ -61,13 +64,16 @@ impl Loading {
         self.ids.get(&id).copied().ok_or_else(|| format!("no node has the id {id}"))
     }
 
-    pub(super) fn port(&self, Place { node, port }: Place) -> Result<PortId, String> {
+    pub(super) fn port(&self, PortRef { node, port }: PortRef) -> Result<PortId, String> {
         let node = self.fabric.node(self.node(node)?);
         Ok(node.port(port).ok_or_else(|| format!("{node} has no port {port}"))?.id())
     }
 
-    pub(super) fn port_if_any(&self, place: Option<Place>) -> Result<Option<PortId>, String> {
-        place.map(|place| self.port(place)).transpose()
+    pub(super) fn port_if_any(&self, port: Option<PortRef>) -> Result<Option<PortId>, String> {
+        match port {
+            Some(port) => Ok(Some(self.port(port)?)),
+            None => Ok(None),
+        }
     }
 }
 
