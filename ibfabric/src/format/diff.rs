@@ -2,7 +2,8 @@
 
 use serde::{Serialize, Serializer};
 
-use crate::{Change, Counter, Diff, Growth, Node, Port, PortRates, Unseen};
+use crate::analyze::{Change, Diff, Unseen};
+use crate::model::{Counter, Growth, Node, Port};
 
 #[derive(Serialize)]
 struct DiffRecord<'a> {
@@ -46,34 +47,48 @@ struct UnseenRecord<'a> {
 
 impl Serialize for Diff<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        DiffRecord { complete: self.is_complete(), changes: self.changes(), unseen: self.unseen() }
-            .serialize(serializer)
-    }
-}
-
-impl Serialize for Change<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let ends = if let Self::ErrorsGrew { ends } = self { &ends[..] } else { &[] };
-        let record = ChangeRecord {
-            code: self.code(),
-            message: self.to_string(),
-            old: Parts { nodes: self.old_nodes(), ports: &self.old_ports() },
-            new: Parts { nodes: self.new_nodes(), ports: &self.new_ports() },
-            errors: ends.iter().flat_map(errors).collect(),
+        let record = DiffRecord {
+            complete: self.is_complete(),
+            changes: self.changes(),
+            unseen: self.unseen(),
         };
         record.serialize(serializer)
     }
 }
 
-fn errors<'a>(rates: &PortRates<'a>) -> impl Iterator<Item = ErrorRecord<'a>> {
-    let growths = Counter::errors().map(|counter| (counter, rates.growth(counter)));
-    growths.filter(|(_, growth)| growth.at_least() > 0).map(|(counter, growth)| ErrorRecord {
-        port: rates.port(),
-        counter: counter.name(),
-        growth: growth.at_least(),
-        exact: matches!(growth, Growth::Exact(_)),
-        seconds: rates.interval().as_secs_f64(),
-    })
+impl Serialize for Change<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let record = ChangeRecord {
+            code: self.code(),
+            message: self.to_string(),
+            old: Parts { nodes: self.old_nodes(), ports: &self.old_ports() },
+            new: Parts { nodes: self.new_nodes(), ports: &self.new_ports() },
+            errors: new_errors(self),
+        };
+        record.serialize(serializer)
+    }
+}
+
+/// Each error counter that is certain to have grown, at each end of the cable.
+fn new_errors<'a>(change: &Change<'a>) -> Vec<ErrorRecord<'a>> {
+    let mut records = Vec::new();
+    let Change::ErrorsGrew { ends } = change else { return records };
+    for rates in ends {
+        for counter in Counter::errors() {
+            let growth = rates.growth(counter);
+            if growth.at_least() == 0 {
+                continue;
+            }
+            records.push(ErrorRecord {
+                port: rates.port(),
+                counter: counter.name(),
+                growth: growth.at_least(),
+                exact: matches!(growth, Growth::Exact(_)),
+                seconds: rates.interval().as_secs_f64(),
+            });
+        }
+    }
+    records
 }
 
 impl Serialize for Unseen<'_> {

@@ -4,10 +4,10 @@
 use std::fmt::Display;
 use std::io::{self, Write};
 
+use ibmad::wire::{DrPath, Lid};
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
-use crate::model::is_unsafe;
-use crate::{Cause, Fabric, Gap, Link, NoReading, Node, Port};
+use crate::model::{Cause, Fabric, Link, NoReading, Node, Port, is_unsafe};
 
 /// Takes serde_json's output, and escapes what is valid in JSON but could command a terminal.
 /// That comes only within strings, which serde_json writes in whole characters.
@@ -16,23 +16,44 @@ pub(crate) struct Inert<W>(pub(crate) W);
 impl<W: Write> Write for Inert<W> {
     #[inline]
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.write_all(bytes).map(|()| bytes.len())
+        self.write_all(bytes)?;
+        Ok(bytes.len())
     }
 
     #[inline]
     fn write_all(&mut self, bytes: &[u8]) -> io::Result<()> {
-        if bytes.iter().fold(true, |is_plain, &byte| is_plain & (byte < 0x7f)) {
+        if is_below_delete(bytes) {
             return self.0.write_all(bytes);
         }
-        String::from_utf8_lossy(bytes).chars().try_for_each(|c| match c > '~' && is_unsafe(c) {
-            true => write!(self.0, "\\u{:04x}", u32::from(c)),
-            false => write!(self.0, "{c}"),
-        })
+        for c in String::from_utf8_lossy(bytes).chars() {
+            // serde_json has escaped the lower control characters, but for those of its own layout.
+            if c > '~' && is_unsafe(c) {
+                write!(self.0, "\\u{:04x}", u32::from(c))?;
+            } else {
+                write!(self.0, "{c}")?;
+            }
+        }
+        Ok(())
     }
 
     fn flush(&mut self) -> io::Result<()> {
         self.0.flush()
     }
+}
+
+/// Whether all bytes are ASCII characters before DEL, as nearly all are.
+#[inline]
+fn is_below_delete(bytes: &[u8]) -> bool {
+    // With no early exit, the compiler tests many bytes at once.
+    let mut is_below = true;
+    for &byte in bytes {
+        is_below &= byte < 0x7f;
+    }
+    is_below
+}
+
+fn lid_number(lid: Lid) -> u16 {
+    lid.0
 }
 
 /// Serializes a value as the string that it displays.
@@ -60,7 +81,7 @@ impl Serialize for Node<'_> {
             "name": self.name(),
             "kind": self.kind().to_string().to_lowercase(),
             "guid": Text(self.guid()),
-            "lid": self.lid().map(|lid| lid.0),
+            "lid": self.lid().map(lid_number),
             "num_ports": self.num_ports(),
             "description": self.description().map(String::from_utf8_lossy),
             "system_guid": self.system_guid().map(Text),
@@ -77,7 +98,7 @@ impl Serialize for Port<'_> {
             "node_guid": Text(self.node().guid()),
             "port": self.number(),
             "guid": self.guid().map(Text),
-            "lid": self.lid().map(|lid| lid.0),
+            "lid": self.lid().map(lid_number),
             "state": self.state().map(Text),
             "phys_state": self.phys_state().map(Text),
             "width": self.width().map(Text),
@@ -92,24 +113,32 @@ impl Serialize for Link<'_> {
     }
 }
 
-/// A gap with the fabric that its IDs belong to.
-pub(crate) struct GapJson<'a>(&'a Fabric, &'a Gap);
-
-pub(crate) fn gaps(fabric: &Fabric) -> Vec<GapJson<'_>> {
-    fabric.gaps().iter().map(|gap| GapJson(fabric, gap)).collect()
+/// An entry of a report's `gaps`. Of an unknown gap, all but the message is null.
+#[derive(Default, serde::Serialize)]
+pub(crate) struct GapJson<'a> {
+    message: String,
+    last_good: Option<Port<'a>>,
+    route: Option<Text<DrPath>>,
+    attribute: Option<&'static str>,
+    cause: Option<String>,
 }
 
-impl Serialize for GapJson<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Self(fabric, gap) = *self;
-        object!(serializer, {
-            "message": gap.describe(fabric),
-            "last_good": gap.last_good.map(|port| fabric.port(port)),
-            "route": Text(gap.route),
-            "attribute": gap.what.attribute(),
-            "cause": gap.cause.code(),
-        })
+/// Every reason why a fabric is not complete.
+pub(crate) fn gaps(fabric: &Fabric) -> Vec<GapJson<'_>> {
+    let mut gaps = Vec::new();
+    for gap in fabric.gaps() {
+        gaps.push(GapJson {
+            message: gap.describe(fabric),
+            last_good: gap.last_good.map(|port| fabric.port(port)),
+            route: Some(Text(gap.route)),
+            attribute: Some(gap.what.attribute()),
+            cause: Some(gap.cause.code()),
+        });
     }
+    for message in fabric.unknown_gaps() {
+        gaps.push(GapJson { message: message.into(), ..GapJson::default() });
+    }
+    gaps
 }
 
 /// Why something was not read, for programs and for people.
@@ -128,5 +157,31 @@ impl From<NoReading> for Why {
 impl From<Cause> for Why {
     fn from(cause: Cause) -> Self {
         Self { cause: cause.code(), message: cause.to_string() }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use crate::analyze::CheckOptions;
+    use crate::model::UnknownGap;
+    use crate::testing::small;
+
+    #[test]
+    fn an_unknown_gap_has_the_keys_of_any_other_and_makes_a_report_incomplete() {
+        let mut fabric = small().survey();
+        fabric.sections.unknown.gaps.push(UnknownGap { message: "no tables".into(), record: None });
+        let report = serde_json::to_value(fabric.check(&CheckOptions::default())).unwrap();
+
+        let gap = json!({
+            "message": "no tables",
+            "last_good": null,
+            "route": null,
+            "attribute": null,
+            "cause": null,
+        });
+        assert_eq!(report["gaps"], json!([gap]));
+        assert_eq!(report["complete"], false);
     }
 }

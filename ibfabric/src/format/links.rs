@@ -1,9 +1,12 @@
 //! `iblinkinfo`'s layout.
 
-use std::fmt::{self, Display};
+use std::fmt::{self, Display, Formatter};
 
-use super::stock::{self, Lazy, known};
-use crate::{Link, Node, Port, PortState, Speed, Width};
+use ibmad::wire::{PortState, Speed, Width};
+
+use super::lazy::lazy;
+use super::stock::{self, Known, Name};
+use crate::model::{Link, Node, Port};
 
 /// `iblinkinfo`'s layout: a line for each port, under a heading for each node.
 #[derive(Clone, Copy, Debug, Default)]
@@ -32,80 +35,124 @@ impl LinkInfo {
 
     /// The ports of a node that get a line.
     pub fn ports(self, node: Node<'_>) -> impl Iterator<Item = Port<'_>> {
-        node.ports().filter(move |port| match port.state() {
-            Some(state) => !self.down_only || state == PortState::Down,
-            None => !self.down_only && port.has_link(),
-        })
+        node.ports().filter(move |&port| self.shows(port))
     }
 
     /// A node's lines, each with its end.
     pub fn node(self, node: Node<'_>) -> impl Display {
-        Lazy(move |f: &mut fmt::Formatter<'_>| {
-            if !self.one_line && self.ports(node).next().is_some() {
-                write!(f, "{}: ", node.kind())?;
-                if let Some(port) = node.port(0) {
-                    write!(f, "{} ", stock::guid(port))?;
-                }
-                writeln!(f, "{}:", stock::name(node))?;
+        lazy(move |f| {
+            let has_lines = self.ports(node).next().is_some();
+            if has_lines && !self.one_line {
+                heading(f, node)?;
             }
-            self.ports(node).try_for_each(|port| self.line(port, f))
+            for port in self.ports(node) {
+                self.near_end(f, port)?;
+                self.state(f, port)?;
+                self.far_end(f, port)?;
+            }
+            Ok(())
         })
     }
 
-    fn line(self, port: Port<'_>, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (node, is_down) = (port.node(), port.state() == Some(PortState::Down));
-        match (self.one_line, node.is_switch()) {
-            (true, _) => write!(f, "{} \"{:>30}\" ", stock::guid(port), stock::name(node))?,
-            (false, true) => f.write_str("      ")?,
-            (false, false) => write!(f, "      {} ", stock::guid(port))?,
+    fn shows(self, port: Port<'_>) -> bool {
+        if self.down_only {
+            return is_down(port);
         }
-        write!(f, "{} ==(", address(port))?;
-        if is_down {
+        // A topology file records no states, and only the ports that have a cable.
+        port.state().is_some() || port.has_link()
+    }
+
+    fn near_end(self, f: &mut Formatter<'_>, port: Port<'_>) -> fmt::Result {
+        if self.one_line {
+            write!(f, "{} \"{:>30}\" ", stock::guid(port), Name(port.node()))?;
+        } else if port.node().is_switch() {
+            // Its ports share the GUID that is in the heading.
+            f.write_str("      ")?;
+        } else {
+            write!(f, "      {} ", stock::guid(port))?;
+        }
+        address(f, port)
+    }
+
+    /// The arrow between the ends, such as ` ==( 4X 53.125 Gbps Active/ LinkUp)==>  `.
+    fn state(self, f: &mut Formatter<'_>, port: Port<'_>) -> fmt::Result {
+        f.write_str(" ==(")?;
+        if is_down(port) {
             write!(f, "{:14}", "")?;
         } else {
-            let (width, speed) = (port.width().map(width_text), port.speed().map(speed_text));
-            write!(f, "{:>3} {:>18} ", known(width), known(speed))?;
+            let width = Known(port.width().map(width_text));
+            let speed = Known(port.speed().map(speed_text));
+            write!(f, "{width:>3} {speed:>18} ")?;
         }
-        write!(f, "{:>6}/{:>8})", known(port.state()), known(port.phys_state()))?;
-        if let Some(info) = port.info().filter(|_| self.settings && !is_down) {
+        write!(f, "{:>6}/{:>8})", Known(port.state()), Known(port.phys_state()))?;
+        if self.settings
+            && !is_down(port)
+            && let Some(info) = port.info()
+        {
             write!(f, " (HOQ:{} VL_Stall:{})", info.hoq_life(), info.vl_stall_count())?;
         }
-        f.write_str("==>  ")?;
+        f.write_str("==>  ")
+    }
 
-        let Some((peer, link)) = port.peer().zip(port.link()) else {
-            let nothing =
-                if is_down { "           [  ] \"\" ( )" } else { "    \"Port not available\"" };
-            return writeln!(f, "{nothing}");
+    fn far_end(self, f: &mut Formatter<'_>, port: Port<'_>) -> fmt::Result {
+        let (Some(peer), Some(link)) = (port.peer(), port.link()) else {
+            if is_down(port) {
+                return writeln!(f, "           [  ] \"\" ( )");
+            }
+            // It leads into a gap, or past the hop limit.
+            return writeln!(f, "    \"Port not available\"");
         };
         if self.one_line {
             write!(f, "{} ", stock::guid(peer))?;
         }
-        writeln!(f, "{} \"{}\" ({})", address(peer), stock::name(peer.node()), could_be(port, link))
+        address(f, peer)?;
+        write!(f, " \"{}\" (", Name(peer.node()))?;
+        better_width(f, port, link)?;
+        f.write_str(" ")?;
+        better_speed(f, port, link)?;
+        writeln!(f, ")")
     }
 }
 
-fn address(port: Port<'_>) -> impl Display {
-    Lazy(move |f: &mut fmt::Formatter<'_>| {
-        write!(f, "{:>6} {:4}[  ]", known(port.lid()), port.number())
-    })
+fn is_down(port: Port<'_>) -> bool {
+    port.state() == Some(PortState::Down)
 }
 
-fn could_be(port: Port<'_>, link: Link<'_>) -> impl Display {
-    Lazy(move |f: &mut fmt::Formatter<'_>| {
-        if let Some(best) = link.best_width().filter(|&best| Some(best) != port.width()) {
-            write!(f, "Could be {}", width_text(best))?;
-        }
-        f.write_str(" ")?;
-        match (link.best_speed(), port.speed()) {
-            (Some(best), Some(speed)) if best == speed => Ok(()),
-            (Some(Speed::Fdr10), Some(Speed::Qdr)) => {
-                f.write_str("Could be FDR10 (Found link at QDR but expected speed is FDR10)")
-            }
-            (Some(Speed::Fdr10), Some(_)) => f.write_str("Could be FDR10"),
-            (Some(best), Some(_)) => write!(f, "Could be {}", speed_text(best)),
-            _ => Ok(()),
-        }
-    })
+fn heading(f: &mut Formatter<'_>, node: Node<'_>) -> fmt::Result {
+    write!(f, "{}: ", node.kind())?;
+    if let Some(port0) = node.port(0) {
+        write!(f, "{} ", stock::guid(port0))?;
+    }
+    writeln!(f, "{}:", Name(node))
+}
+
+fn address(f: &mut Formatter<'_>, port: Port<'_>) -> fmt::Result {
+    write!(f, "{:>6} {:4}[  ]", Known(port.lid()), port.number())
+}
+
+/// Names the width that both ends support, if the link has another.
+fn better_width(f: &mut Formatter<'_>, port: Port<'_>, link: Link<'_>) -> fmt::Result {
+    match link.best_width() {
+        Some(best) if port.width() != Some(best) => write!(f, "Could be {}", width_text(best)),
+        _ => Ok(()),
+    }
+}
+
+/// The same for the speed.
+fn better_speed(f: &mut Formatter<'_>, port: Port<'_>, link: Link<'_>) -> fmt::Result {
+    let (Some(best), Some(speed)) = (link.best_speed(), port.speed()) else { return Ok(()) };
+    if best == speed {
+        return Ok(());
+    }
+    if best != Speed::Fdr10 {
+        return write!(f, "Could be {}", speed_text(best));
+    }
+    // FDR10 has the signalling rate of QDR, so only its name tells them apart.
+    f.write_str("Could be FDR10")?;
+    if speed == Speed::Qdr {
+        f.write_str(" (Found link at QDR but expected speed is FDR10)")?;
+    }
+    Ok(())
 }
 
 fn width_text(width: Width) -> String {

@@ -20,6 +20,7 @@ mod dot;
 mod errors;
 pub(crate) mod file;
 mod json;
+mod lazy;
 mod links;
 mod listings;
 mod name_map;
@@ -28,6 +29,7 @@ mod stock;
 mod svg;
 mod thresholds;
 mod topology;
+mod wrap;
 
 pub use counters::CounterTable;
 #[cfg(feature = "cli")]

@@ -2,8 +2,11 @@
 
 use std::path::Path;
 
+use ibmad::wire::Guid;
+
 use super::file;
-use crate::{Error, Guid, NameMap, Result};
+use crate::error::{Error, Result};
+use crate::model::NameMap;
 
 const MAX_SIZE: u64 = 32 << 20;
 
@@ -25,32 +28,44 @@ impl NameMap {
 
     /// Reads the bytes of a file that [`load`](Self::load) accepts.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        let entries = file::lines(bytes).filter(|(_, line)| !line.starts_with(b"#"));
-        entries
-            .map(|(number, line)| {
-                entry(&String::from_utf8_lossy(line)).ok_or_else(|| {
-                    let expected =
-                        "expected a GUID and a name, such as 0x0002c90300001234 \"leaf1\"";
-                    Error::format(number, expected)
-                })
-            })
-            .collect()
+        let mut entries = Vec::new();
+        for (number, line) in file::lines(bytes) {
+            if line.starts_with(b"#") {
+                continue;
+            }
+            let Some(entry) = entry(&String::from_utf8_lossy(line)) else {
+                let message = "expected a GUID and a name, such as 0x0002c90300001234 \"leaf1\"";
+                return Err(Error::format(number, message));
+            };
+            entries.push(entry);
+        }
+        Ok(Self::from_iter(entries))
     }
 }
 
 fn entry(line: &str) -> Option<(Guid, String)> {
     let (guid, rest) = line.split_at(line.find([' ', '\t', '"'])?);
     let name = match rest.trim_start().strip_prefix('"') {
-        // The name may hold quotes itself, and so may a comment after it.
-        Some(quoted) => {
-            let ends_name = |&(at, _): &(usize, &str)| {
-                matches!(quoted[at + 1..].trim_start().chars().next(), None | Some('#'))
-            };
-            &quoted[..quoted.match_indices('"').find(ends_name)?.0]
-        }
+        Some(quoted) => up_to_closing_quote(quoted)?,
+        // Without quotes, it runs up to a comment.
         None => rest.split('#').next()?.trim(),
     };
-    Some((guid.parse().ok()?, name.to_owned())).filter(|_| !name.is_empty())
+    if name.is_empty() {
+        return None;
+    }
+    Some((guid.parse().ok()?, name.to_owned()))
+}
+
+/// A name may hold quotes itself, and so may a comment after it. So the quote that closes the name
+/// is the first that only a comment follows, or nothing.
+fn up_to_closing_quote(text: &str) -> Option<&str> {
+    for (at, _) in text.match_indices('"') {
+        let after = text[at + 1..].trim_start();
+        if after.is_empty() || after.starts_with('#') {
+            return Some(&text[..at]);
+        }
+    }
+    None
 }
 
 #[cfg(test)]

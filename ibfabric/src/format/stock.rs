@@ -1,38 +1,18 @@
-//! How the stock tools write single values.
+//! How the stock tools write single values. Each is a wrapper whose `Display` gives that form.
 
-use std::fmt::{self, Display};
+use std::fmt::{self, Display, Formatter};
 
-use ibmad::wire::{PortState, Speed, Width};
+use ibmad::wire::{Guid, NodeKind, PortInfo, PortState, Speed, Width};
 
-use crate::model::Printable;
-use crate::{Guid, Node, Port};
+use crate::model::{Node, Port, Printable};
 
-/// A node's description, with a space for each byte that is not printable ASCII.
-pub(super) fn description(node: Node<'_>) -> impl Display {
-    Lazy(move |f: &mut fmt::Formatter<'_>| {
-        let text = node.description().unwrap_or_default();
-        let mut clean = [b' '; 64];
-        for (to, &byte) in clean.iter_mut().zip(text).filter(|(_, byte)| byte.is_ascii_graphic()) {
-            *to = byte;
-        }
-        f.pad(str::from_utf8(&clean[..text.len()]).map_err(|_| fmt::Error)?)
-    })
-}
-
-/// A node's name in the name map, or else its description.
-pub(super) fn name(node: Node<'_>) -> impl Display {
-    Lazy(move |f: &mut fmt::Formatter<'_>| match node.mapped_name() {
-        Some(name) => Printable(name).fmt(f),
-        None => description(node).fmt(f),
-    })
-}
-
-/// A value, or `?` if it was not collected.
-pub(super) fn known(value: Option<impl Display>) -> impl Display {
-    Lazy(move |f: &mut fmt::Formatter<'_>| match &value {
-        Some(value) => value.fmt(f),
-        None => f.pad("?"),
-    })
+/// `Switch`, `Ca` or `Rt`, which starts a node in a topology file.
+pub(super) fn keyword(node: Node<'_>) -> &'static str {
+    match node.kind() {
+        NodeKind::Switch => "Switch",
+        NodeKind::Router => "Rt",
+        _ => "Ca",
+    }
 }
 
 /// A port's GUID, or zero if it was not collected.
@@ -40,28 +20,105 @@ pub(super) fn guid(port: Port<'_>) -> Guid {
     port.guid().unwrap_or_default()
 }
 
-/// `4x` and `HDR`, or question marks. For a port that is down, whatever its fields hold.
-pub(super) fn width_and_speed(port: Port<'_>) -> (impl Display, impl Display) {
-    let raw = port.info().filter(|info| info.state() == PortState::Down);
-    let width = port.width().or(raw.map(|info| info.width()));
-    let speed = port.speed().or_else(|| Some(raw?.speed(port.capabilities()?)));
-    (
-        Lazy(move |f: &mut fmt::Formatter<'_>| match width {
-            None | Some(Width::Unknown(_)) => f.pad("??"),
-            Some(width) => width.fmt(f),
-        }),
-        Lazy(move |f: &mut fmt::Formatter<'_>| match speed {
-            None | Some(Speed::Unknown(_)) => f.pad("???"),
-            Some(speed) => speed.fmt(f),
-        }),
-    )
+/// A value, or `?` if it was not collected.
+pub(super) struct Known<T>(pub(super) Option<T>);
+
+impl<T: Display> Display for Known<T> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match &self.0 {
+            Some(value) => value.fmt(f),
+            None => f.pad("?"),
+        }
+    }
 }
 
-/// Text that a closure writes when it is shown.
-pub(super) struct Lazy<F>(pub(super) F);
+/// A node's description, with a space for each byte that is not printable ASCII.
+struct Description<'a>(Node<'a>);
 
-impl<F: Fn(&mut fmt::Formatter<'_>) -> fmt::Result> Display for Lazy<F> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        (self.0)(f)
+impl Display for Description<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let bytes = self.0.description().unwrap_or_default();
+        // On the stack, as a topology file has a description on each line.
+        let mut clean = [b' '; 64];
+        for (index, &byte) in bytes.iter().enumerate() {
+            if byte.is_ascii_graphic() {
+                clean[index] = byte;
+            }
+        }
+        f.pad(str::from_utf8(&clean[..bytes.len()]).expect("it is all ASCII"))
     }
+}
+
+/// A node's name in the name map, or else its description.
+pub(super) struct Name<'a>(pub(super) Node<'a>);
+
+impl Display for Name<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match self.0.mapped_name() {
+            Some(name) => Printable(name).fmt(f),
+            None => Description(self.0).fmt(f),
+        }
+    }
+}
+
+/// A node's name in quotes and, for a switch, its addresses. Only a switch's name is mapped.
+pub(super) struct Heading<'a>(pub(super) Node<'a>);
+
+impl Display for Heading<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let node = self.0;
+        let Some(port0) = node.port(0) else {
+            return write!(f, "\"{}\"", Description(node));
+        };
+        let kind = match node.has_enhanced_port0() {
+            Some(true) => "enhanced",
+            Some(false) => "base",
+            None => "?",
+        };
+        let (lid, lmc) = (Known(port0.lid()), Known(port0.lmc()));
+        write!(f, "\"{}\" {kind} port 0 lid {lid} lmc {lmc}", Name(node))
+    }
+}
+
+/// A port's width, such as `4x`, or `??`.
+pub(super) struct PortWidth<'a>(pub(super) Port<'a>);
+
+impl Display for PortWidth<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match shown_width(self.0) {
+            None | Some(Width::Unknown(_)) => f.pad("??"),
+            Some(width) => width.fmt(f),
+        }
+    }
+}
+
+/// A port's speed, such as `HDR`, or `???`.
+pub(super) struct PortSpeed<'a>(pub(super) Port<'a>);
+
+impl Display for PortSpeed<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match shown_speed(self.0) {
+            None | Some(Speed::Unknown(_)) => f.pad("???"),
+            Some(speed) => speed.fmt(f),
+        }
+    }
+}
+
+fn shown_width(port: Port<'_>) -> Option<Width> {
+    match port.width() {
+        Some(width) => Some(width),
+        None => Some(info_if_down(port)?.width()),
+    }
+}
+
+fn shown_speed(port: Port<'_>) -> Option<Speed> {
+    match port.speed() {
+        Some(speed) => Some(speed),
+        None => Some(info_if_down(port)?.speed(port.capabilities()?)),
+    }
+}
+
+/// A port that is down has no rate, but the stock tools show whatever its fields hold.
+fn info_if_down(port: Port<'_>) -> Option<&PortInfo> {
+    if port.state() == Some(PortState::Down) { port.info() } else { None }
 }

@@ -3,7 +3,9 @@
 use std::path::Path;
 
 use super::file;
-use crate::{Counter, Error, Result, Thresholds};
+use crate::analyze::Thresholds;
+use crate::error::{Error, Result};
+use crate::model::Counter;
 
 const MAX_SIZE: u64 = 1 << 20;
 
@@ -17,29 +19,42 @@ impl Thresholds {
 
     /// Reads the bytes of a file that [`load`](Self::load) accepts.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        let mut lines = file::lines(bytes).filter(|(_, line)| !line.starts_with(b"#"));
-        lines.try_fold(Self::default(), |thresholds, (number, line)| {
-            let entry = entry(&String::from_utf8_lossy(line));
-            let (counter, threshold) = entry.map_err(|message| Error::format(number, message))?;
-            Ok(thresholds.with(counter, threshold))
-        })
+        let mut thresholds = Self::default();
+        for (number, line) in file::lines(bytes) {
+            if line.starts_with(b"#") {
+                continue;
+            }
+            match entry(&String::from_utf8_lossy(line)) {
+                Ok((counter, threshold)) => thresholds = thresholds.with(counter, threshold),
+                Err(message) => return Err(Error::format(number, message)),
+            }
+        }
+        Ok(thresholds)
     }
 }
 
 fn entry(line: &str) -> Result<(Counter, u64), String> {
-    let line = line.split_once('#').map_or(line, |(entry, _comment)| entry);
-    let (name, value) =
-        line.split_once('=').ok_or("expected a counter and a number, such as PortRcvErrors=10")?;
-    let counter: Counter = name.trim().parse().map_err(|error: Error| error.to_string())?;
+    let (entry, _comment) = line.split_once('#').unwrap_or((line, ""));
+    let Some((name, value)) = entry.split_once('=') else {
+        return Err("expected a counter and a number, such as PortRcvErrors=10".into());
+    };
+    let counter = name.trim().parse::<Counter>().map_err(|error| error.to_string())?;
     if counter.is_traffic() || counter.is_detail() {
         return Err(format!("{counter} takes no threshold: only errors and PortXmitWait do"));
     }
     // The classic script reads the file as shell code, in which a value may be quoted.
     let value = value.trim().trim_matches(['"', '\'']);
-    let hex = value.strip_prefix("0x").or(value.strip_prefix("0X"));
-    let threshold = hex.map_or_else(|| value.parse(), |hex| u64::from_str_radix(hex, 16));
-    let expected = |_| format!("the threshold of {counter} must be a whole number, not {value:?}");
-    Ok((counter, threshold.map_err(expected)?))
+    match decimal_or_hex(value) {
+        Some(threshold) => Ok((counter, threshold)),
+        None => Err(format!("the threshold of {counter} must be a whole number, not {value:?}")),
+    }
+}
+
+fn decimal_or_hex(text: &str) -> Option<u64> {
+    match text.split_at_checked(2) {
+        Some(("0x" | "0X", digits)) => u64::from_str_radix(digits, 16).ok(),
+        _ => text.parse().ok(),
+    }
 }
 
 #[cfg(test)]

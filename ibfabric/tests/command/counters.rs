@@ -3,8 +3,9 @@
 use std::fs;
 use std::time::Duration;
 
+use ibfabric::ibmad::wire::{Attribute, PortRcvErrorDetails};
 use ibfabric::sim::{Quirk, Simulator};
-use ibfabric::{Options, Scanner};
+use ibfabric::{CounterOptions, Options, Scanner};
 use serde_json::{Value, json};
 
 use super::{command, finish, run, run_on};
@@ -130,7 +131,36 @@ fn a_snapshot_gives_its_stored_sweeps() {
         let (status, stdout, _) = run_with(&file, &format!("counters {source} file -i 10.1"));
         assert!(status == 0 && stdout.contains("SymbolErrorCounter +20"), "{stdout}");
     }
-    assert_eq!(run_with(&file, "counters --load file --details").0, 3);
+}
+
+#[test]
+fn details_that_a_snapshot_never_asked_for_are_unknown_and_no_gap() {
+    let file = snapshot(Simulator::demo(), 2);
+    for flags in ["", "--csv", "-i 1"] {
+        let (status, stdout, _) =
+            run_with(&file, &format!("counters --load file --details {flags}"));
+        assert_eq!(status, 0, "{flags}");
+        assert!(!stdout.contains("collected"), "{stdout}");
+    }
+    let report = parse(&run_with(&file, "counters --load file --details --json").1);
+    assert_eq!(report["complete"], true);
+    assert_eq!(report["ports"][0]["counters"].get("PortLoopingErrors"), Some(&Value::Null));
+}
+
+#[test]
+fn details_that_were_asked_for_and_failed_exit_3() {
+    let mut simulator = Simulator::demo();
+    let demo = Scanner::simulate(Simulator::demo(), Options::default()).unwrap().discover();
+    let host = demo.unwrap().find("node07").unwrap().id();
+    simulator.perf_quirks(host, &[Quirk::Ignores(PortRcvErrorDetails::ID)]);
+
+    let mut scanner = Scanner::simulate(simulator, Options::default()).unwrap();
+    let fabric = scanner.discover().unwrap();
+    let sweep = scanner.counters_with(&fabric, &CounterOptions::default().details(true)).unwrap();
+    let file = fabric.with_sweep(sweep).to_json().unwrap();
+
+    let (status, stdout, _) = run_with(file, "counters --load file --details");
+    assert_eq!((status, stdout.matches("not all read: no answer").count()), (3, 1));
 }
 
 #[test]

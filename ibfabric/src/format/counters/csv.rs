@@ -1,76 +1,141 @@
 //! The rows as CSV. What is not known is an empty field.
 
-use std::fmt::{self, Display};
+use std::fmt::{self, Display, Formatter, Write};
 
-use super::{CounterTable, Row};
-use crate::format::stock::Lazy;
-use crate::model::Printable;
-use crate::{NoReading, Port};
+use super::CounterTable;
+use super::row::Row;
+use crate::format::lazy::lazy;
+use crate::model::{NoReading, Port, Printable};
+
+const PORT_COLUMNS: [&str; 4] = ["node", "node_guid", "port", "lid"];
 
 impl CounterTable<'_> {
     /// The first line of the CSV, which names the columns.
     pub fn csv_header(&self) -> impl Display {
-        Lazy(move |f: &mut fmt::Formatter<'_>| {
-            f.write_str(
-                "time,node,node_guid,port,lid,peer_node,peer_node_guid,peer_port,peer_lid",
-            )?;
-            let names = self.figures().iter().map(|&(name, _)| name);
-            let names = names.chain(self.counters().map(|counter| counter.name()));
-            let mut names = names.chain(self.marks().map(|(name, _)| name));
-            names.try_for_each(|name| write!(f, ",{name}"))?;
-            writeln!(f, ",unread")
-        })
+        let mut line = Line::default();
+        line.push("time");
+        for name in PORT_COLUMNS {
+            line.push(name);
+        }
+        for name in PORT_COLUMNS {
+            line.push(format_args!("peer_{name}"));
+        }
+        for figure in self.figures() {
+            line.push(figure.name);
+        }
+        for counter in self.counters() {
+            line.push(counter);
+        }
+        for mark in self.marks() {
+            line.push(mark.name());
+        }
+        line.push("unread");
+        line
     }
 
     /// A line of CSV for each row, without the [header](Self::csv_header).
     pub fn csv(&self) -> impl Display {
-        Lazy(move |f: &mut fmt::Formatter<'_>| self.rows().try_for_each(|row| self.line(f, row)))
+        lazy(move |f| {
+            let mut line = Line::default();
+            for row in self.rows() {
+                line.fields.clear();
+                self.fill(&mut line, &row);
+                line.fmt(f)?;
+            }
+            Ok(())
+        })
     }
 
-    fn line(&self, f: &mut fmt::Formatter<'_>, row: Row<'_>) -> fmt::Result {
-        f.write_str(&row.time().unwrap_or_default())?;
-        end(f, Some(row.port))?;
-        end(f, row.port.peer())?;
-        self.figures().iter().try_for_each(|&(_, figure)| field(f, row.figure(figure)))?;
-        self.counters().try_for_each(|counter| field(f, row.cell(counter).number))?;
-        self.marks()
-            .try_for_each(|(_, mark)| write!(f, ",{}", self.marked(row, mark).join(" ")))?;
-        field(f, row.unread.map(NoReading::code))?;
-        writeln!(f)
+    fn fill(&self, line: &mut Line, row: &Row<'_>) {
+        line.push_if_known(row.time());
+        line.push_port(Some(row.port));
+        line.push_port(row.port.peer());
+        for figure in self.figures() {
+            line.push_if_known(row.figure(figure));
+        }
+        for counter in self.counters() {
+            line.push_if_known(row.cell(counter).number);
+        }
+        for &mark in self.marks() {
+            line.push(self.marked(row, mark).join(" "));
+        }
+        line.push_if_known(row.unread().map(NoReading::code));
     }
 }
 
-fn field(f: &mut fmt::Formatter<'_>, value: Option<impl Display>) -> fmt::Result {
-    f.write_str(",")?;
-    value.map_or(Ok(()), |value| write!(f, "{value}"))
+/// The fields of one line. `Display` gives them as CSV, with the line's end.
+#[derive(Default)]
+struct Line {
+    fields: csv::ByteRecord,
+    /// Where each value is written first, so that none needs a string of its own.
+    scratch: String,
 }
 
-fn end(f: &mut fmt::Formatter<'_>, port: Option<Port<'_>>) -> fmt::Result {
-    field(f, port.map(|port| text(&port.node().name())))?;
-    field(f, port.map(|port| port.node().guid()))?;
-    field(f, port.map(Port::number))?;
-    field(f, port.and_then(Port::lid))
+impl Line {
+    fn push(&mut self, value: impl Display) {
+        self.scratch.clear();
+        write!(self.scratch, "{value}").expect("a string takes any text");
+        self.fields.push_field(self.scratch.as_bytes());
+    }
+
+    fn push_if_known(&mut self, value: Option<impl Display>) {
+        match value {
+            Some(value) => self.push(value),
+            None => self.fields.push_field(b""),
+        }
+    }
+
+    /// Text from the fabric, which a spreadsheet must not run as a formula.
+    fn push_name(&mut self, name: &str) {
+        let name = Printable(name).to_string();
+        if name.trim_start().starts_with(['=', '+', '-', '@']) {
+            self.push(format_args!("'{name}"));
+        } else {
+            self.push(name);
+        }
+    }
+
+    /// The [`PORT_COLUMNS`].
+    fn push_port(&mut self, port: Option<Port<'_>>) {
+        let Some(port) = port else {
+            for _ in PORT_COLUMNS {
+                self.push("");
+            }
+            return;
+        };
+        self.push_name(&port.node().name());
+        self.push(port.node().guid());
+        self.push(port.number());
+        self.push_if_known(port.lid());
+    }
 }
 
-/// Text from the fabric as one field, which a spreadsheet will not run as a formula.
-fn text(name: &str) -> String {
-    let name = Printable(name).to_string();
-    let guard = if name.trim_start().starts_with(['=', '+', '-', '@']) { "'" } else { "" };
-    if name.contains([',', '"', ';']) {
-        format!("\"{guard}{}\"", name.replace('"', "\"\""))
-    } else {
-        format!("{guard}{name}")
+impl Display for Line {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let mut builder = csv::WriterBuilder::new();
+        // Some spreadsheets split at a semicolon too. The writer quotes a field that holds its
+        // comment character.
+        builder.comment(Some(b';')).buffer_capacity(512);
+        let mut writer = builder.from_writer(Vec::new());
+        writer.write_byte_record(&self.fields).or(Err(fmt::Error))?;
+        writer.flush().or(Err(fmt::Error))?;
+        f.write_str(&String::from_utf8_lossy(writer.get_ref()))
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use super::Line;
+
+    fn text(name: &str) -> String {
+        let mut line = Line::default();
+        line.push_name(name);
+        line.to_string().strip_suffix('\n').unwrap().to_owned()
+    }
+
     #[test]
     fn a_name_stays_one_field_of_text() {
         let names = ["node01 mlx5_0", "a,\"b\"\n", "=cmd()", "\t@x;y"];
-        assert_eq!(
-            names.map(super::text),
-            ["node01 mlx5_0", "\"a,\"\"b\"\" \"", "'=cmd()", "\"' @x;y\""]
-        );
+        assert_eq!(names.map(text), ["node01 mlx5_0", "\"a,\"\"b\"\" \"", "'=cmd()", "\"' @x;y\""]);
     }
 }

@@ -2,9 +2,10 @@
 
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
-use super::{CounterTable, Row, timestamp};
-use crate::format::json::Why;
-use crate::{Counter, Port};
+use super::CounterTable;
+use super::row::{Row, timestamp};
+use crate::format::json::{Why, object};
+use crate::model::{Counter, Port};
 
 impl Serialize for Counter {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -14,56 +15,70 @@ impl Serialize for Counter {
 
 impl Serialize for CounterTable<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut object = serializer.serialize_map(None)?;
-        object.serialize_entry("time", &timestamp(self.sweep.time()))?;
-        object.serialize_entry("ports", &Rows(self))?;
-        object.end()
+        object!(serializer, {
+            "time": timestamp(self.sweep.time()),
+            "ports": Rows(self),
+        })
     }
 }
 
+/// Makes each row as it is written, since all together would take more memory than the sweep.
 struct Rows<'a>(&'a CounterTable<'a>);
 
 impl Serialize for Rows<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        #[derive(serde::Serialize)]
-        struct Whole<'a> {
-            #[serde(flatten)]
-            port: Port<'a>,
-            #[serde(flatten)]
-            rest: Rest<'a>,
-        }
-        let whole = |row| Whole { rest: Rest(self.0, row), port: row.port };
-        serializer.collect_seq(self.0.rows().map(whole))
+        let table = self.0;
+        let rows = table.rows().map(|row| PortRow { port: row.port, rest: Rest { table, row } });
+        serializer.collect_seq(rows)
     }
 }
 
+/// A port's own keys, and then those of its row.
+#[derive(serde::Serialize)]
+struct PortRow<'a> {
+    #[serde(flatten)]
+    port: Port<'a>,
+    #[serde(flatten)]
+    rest: Rest<'a>,
+}
+
 /// All of a row but its port.
-struct Rest<'a>(&'a CounterTable<'a>, Row<'a>);
+struct Rest<'a> {
+    table: &'a CounterTable<'a>,
+    row: Row<'a>,
+}
 
 impl Serialize for Rest<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Self(table, row) = *self;
+        let Self { table, row } = self;
         let mut object = serializer.serialize_map(None)?;
         object.serialize_entry("peer", &row.port.peer())?;
         object.serialize_entry("time", &row.time())?;
-        for &(name, figure) in table.figures() {
-            object.serialize_entry(name, &row.figure(figure))?;
+        for figure in table.figures() {
+            object.serialize_entry(figure.name, &row.figure(figure))?;
         }
-        let key = if table.rates.is_some() { "growth" } else { "counters" };
-        object.serialize_entry(key, &Numbers(table, row))?;
-        for (name, mark) in table.marks() {
-            object.serialize_entry(name, &table.marked(row, mark))?;
+        let key = if table.shows_rates() { "growth" } else { "counters" };
+        object.serialize_entry(key, &Numbers { table, row })?;
+        for &mark in table.marks() {
+            object.serialize_entry(mark.name(), &table.marked(row, mark))?;
         }
-        object.serialize_entry("unread", &row.unread.map(Why::from))?;
+        object.serialize_entry("unread", &row.unread().map(Why::from))?;
         object.end()
     }
 }
 
-struct Numbers<'a>(&'a CounterTable<'a>, Row<'a>);
+/// Each counter's value or growth, by its name.
+struct Numbers<'a> {
+    table: &'a CounterTable<'a>,
+    row: &'a Row<'a>,
+}
 
 impl Serialize for Numbers<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Self(table, row) = self;
-        serializer.collect_map(table.counters().map(|counter| (counter, row.cell(counter).number)))
+        let mut object = serializer.serialize_map(None)?;
+        for counter in self.table.counters() {
+            object.serialize_entry(&counter, &self.row.cell(counter).number)?;
+        }
+        object.end()
     }
 }

@@ -1,14 +1,13 @@
 //! The rows as a table. `?` is not known, and `-` is a counter that the device lacks.
 
-use std::fmt::{self, Display};
+use std::fmt::{self, Display, Formatter};
 
-use super::{Cell, Content, CounterTable, Mark, Row};
-use crate::{Counter, PortRates};
+use super::CounterTable;
+use super::row::{Cell, Content, Mark, Row};
+use crate::analyze::PortRates;
+use crate::model::{Counter, CounterClass};
 
-/// The columns before this one hold names, and the last holds notes. The others hold numbers.
-const FIRST_NUMBER: usize = 2;
-
-const VALUES: [(&str, Counter); 9] = [
+const VALUE_COLUMNS: [(&str, Counter); 9] = [
     ("XMIT BYTES", Counter::XmitData),
     ("RCV BYTES", Counter::RcvData),
     ("XMIT PKTS", Counter::XmitPackets),
@@ -19,120 +18,241 @@ const VALUES: [(&str, Counter); 9] = [
     ("XMIT MCAST", Counter::MulticastXmitPackets),
     ("RCV MCAST", Counter::MulticastRcvPackets),
 ];
-const RATES: [&str; 8] =
+const RATE_COLUMNS: [&str; 8] =
     ["XMIT B/S", "USED", "RCV B/S", "USED", "XMIT PKT/S", "RCV PKT/S", "WAIT/S", "ERRORS/MIN"];
 
-impl Display for CounterTable<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        // The cells are made twice, as keeping them would take more memory than the sweep does.
-        let lines = || [self.heading()].into_iter().chain(self.rows().map(|row| self.cells(row)));
-        let mut widths = vec![0; self.heading().len()];
-        for (cell, column) in lines().flat_map(|cells| cells.into_iter().zip(0..)) {
-            widths[column] = cell.chars().count().max(widths[column]);
+/// The text of the heading, or of a row.
+struct Line {
+    port: String,
+    peer: String,
+    numbers: Vec<String>,
+    notes: String,
+}
+
+/// The characters that each column needs. The notes are last, and take what they take.
+#[derive(Default)]
+struct Widths {
+    port: usize,
+    peer: usize,
+    numbers: Vec<usize>,
+}
+
+impl Widths {
+    fn fit(&mut self, line: &Line) {
+        self.port = self.port.max(line.port.chars().count());
+        self.peer = self.peer.max(line.peer.chars().count());
+        self.numbers.resize(line.numbers.len(), 0);
+        for (width, number) in self.numbers.iter_mut().zip(&line.numbers) {
+            *width = number.len().max(*width);
         }
-        for cells in lines() {
-            let (notes, cells) = cells.split_last().ok_or(fmt::Error)?;
-            for (column, (cell, &width)) in cells.iter().zip(&widths).enumerate() {
-                match column {
-                    0 => write!(f, "{cell:width$}"),
-                    1..FIRST_NUMBER => write!(f, "  {cell:width$}"),
-                    _ => write!(f, "  {cell:>width$}"),
-                }?;
-            }
-            writeln!(f, "{}{notes}", if notes.is_empty() { "" } else { "  " })?;
+    }
+
+    fn write(&self, f: &mut Formatter<'_>, line: &Line) -> fmt::Result {
+        write!(f, "{:width$}", line.port, width = self.port)?;
+        write!(f, "  {:width$}", line.peer, width = self.peer)?;
+        for (number, &width) in line.numbers.iter().zip(&self.numbers) {
+            write!(f, "  {number:>width$}")?;
+        }
+        if !line.notes.is_empty() {
+            write!(f, "  {}", line.notes)?;
+        }
+        writeln!(f)
+    }
+}
+
+impl Display for CounterTable<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let heading = self.heading();
+        // The lines are made twice, as keeping them would take more memory than the sweep does.
+        let mut widths = Widths::default();
+        widths.fit(&heading);
+        for row in self.rows() {
+            widths.fit(&self.line(&row));
+        }
+
+        widths.write(f, &heading)?;
+        for row in self.rows() {
+            widths.write(f, &self.line(&row))?;
         }
         Ok(())
     }
 }
 
 impl CounterTable<'_> {
-    fn value_columns(&self) -> impl Iterator<Item = (&'static str, Counter)> {
-        let is_shown = |&(_, it): &(_, Counter)| self.is_wide || it < Counter::UnicastXmitPackets;
-        VALUES.into_iter().filter(is_shown)
+    fn has_column(&self, counter: Counter) -> bool {
+        self.has_cast_columns || counter.class() != CounterClass::CastPackets
     }
 
-    fn heading(&self) -> Vec<String> {
-        let mut names = vec!["PORT", "PEER"];
-        match self.rates {
-            None => names.extend(self.value_columns().map(|(name, _)| name).chain(["ERRORS"])),
-            Some(_) => names.extend(RATES.into_iter().chain(["NEW ERRORS"])),
+    fn heading(&self) -> Line {
+        let mut numbers = Vec::new();
+        if self.shows_rates() {
+            numbers.extend(RATE_COLUMNS.map(String::from));
+        } else {
+            for (name, counter) in VALUE_COLUMNS {
+                if self.has_column(counter) {
+                    numbers.push(name.into());
+                }
+            }
         }
-        names.into_iter().map(String::from).collect()
+        let notes = if self.shows_rates() { "NEW ERRORS" } else { "ERRORS" };
+        Line { port: "PORT".into(), peer: "PEER".into(), numbers, notes: notes.into() }
     }
 
-    fn cells(&self, row: Row<'_>) -> Vec<String> {
+    fn line(&self, row: &Row<'_>) -> Line {
         let peer = match row.port.peer() {
             Some(peer) => peer.to_string(),
-            None => if row.port.has_link() { "?" } else { "-" }.into(),
+            // Something is there, which discovery did not see.
+            None if row.port.has_link() => "?".into(),
+            None => "-".into(),
         };
-        let mut cells = vec![row.port.to_string(), peer];
-        match (&row.content, self.rates) {
-            (Some(Content::Rates(rates)), _) => cells.extend(figures(row, rates)),
-            (_, Some(_)) => cells.extend(RATES.map(|_| "?".into())),
-            (_, None) => cells.extend(self.value_columns().map(|(_, it)| value(it, row.cell(it)))),
-        }
-        let notes = self.counters().filter_map(|counter| self.note(counter, row.cell(counter)));
-        let extent = if row.content.is_some() { "not all read" } else { "not read" };
-        let unread = row.unread.map(|reason| format!("{extent}: {reason}"));
-        cells.push(notes.chain(unread).collect::<Vec<_>>().join(", "));
-        cells
+        let numbers = if self.shows_rates() { rates_of(row) } else { self.values_of(row) };
+        Line { port: row.port.to_string(), peer, numbers, notes: self.notes(row) }
     }
 
-    /// What a row's last column says of a counter: of one that has a column, only why that is `?`.
-    fn note(&self, counter: Counter, Cell { number, mark }: Cell) -> Option<String> {
-        let has_column = !counter.is_error() && !counter.is_detail();
-        if has_column && (self.rates.is_none() || counter >= Counter::UnicastXmitPackets) {
-            return None;
+    fn values_of(&self, row: &Row<'_>) -> Vec<String> {
+        let mut values = Vec::with_capacity(VALUE_COLUMNS.len());
+        for (_, counter) in VALUE_COLUMNS {
+            if self.has_column(counter) {
+                values.push(value(counter, row.cell(counter)));
+            }
         }
-        let remark = match (self.rates, mark, number.filter(|&it| it > 0 && !has_column)) {
-            (None, Some(Mark::Saturated), Some(value)) => format!("{value} (saturated)"),
-            (None, _, value) => value?.to_string(),
-            (_, Some(Mark::Saturated), _) => "saturated".into(),
-            (_, Some(Mark::Cleared), None) => "cleared".into(),
-            (_, Some(Mark::Cleared), Some(growth)) => format!("+{growth} since cleared"),
-            (_, Some(Mark::AtLeast), None) => "saturated or cleared".into(),
-            (_, Some(Mark::AtLeast), Some(growth)) => format!("+{growth} or more"),
-            (_, _, growth) => format!("+{}", growth?),
-        };
-        Some(format!("{counter} {remark}"))
+        values
+    }
+
+    /// The last column: the counters worth a remark, and then why any were not read.
+    fn notes(&self, row: &Row<'_>) -> String {
+        let mut notes = Vec::new();
+        for counter in self.counters() {
+            let remark = if self.shows_rates() {
+                growth_remark(counter, row.cell(counter))
+            } else {
+                value_remark(counter, row.cell(counter))
+            };
+            if let Some(remark) = remark {
+                notes.push(format!("{counter} {remark}"));
+            }
+        }
+        if let Content::Missing(reason) = row.content {
+            notes.push(format!("not read: {reason}"));
+        } else if let Some(reason) = row.unread() {
+            notes.push(format!("not all read: {reason}"));
+        }
+        notes.join(", ")
     }
 }
 
-fn unknown(cell: Cell) -> String {
-    if cell.mark == Some(Mark::Unsupported) { "-" } else { "?" }.into()
+/// Errors and details have no columns, so each that is not zero is named.
+fn value_remark(counter: Counter, cell: Cell) -> Option<String> {
+    let value = cell.number?;
+    if value == 0 || !(counter.is_error() || counter.is_detail()) {
+        return None;
+    }
+    match cell.mark {
+        Some(Mark::Saturated) => Some(format!("{value} (saturated)")),
+        _ => Some(value.to_string()),
+    }
+}
+
+/// How an error or a detail grew, and why the rate of any counter is not known.
+fn growth_remark(counter: Counter, cell: Cell) -> Option<String> {
+    // A table of rates leaves these out altogether.
+    if counter.class() == CounterClass::CastPackets {
+        return None;
+    }
+    // Any other counter has a column for its rate, and needs a remark only to explain a `?` there.
+    let growth = cell.number.unwrap_or(0);
+    let shows_growth = growth > 0 && (counter.is_error() || counter.is_detail());
+    match cell.mark {
+        Some(Mark::Saturated) => Some("saturated".into()),
+        Some(Mark::Cleared) if shows_growth => Some(format!("+{growth} since cleared")),
+        Some(Mark::Cleared) => Some("cleared".into()),
+        Some(Mark::AtLeast) if shows_growth => Some(format!("+{growth} or more")),
+        Some(Mark::AtLeast) => Some("saturated or cleared".into()),
+        None if shows_growth => Some(format!("+{growth}")),
+        None | Some(Mark::Unsupported) => None,
+    }
+}
+
+/// What stands for a cell that has no number.
+fn placeholder(cell: Cell) -> String {
+    match cell.mark {
+        Some(Mark::Unsupported) => "-".into(),
+        _ => "?".into(),
+    }
 }
 
 fn value(counter: Counter, cell: Cell) -> String {
-    let Some(number) = cell.number.map(u128::from) else { return unknown(cell) };
-    let octets = if matches!(counter, Counter::XmitData | Counter::RcvData) { 4 } else { 1 };
-    format!("{}{}", if cell.mark.is_some() { ">=" } else { "" }, number * octets)
+    let Some(number) = cell.number else { return placeholder(cell) };
+    let mut number = u128::from(number);
+    // The device counts words of four octets, and the column shows bytes.
+    if counter.class() == CounterClass::Data {
+        number *= 4;
+    }
+    if cell.mark == Some(Mark::Saturated) { format!(">={number}") } else { number.to_string() }
 }
 
-fn figures(row: Row<'_>, rates: &PortRates<'_>) -> [String; RATES.len()] {
-    let bytes = |rate: Option<f64>| rate.map_or("?".into(), scaled);
-    let share = |share: Option<f64>| share.map_or("?".into(), |it| format!("{:.1}%", it * 100.0));
-    let count = |it| rates.per_second(it).map_or_else(|| unknown(row.cell(it)), scaled);
-    let certain = rates.spread(rates.errors().at_least()).filter(|&rate| rate > 0.0);
-    let certain = || certain.map_or("?".into(), |rate| format!(">={}", scaled(rate * 60.0)));
-    [
-        bytes(rates.xmit_bytes_per_second()),
-        share(rates.xmit_utilization()),
-        bytes(rates.rcv_bytes_per_second()),
-        share(rates.rcv_utilization()),
-        count(Counter::XmitPackets),
-        count(Counter::RcvPackets),
-        count(Counter::XmitWait),
-        rates.errors_per_minute().map_or_else(certain, scaled),
+/// The [`RATE_COLUMNS`].
+fn rates_of(row: &Row<'_>) -> Vec<String> {
+    let Content::Rates(rates) = &row.content else {
+        return vec!["?".into(); RATE_COLUMNS.len()];
+    };
+    vec![
+        byte_rate(rates.xmit_bytes_per_second()),
+        percentage(rates.xmit_utilization()),
+        byte_rate(rates.rcv_bytes_per_second()),
+        percentage(rates.rcv_utilization()),
+        count_rate(row, rates, Counter::XmitPackets),
+        count_rate(row, rates, Counter::RcvPackets),
+        count_rate(row, rates, Counter::XmitWait),
+        error_rate(rates),
     ]
+}
+
+fn byte_rate(rate: Option<f64>) -> String {
+    match rate {
+        Some(rate) => scaled(rate),
+        None => "?".into(),
+    }
+}
+
+fn percentage(share: Option<f64>) -> String {
+    match share {
+        Some(share) => format!("{:.1}%", share * 100.0),
+        None => "?".into(),
+    }
+}
+
+fn count_rate(row: &Row<'_>, rates: &PortRates<'_>, counter: Counter) -> String {
+    match rates.per_second(counter) {
+        Some(rate) => scaled(rate),
+        None => placeholder(row.cell(counter)),
+    }
+}
+
+fn error_rate(rates: &PortRates<'_>) -> String {
+    if let Some(rate) = rates.errors_per_minute() {
+        return scaled(rate);
+    }
+    // Some counter is saturated or was cleared, but the others still give a floor.
+    match rates.spread(rates.errors().at_least()) {
+        Some(per_second) if per_second > 0.0 => format!(">={}", scaled(per_second * 60.0)),
+        _ => "?".into(),
+    }
 }
 
 /// In powers of 1000, such as `12.5G`. Only zero shows as zero.
 fn scaled(number: f64) -> String {
-    let units = [(1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k")];
-    match units.into_iter().find(|&(unit, _)| number >= unit * 0.99995) {
-        Some((unit, suffix)) => format!("{:.1}{suffix}", number / unit),
-        None if number == 0.0 => "0".into(),
-        None if number < 0.1 => "<0.1".into(),
-        None => format!("{number:.1}"),
+    for (unit, suffix) in [(1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k")] {
+        // A number just below a unit would round to 1000.0 of the next smaller one.
+        if number >= unit * 0.99995 {
+            return format!("{:.1}{suffix}", number / unit);
+        }
+    }
+    if number == 0.0 {
+        "0".into()
+    } else if number < 0.1 {
+        "<0.1".into()
+    } else {
+        format!("{number:.1}")
     }
 }

@@ -1,44 +1,131 @@
 //! A route, a line for each hop.
 
+use std::collections::BTreeMap;
 use std::fmt::{self, Display, Formatter};
 
-use crate::analyze::wording::{count, end};
-use crate::{Count, Counter, Hop, Trace};
+use serde::ser::{Serialize, SerializeMap, Serializer};
+
+use crate::analyze::wording::end;
+use crate::analyze::{Hop, Trace};
+use crate::format::json::{Text, Why, gaps, object};
+use crate::model::{Break, Count, Counter, NoReading, count};
 
 impl Display for Trace {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let (from, to, hops) = (end(self.source()), end(self.destination()), self.hops());
+        let (from, to) = (end(self.source()), end(self.destination()));
         writeln!(f, "From {from} to {to} (LID {})", self.lid())?;
-        let cables: Vec<_> = hops.iter().map(|hop| format!("{} -> {}", hop.from, hop.to)).collect();
-        let width = cables.iter().map(|cable| cable.chars().count()).max().unwrap_or(0);
-        for ((number, hop), cable) in (1..).zip(&hops).zip(cables) {
-            let rate = hop.rate().map_or("?".into(), |rate| rate.to_string());
-            writeln!(f, "{number:>3}  {cable:<width$}  {rate:<7} {}", errors(hop))?;
+
+        let hops = self.hops();
+        let mut width = 0;
+        for hop in &hops {
+            width = width.max(cable(hop).chars().count());
         }
+        for (number, hop) in (1..).zip(&hops) {
+            let rate = match hop.rate() {
+                Some(rate) => rate.to_string(),
+                None => "?".into(),
+            };
+            writeln!(f, "{number:>3}  {:<width$}  {rate:<7} {}", cable(hop), errors(hop))?;
+        }
+
         match self.describe_break() {
             Some(reason) if self.has_faults() => writeln!(f, "Broken: {reason}"),
             Some(reason) => writeln!(f, "Unknown from here: {reason}"),
-            None => writeln!(
-                f,
-                "{}. This is the static route; adaptive routing may take another.",
-                count(hops.len(), "hop")
-            ),
+            None => {
+                let hops = count(hops.len(), "hop");
+                writeln!(f, "{hops}. This is the static route; adaptive routing may take another.")
+            }
         }
     }
 }
 
+fn cable(hop: &Hop<'_>) -> String {
+    format!("{} -> {}", hop.from, hop.to)
+}
+
+/// What each end of a hop has counted, or why it was not read.
 fn errors(hop: &Hop<'_>) -> String {
-    let counter = |&(counter, count): &(Counter, Count)| {
-        let stuck = if count.is_saturated() { " (saturated)" } else { "" };
-        format!("{counter} {}{stuck}", count.value().unwrap_or(0))
-    };
-    let ends = [hop.from, hop.to].into_iter().zip(hop.errors());
-    let parts = ends.filter_map(|(port, errors)| match errors.as_deref() {
-        Ok([]) => None,
-        Ok(errors) => {
-            Some(format!("{port}: {}", Vec::from_iter(errors.iter().map(counter)).join(", ")))
+    let mut parts = Vec::new();
+    for (port, errors) in [hop.from, hop.to].into_iter().zip(hop.errors()) {
+        match errors {
+            Ok(errors) if errors.is_empty() => {}
+            Ok(errors) => parts.push(format!("{port}: {}", counter_list(&errors))),
+            Err(reason) => parts.push(format!("{port} not read: {reason}")),
         }
-        Err(reason) => Some(format!("{port} not read: {reason}")),
-    });
-    Some(Vec::from_iter(parts).join("; ")).filter(|it| !it.is_empty()).unwrap_or("no errors".into())
+    }
+    if parts.is_empty() { "no errors".into() } else { parts.join("; ") }
+}
+
+fn counter_list(errors: &[(Counter, Count)]) -> String {
+    let mut items = Vec::new();
+    for (counter, count) in errors {
+        let saturated = if count.is_saturated() { " (saturated)" } else { "" };
+        items.push(format!("{counter} {}{saturated}", count.value().unwrap_or(0)));
+    }
+    items.join(", ")
+}
+
+impl Serialize for Trace {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let reached = match self.broken() {
+            None => Some(true),
+            // The route may well go on, beyond a table that could not be read.
+            Some(Break::Unread(..)) => None,
+            Some(_) => Some(false),
+        };
+        let message = self.describe_break();
+        object!(serializer, {
+            "complete": self.is_complete(),
+            "source": self.source(),
+            "destination": self.destination(),
+            "lid": self.lid().0,
+            "hops": self.hops(),
+            "reached": reached,
+            "break": self.broken().map(|broken| BreakJson { cause: broken.code(), message }),
+            "gaps": gaps(self.fabric()),
+        })
+    }
+}
+
+impl Serialize for Hop<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        object!(serializer, {
+            "from": self.from,
+            "to": self.to,
+            "rate": self.rate().map(Text),
+            "readings": self.errors().map(ReadingJson::new),
+        })
+    }
+}
+
+#[derive(serde::Serialize)]
+struct BreakJson {
+    cause: &'static str,
+    message: Option<String>,
+}
+
+/// The error counters of one end that are not zero, or why they were not read.
+#[derive(serde::Serialize)]
+struct ReadingJson {
+    errors: Option<BTreeMap<&'static str, Option<u64>>>,
+    saturated: Option<Vec<Counter>>,
+    unread: Option<Why>,
+}
+
+impl ReadingJson {
+    fn new(reading: Result<Vec<(Counter, Count)>, NoReading>) -> Self {
+        let counts = match reading {
+            Ok(counts) => counts,
+            Err(why) => return Self { errors: None, saturated: None, unread: Some(why.into()) },
+        };
+        let mut errors = BTreeMap::new();
+        let mut saturated = Vec::new();
+        for (counter, count) in counts {
+            errors.insert(counter.name(), count.value());
+            if count.is_saturated() {
+                saturated.push(counter);
+            }
+        }
+        Self { errors: Some(errors), saturated: Some(saturated), unread: None }
+    }
 }

@@ -2,9 +2,12 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::{details, wrap};
+use serde::ser::{Serialize, SerializeMap, Serializer};
+
+use super::paragraph::{evidence_and_action, paragraph};
 use crate::analyze::wording::{end, list_all};
-use crate::{Climb, Diagnosis, Layer, Outcome};
+use crate::analyze::{Climb, Diagnosis, Layer, Outcome, Step};
+use crate::format::json::{Text, gaps, object};
 
 const ON_THE_HOST: &str = " If a program there still finds no active port, run `ibfabric stat \
     --explain` on that host.";
@@ -12,7 +15,10 @@ const ON_THE_HOST: &str = " If a program there still finds no active port, run `
 impl Display for Diagnosis {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         for (index, climb) in self.climbs().iter().enumerate() {
-            write!(f, "{}{climb}", if index > 0 { "\n" } else { "" })?;
+            if index > 0 {
+                writeln!(f)?;
+            }
+            write!(f, "{climb}")?;
         }
         Ok(())
     }
@@ -23,42 +29,91 @@ impl Display for Climb {
         writeln!(f, "{}", self.name())?;
         for step in self.steps() {
             let lead = format!("  {:<9}{:<16}", step.outcome, step.layer);
-            wrap(f, &lead, &step.summary)?;
-            details(
-                f,
-                lead.len(),
-                step.evidence.iter().map(String::as_str),
-                step.action.as_deref(),
-            )?;
+            paragraph(f, &lead, &step.summary)?;
+            let evidence = step.evidence.iter().map(String::as_str);
+            evidence_and_action(f, lead.len(), evidence, step.action.as_deref())?;
         }
-        wrap(f, "", &self.conclusion())
+        paragraph(f, "", &self.conclusion())
     }
 }
 
 impl Climb {
     /// Where it stopped and what was ruled out, or what to expect of a healthy route.
     pub fn conclusion(&self) -> String {
-        let layers = |outcome| {
-            let steps =
-                self.steps().iter().filter(|it| it.outcome == outcome && it.layer != Layer::Ipoib);
-            Some(list_all(steps.map(|step| step.layer))).filter(|layers| !layers.is_empty())
-        };
         if let Some(step) = self.broken() {
-            let ruled_out = layers(Outcome::Ok).map(|layers| format!(" Ruled out: {layers}."));
-            return format!("First broken layer: {}.{}", step.layer, ruled_out.unwrap_or_default());
+            let mut text = format!("First broken layer: {}.", step.layer);
+            let healthy = layers_with(self, Outcome::Ok);
+            if !healthy.is_empty() {
+                text += &format!(" Ruled out: {}.", list_all(healthy));
+            }
+            return text;
         }
-        let mut text = match layers(Outcome::Unknown) {
-            Some(layers) => format!("No fault was found, but not all could be judged: {layers}."),
-            None => "The fabric's side is healthy.".into(),
+
+        let unknown = layers_with(self, Outcome::Unknown);
+        let mut text = if unknown.is_empty() {
+            "The fabric's side is healthy.".into()
+        } else {
+            format!("No fault was found, but not all could be judged: {}.", list_all(unknown))
         };
-        if let Some((gbps, peer)) = self.best_gbps().zip(self.peer()) {
-            let (peer, mebibytes) = (end(peer), gbps * 1e9 / 8.0 / f64::from(1 << 20));
-            let best = format!("{gbps:.1} Gb/s ({mebibytes:.0} MiB/s)");
+        if let (Some(gbps), Some(peer)) = (self.best_gbps(), self.peer()) {
+            // ib_write_bw reports in MiB/s, unless it is told otherwise.
+            let mebibytes = gbps * 1e9 / 8.0 / f64::from(1 << 20);
+            let (peer, best) = (end(peer), format!("{gbps:.1} Gb/s ({mebibytes:.0} MiB/s)"));
             text += &format!(" To {peer}, ib_write_bw can reach at best {best}, if PCIe allows.");
         }
-        if self.port().is_some_and(|port| port.node().is_host()) {
+        // The fabric cannot show what is wrong inside a host.
+        if let Some(port) = self.port()
+            && port.node().is_host()
+        {
             text += ON_THE_HOST;
         }
         text
+    }
+}
+
+fn layers_with(climb: &Climb, outcome: Outcome) -> Vec<Layer> {
+    let mut layers = Vec::new();
+    for step in climb.steps() {
+        // RDMA works without IPoIB, so that has no part in a conclusion.
+        if step.outcome == outcome && step.layer != Layer::Ipoib {
+            layers.push(step.layer);
+        }
+    }
+    layers
+}
+
+impl Serialize for Diagnosis {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        object!(serializer, {
+            "complete": self.is_complete(),
+            "climbs": self.climbs(),
+            "gaps": gaps(self.fabric()),
+        })
+    }
+}
+
+impl Serialize for Climb {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        object!(serializer, {
+            "name": self.name(),
+            "port": self.port(),
+            "peer": self.peer(),
+            "broken": self.broken().map(|step| step.layer.code()),
+            "steps": self.steps(),
+            "best_gbps": self.best_gbps(),
+            "conclusion": self.conclusion(),
+        })
+    }
+}
+
+impl Serialize for Step {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        object!(serializer, {
+            "layer": self.layer.code(),
+            "outcome": Text(self.outcome),
+            "summary": self.summary,
+            "evidence": self.evidence,
+            "action": self.action,
+        })
     }
 }

@@ -1,37 +1,63 @@
-//! Short names, and text that stays text.
-
-use std::fmt::{self, Display, Write};
+//! Short names.
 
 use rustc_hash::FxHashMap;
 
-use crate::model::Printable;
-use crate::{Fabric, Node};
+use crate::model::{Fabric, Node};
+
+const SEPARATORS: [char; 5] = ['-', '_', '/', ' ', '.'];
 
 /// A name for each node: its machine's, with more only where that would be ambiguous.
 pub(super) fn short_names(fabric: &Fabric) -> Vec<String> {
     let machines: Vec<_> = fabric.nodes().map(Node::host_name).collect();
-    let mut users = FxHashMap::<_, usize>::default();
-    machines.iter().for_each(|machine| *users.entry(machine).or_default() += 1);
-    let name = |(node, machine): (Node, &Option<String>)| match machine {
-        Some(name) if users[machine] == 1 => name.clone(),
-        // The chips of a director are like MF0;name:MCS8500/L01/U2.
-        Some(name) if node.name().starts_with("MF0;") => {
-            format!("{name}/{}", node.name().split_once('/').map_or("", |(_, chip)| chip))
-        }
-        Some(_) => node.name().into(),
-        None => node.guid().to_string(),
-    };
-    fabric.nodes().zip(&machines).map(name).collect()
+    let mut nodes_in = FxHashMap::<&str, usize>::default();
+    for machine in machines.iter().flatten() {
+        *nodes_in.entry(machine).or_default() += 1;
+    }
+
+    let mut names = Vec::with_capacity(machines.len());
+    for (node, machine) in fabric.nodes().zip(&machines) {
+        names.push(match machine {
+            Some(machine) if nodes_in[machine.as_str()] == 1 => machine.clone(),
+            Some(machine) => name_within(machine, node),
+            // A vendor's default name is the same on every adapter.
+            None => node.guid().to_string(),
+        });
+    }
+    names
+}
+
+/// A name that tells a node from the others of its machine.
+fn name_within(machine: &str, node: Node<'_>) -> String {
+    let name = node.name();
+    if !name.starts_with("MF0;") {
+        return name.into();
+    }
+    // The chips of a director are like MF0;name:MCS8500/L01/U2.
+    let (_model, chip) = name.split_once('/').unwrap_or_default();
+    format!("{machine}/{chip}")
 }
 
 /// The start that all names share, up to its last separator.
 pub(super) fn shared_start<'a>(mut names: impl Iterator<Item = &'a str>) -> &'a str {
     let mut start = names.next().unwrap_or_default();
     for name in names {
-        let same = start.chars().zip(name.chars()).take_while(|(a, b)| a == b);
-        start = &start[..same.map(|(c, _)| c.len_utf8()).sum()];
+        start = common_prefix(start, name);
     }
-    start.trim_end_matches(|c| !"-_/ .".contains(c))
+    match start.rfind(SEPARATORS) {
+        Some(separator) => &start[..=separator],
+        None => "",
+    }
+}
+
+fn common_prefix<'a>(a: &'a str, b: &str) -> &'a str {
+    let mut end = 0;
+    for (in_a, in_b) in a.chars().zip(b.chars()) {
+        if in_a != in_b {
+            break;
+        }
+        end += in_a.len_utf8();
+    }
+    &a[..end]
 }
 
 /// The text in at most this many characters. Its middle goes, as names differ at their ends.
@@ -40,27 +66,10 @@ pub(super) fn shorten(text: &str, limit: usize) -> String {
     if chars.len() <= limit {
         return text.into();
     }
-    let (head, tail) = (limit / 3, limit - limit / 3 - 1);
-    chars[..head].iter().chain(&['…']).chain(&chars[chars.len() - tail..]).collect()
-}
-
-/// Such as `1 host` or `18 hosts`.
-pub(super) fn count(n: usize, one: &str, many: &str) -> String {
-    format!("{n} {}", if n == 1 { one } else { many })
-}
-
-/// Shows text as the content of an element, in XML and in HTML.
-pub(super) struct Xml<T>(pub(super) T);
-
-impl<T: Display> Display for Xml<T> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        Printable(&self.0.to_string()).to_string().chars().try_for_each(|c| match c {
-            '&' => f.write_str("&amp;"),
-            '<' => f.write_str("&lt;"),
-            '>' => f.write_str("&gt;"),
-            // XML allows neither, even as a reference.
-            '\u{fffe}' | '\u{ffff}' => f.write_char(char::REPLACEMENT_CHARACTER),
-            _ => f.write_char(c),
-        })
-    }
+    let head = limit / 3;
+    let tail = limit - head - 1;
+    let mut short = String::from_iter(&chars[..head]);
+    short.push('…');
+    short.extend(&chars[chars.len() - tail..]);
+    short
 }

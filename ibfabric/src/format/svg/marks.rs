@@ -4,34 +4,50 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
-use crate::{Fabric, Link, Node, NodeId, Port, PortId, Rates, Report, Severity};
+use crate::analyze::{Rates, Report, Severity};
+use crate::model::{Fabric, Link, Node, NodeId, Port, PortId};
 
 /// A colour with its meaning. Where marks meet, the greatest shows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Mark {
     LoadUnknown,
-    /// An index into [`LOADS`].
+    /// An index into [`BANDS`].
     Load(usize),
     Warning,
     Gap,
     Error,
 }
 
-/// Bands of utilization: where each starts, its colour and its meaning.
-const LOADS: [(f64, &str, &str); 5] = [
-    (0.0, "#a9cbe8", "load under 1%"),
-    (0.01, "#2f7fc1", "1 to 25%"),
-    (0.25, "#e3b505", "25 to 50%"),
-    (0.5, "#ee7711", "50 to 75%"),
-    (0.75, "#c21f30", "75% or more"),
+/// A range of utilization, up to the start of the next.
+struct Band {
+    start: f64,
+    color: &'static str,
+    meaning: &'static str,
+}
+
+const BANDS: [Band; 5] = [
+    Band { start: 0.0, color: "#a9cbe8", meaning: "load under 1%" },
+    Band { start: 0.01, color: "#2f7fc1", meaning: "1 to 25%" },
+    Band { start: 0.25, color: "#e3b505", meaning: "25 to 50%" },
+    Band { start: 0.5, color: "#ee7711", meaning: "50 to 75%" },
+    Band { start: 0.75, color: "#c21f30", meaning: "75% or more" },
 ];
+const IDLE: Mark = Mark::Load(0);
+/// This many of the busiest cables get a note.
 const BUSIEST: usize = 3;
 
 impl Mark {
+    fn of_load(load: f64) -> Self {
+        match BANDS.iter().rposition(|band| load >= band.start) {
+            Some(band) => Self::Load(band),
+            None => Self::LoadUnknown,
+        }
+    }
+
     pub(super) fn color(self) -> &'static str {
         match self {
             Self::LoadUnknown => "#4d4d4d",
-            Self::Load(band) => LOADS[band].1,
+            Self::Load(band) => BANDS[band].color,
             Self::Warning => "#e08a00",
             Self::Gap => "#8e44ad",
             Self::Error => "#d0021b",
@@ -41,7 +57,7 @@ impl Mark {
     pub(super) fn meaning(self) -> &'static str {
         match self {
             Self::LoadUnknown => "load not known",
-            Self::Load(band) => LOADS[band].2,
+            Self::Load(band) => BANDS[band].meaning,
             Self::Warning => "warning",
             Self::Gap => "could not be read",
             Self::Error => "error",
@@ -50,8 +66,15 @@ impl Mark {
 
     /// Whether it singles something out, so that folding must not hide it.
     pub(super) fn is_fault(self) -> bool {
-        self >= Self::Warning
+        matches!(self, Self::Warning | Self::Gap | Self::Error)
     }
+}
+
+/// A sentence for below the picture.
+#[derive(Clone, Debug)]
+pub(super) struct Note {
+    pub(super) mark: Mark,
+    pub(super) text: String,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -60,70 +83,98 @@ pub(super) struct Marks {
     nodes: FxHashMap<NodeId, Mark>,
     /// The marks that the legend explains.
     pub(super) legend: BTreeSet<Mark>,
-    /// Sentences for below the picture.
-    pub(super) notes: Vec<(Mark, String)>,
+    pub(super) notes: Vec<Note>,
 }
 
 impl Marks {
     pub(super) fn of_gaps(fabric: &Fabric) -> Self {
         let mut marks = Self::default();
         for gap in fabric.gaps() {
-            marks.nodes.insert(gap.what.place(fabric).0, Mark::Gap);
-            marks.notes.push((Mark::Gap, gap.describe(fabric)));
-            marks.legend.insert(Mark::Gap);
+            let (node, _port) = gap.what.place(fabric);
+            marks.mark_node(node, Mark::Gap);
+            marks.add_note(Mark::Gap, gap.describe(fabric));
+        }
+        // Nobody knows where these are, so they colour nothing.
+        for message in fabric.unknown_gaps() {
+            marks.add_note(Mark::Gap, message.into());
         }
         marks
     }
 
     /// Marks each cable by the busier of its two directions.
     pub(super) fn add_load<'a>(&mut self, fabric: &'a Fabric, rates: Rates<'a>) {
+        // The legend is a scale, so it has the bands that no cable is in too.
+        self.legend.extend((0..BANDS.len()).map(Mark::Load));
+
         let mut busy = Vec::new();
-        self.legend.extend((0..LOADS.len()).map(Mark::Load));
         for link in fabric.links() {
-            let ends = link.ends().into_iter().filter_map(|port| rates.get(port).ok());
-            let loads = ends.flat_map(|end| [end.xmit_utilization(), end.rcv_utilization()]);
-            let load = loads.flatten().reduce(f64::max);
-            let band = load.and_then(|load| LOADS.iter().rposition(|band| load >= band.0));
-            let mark = band.map_or(Mark::LoadUnknown, Mark::Load);
-            self.mark_port(link.ends()[0].id(), mark);
-            busy.extend(load.filter(|_| mark > Mark::Load(0)).map(|load| (load, mark, link)));
+            let port = link.ends()[0].id();
+            let Some(load) = load_of(link, rates) else {
+                self.mark_port(port, Mark::LoadUnknown);
+                continue;
+            };
+            let mark = Mark::of_load(load);
+            self.mark_port(port, mark);
+            if mark > IDLE {
+                busy.push((link, load));
+            }
         }
-        busy.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let note =
-            |(load, mark, link): (f64, _, _)| (mark, format!("{:.0}%: {link}", 100.0 * load));
-        self.notes.extend(busy.into_iter().take(BUSIEST).map(note));
+
+        busy.sort_by(|(_, a), (_, b)| b.total_cmp(a));
+        for (link, load) in busy.into_iter().take(BUSIEST) {
+            self.add_note(Mark::of_load(load), format!("{:.0}%: {link}", 100.0 * load));
+        }
     }
 
     /// Marks the cables of each error and warning, and the node of each port that has no cable.
     pub(super) fn add_findings(&mut self, fabric: &Fabric, report: &Report) {
-        let is_same = **report.fabric() == *fabric;
-        let own =
-            |it: Port| if is_same { Some(fabric.port(it.id())) } else { fabric.same_port(it) };
+        // An equal fabric has the same IDs, which tell apart even nodes with a duplicate GUID.
+        let has_same_ids = **report.fabric() == *fabric;
         for finding in report.findings() {
             let mark = match finding.severity() {
                 Severity::Error => Mark::Error,
                 Severity::Warning => Mark::Warning,
                 Severity::Info => continue,
             };
-            for port in finding.ports().filter_map(own) {
-                self.mark_port(port.id(), mark);
-                if port.peer().is_none() {
-                    let old = self.nodes.entry(port.node().id()).or_insert(mark);
-                    *old = mark.max(*old);
+            for port in finding.ports() {
+                if has_same_ids {
+                    self.mark_fault(fabric.port(port.id()), mark);
+                } else if let Some(port) = fabric.same_port(port) {
+                    self.mark_fault(port, mark);
                 }
             }
-            self.legend.insert(mark);
-            self.notes.push((mark, format!("{}: {}", finding.code(), finding.summary())));
+            self.add_note(mark, format!("{}: {}", finding.code(), finding.summary()));
+        }
+    }
+
+    fn mark_fault(&mut self, port: Port<'_>, mark: Mark) {
+        self.mark_port(port.id(), mark);
+        // There is no line to colour.
+        if port.peer().is_none() {
+            self.mark_node(port.node().id(), mark);
         }
     }
 
     fn mark_port(&mut self, port: PortId, mark: Mark) {
-        self.ports.entry(port).and_modify(|old| *old = mark.max(*old)).or_insert(mark);
+        let greatest = self.ports.entry(port).or_insert(mark);
+        *greatest = mark.max(*greatest);
+        self.legend.insert(mark);
+    }
+
+    fn mark_node(&mut self, node: NodeId, mark: Mark) {
+        let greatest = self.nodes.entry(node).or_insert(mark);
+        *greatest = mark.max(*greatest);
+        self.legend.insert(mark);
+    }
+
+    fn add_note(&mut self, mark: Mark, text: String) {
+        self.notes.push(Note { mark, text });
         self.legend.insert(mark);
     }
 
     pub(super) fn of_cable(&self, link: Link<'_>) -> Option<Mark> {
-        link.ends().iter().filter_map(|port| self.ports.get(&port.id()).copied()).max()
+        let [a, b] = link.ends();
+        self.ports.get(&a.id()).max(self.ports.get(&b.id())).copied()
     }
 
     /// The mark of the node itself.
@@ -133,12 +184,32 @@ impl Marks {
 
     /// The mark of a port's cable, or of the host at its far end.
     pub(super) fn beyond(&self, port: Port<'_>) -> Option<Mark> {
-        let host = port.peer().map(Port::node).filter(|node| !node.is_switch());
-        self.of_cable(port.link()?).max(host.and_then(|host| self.of_node(host)))
+        let of_cable = self.of_cable(port.link()?);
+        let far_node = port.peer()?.node();
+        if far_node.is_switch() {
+            return of_cable; // A switch shows its own mark.
+        }
+        of_cable.max(self.of_node(far_node))
     }
 
     /// The greatest mark of a switch, its cables and its hosts.
     pub(super) fn around(&self, switch: Node<'_>) -> Option<Mark> {
-        switch.ports().filter_map(|port| self.beyond(port)).max().max(self.of_node(switch))
+        let mut greatest = self.of_node(switch);
+        for port in switch.ports() {
+            greatest = greatest.max(self.beyond(port));
+        }
+        greatest
     }
+}
+
+/// The highest utilization that either end of a cable counted, in either direction.
+fn load_of<'a>(link: Link<'a>, rates: Rates<'a>) -> Option<f64> {
+    let mut loads = Vec::new();
+    for port in link.ends() {
+        if let Ok(end) = rates.get(port) {
+            loads.extend(end.xmit_utilization());
+            loads.extend(end.rcv_utilization());
+        }
+    }
+    loads.into_iter().reduce(f64::max)
 }

@@ -2,16 +2,22 @@
 //!
 //! | File | Job |
 //! |---|---|
-//! | `tiers` | Which switches are leaves, spines and cores, and which belong together |
+//! | `tiers` | Which switches are leaves, spines and cores |
+//! | `groups` | Which switches of a tier belong together |
 //! | `labels` | Short names |
-//! | `layout` | Where each box goes |
 //! | `marks` | What is coloured, and why |
-//! | `cables` | The lines between the boxes |
-//! | `paint` | The boxes, the heading and the legend |
+//! | `geometry` | Sizes, points and rectangles |
+//! | `blocks` | What each box holds, and so how large it is |
+//! | `layout` | Where each box goes |
+//! | `lines` | Which cables share a line, and where it ends |
+//! | `paint` | The SVG text |
 
-mod cables;
+mod blocks;
+mod geometry;
+mod groups;
 mod labels;
 mod layout;
+mod lines;
 mod marks;
 mod paint;
 mod tiers;
@@ -21,7 +27,8 @@ mod tests;
 
 use std::fmt;
 
-use crate::{Fabric, Rates, Report};
+use crate::analyze::{Rates, Report};
+use crate::model::Fabric;
 use layout::Layout;
 use marks::Marks;
 
@@ -66,6 +73,7 @@ impl<'a> Svg<'a> {
 
 impl fmt::Display for Svg<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        paint::image(f, self.fabric, &Layout::new(self.fabric, &self.marks), &self.marks)
+        let layout = Layout::new(self.fabric, &self.marks);
+        paint::image(f, self.fabric, &layout, &self.marks)
     }
 }

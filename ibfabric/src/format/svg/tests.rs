@@ -1,17 +1,23 @@
 use std::time::Duration;
 
 use super::*;
+use crate::model::{Node, UnknownGap};
 use crate::sim::Simulator;
 use crate::testing::{FabricBuilder, demo, random_fabric};
-use crate::{CounterOptions, DiscoverOptions, NodeId, Options, Scanner};
+use crate::{CounterOptions, DiscoverOptions, Options, Scanner};
 
 /// Switches by tier and group, as names.
 fn tiers_of(fabric: &Fabric) -> Vec<Vec<String>> {
-    let names = |group: &Vec<crate::Node>| {
-        group.iter().map(|node| node.to_string()).collect::<Vec<_>>().join(" ")
-    };
-    let tiers = tiers::tiers(fabric, &labels::short_names(fabric));
-    tiers.iter().map(|groups| groups.iter().map(names).collect()).collect()
+    let mut tiers = Vec::new();
+    for groups in tiers::tiers(fabric, &labels::short_names(fabric)) {
+        let mut tier = Vec::new();
+        for group in groups {
+            let names: Vec<_> = group.iter().map(Node::to_string).collect();
+            tier.push(names.join(" "));
+        }
+        tiers.push(tier);
+    }
+    tiers
 }
 
 /// A fat tree of three tiers, whose switches have `2 * half` ports.
@@ -22,9 +28,9 @@ fn fat_tree(half: u8, pods: u8, spine: impl Fn(u8, u8) -> String) -> FabricBuild
     for pod in 0..pods {
         let spines: Vec<_> = (0..half).map(|n| builder.switch(&spine(pod, n), 2 * half)).collect();
         for (&spine, cores) in spines.iter().zip(cores.chunks(half.into())) {
-            (1..)
-                .zip(cores)
-                .for_each(|(n, &core)| _ = builder.cable((spine, half + n), (core, pod + 1)));
+            for (n, &core) in (1..).zip(cores) {
+                builder.cable((spine, half + n), (core, pod + 1));
+            }
         }
         for n in 1..=half {
             let leaf = builder.switch(&format!("l{pod}.{n}"), 2 * half);
@@ -71,7 +77,9 @@ fn a_spine_may_have_a_host_and_a_leaf_none() {
             leaf,
             8,
         );
-        (1..=hosts).for_each(|port| _ = builder.host("host", leaf, port));
+        for port in 1..=hosts {
+            builder.host("host", leaf, port);
+        }
     }
     assert_eq!(tiers_of(&builder.topology()), [["leaf1 leaf2 leaf3"], ["spine"]]);
 }
@@ -155,4 +163,14 @@ fn findings_colour_their_cables_also_in_another_discovery() {
         assert_eq!(image.matches(": warning</title>").count(), warnings);
         assert!(image.contains(">link-degraded: "));
     }
+}
+
+#[test]
+fn an_unknown_gap_is_noted_below_the_picture() {
+    let mut fabric = demo();
+    fabric.sections.unknown.gaps.push(UnknownGap { message: "no <tables>".into(), record: None });
+    let image = svg(&fabric).to_string();
+    assert!(image.contains("44 cables, 1 gap</text>"), "{image}");
+    assert!(image.contains(">could not be read</text>"), "{image}");
+    assert!(image.contains(">no &lt;tables&gt;</text>"), "{image}");
 }

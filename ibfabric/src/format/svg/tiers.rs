@@ -1,117 +1,176 @@
-//! Tiers and groups, from the cables: names follow no rule.
+//! Which switches are leaves, spines and cores. The cables decide, as names follow no rule.
+//!
+//! A switch is known here by its index in the fabric, whose nodes start with the switches.
 
 use std::cmp::Reverse;
+use std::collections::VecDeque;
 
-use super::labels::shared_start;
-use crate::{Fabric, Node, Port};
+use super::groups::group_switches;
+use crate::model::{Fabric, Node, Port};
 
-/// More pods than this do not fit a page side by side.
-const MAX_PODS: usize = 12;
+pub(super) const LEAVES: usize = 0;
+pub(super) const SPINES: usize = 1;
+const CORES: usize = 2;
+
+/// The switches of one tier, by group.
+pub(super) type Tier<'a> = Vec<Vec<Node<'a>>>;
 
 /// Whether a node is drawn among the hosts, as routers are.
-pub(super) fn is_host(node: Node<'_>) -> bool {
+pub(super) fn is_drawn_as_host(node: Node<'_>) -> bool {
     !node.is_switch() && !node.is_aggregator()
 }
 
 /// The ports of a switch that lead to hosts.
 pub(super) fn host_ports(switch: Node<'_>) -> impl Iterator<Item = Port<'_>> {
-    switch.ports().filter(|port| port.peer().is_some_and(|peer| is_host(peer.node())))
+    switch.ports().filter(leads_to_host)
 }
 
-/// The switches by tier, from the leaves up, and within a tier by group.
-///
-/// A group of leaves is a pod: those joined through the tier above. Each higher group is joined
-/// through the tier below, which makes a pod's spines one group, and a plane of cores another.
-pub(super) fn tiers<'a>(fabric: &'a Fabric, names: &[String]) -> Vec<Vec<Vec<Node<'a>>>> {
-    // Switches come first in a fabric, so their IDs index these lists.
-    let switches: Vec<_> = fabric.switches().collect();
-    let peers = |switch: &Node| {
-        let peers = switch.neighbors().into_iter().filter(|it| it.is_switch() && it != switch);
-        peers.map(|peer| peer.id().index()).collect()
-    };
-    let mut peers: Vec<Vec<_>> = switches.iter().map(peers).collect();
-    let hosts: Vec<_> = switches.iter().map(|&switch| host_ports(switch).count()).collect();
-    let tier = heights(&peers, &hosts);
-
-    let mut tiers = groups(&peers, &tier);
-    // Where each rail of a pod is cabled apart, only the names of its spines show the pod.
-    if let Some(pods) = tiers.get(1).filter(|pods| pods.len() > MAX_PODS) {
-        let family = |pod: &Vec<usize>| shared_start(pod.iter().map(|&it| &names[it][..]));
-        for pair in pods.windows(2).filter(|pair| family(&pair[0]) == family(&pair[1])) {
-            peers[pair[0][0]].push(pair[1][0]);
-            peers[pair[1][0]].push(pair[0][0]);
-        }
-        let joined = groups(&peers, &tier);
-        if joined[1].len() > 1 {
-            tiers.splice(..2, joined.into_iter().take(2));
-        }
+fn leads_to_host(port: &Port<'_>) -> bool {
+    match port.peer() {
+        Some(peer) => is_drawn_as_host(peer.node()),
+        None => false,
     }
-    let nodes = |group: Vec<usize>| group.into_iter().map(|it| switches[it]).collect();
-    tiers.into_iter().map(|groups| groups.into_iter().map(nodes).collect()).collect()
 }
 
-fn groups(peers: &[Vec<usize>], tier: &[usize]) -> Vec<Vec<Vec<usize>>> {
-    let mut members = vec![Vec::new(); tier.iter().max().map_or(0, |top| top + 1)];
-    (0..tier.len()).for_each(|it| members[tier[it]].push(it));
-    let mut seen_for = vec![usize::MAX; tier.len()];
-    // Groups are found in the order of those below them, which keeps lines from crossing.
-    let mut above = Vec::new();
-    let in_tier = |(level, members): (usize, Vec<usize>)| {
-        let (other, mut groups) = (if level == 0 { 1 } else { level - 1 }, Vec::new());
-        for start in std::mem::take(&mut above).into_iter().chain(members) {
-            let (mut group, mut stack) = (Vec::new(), vec![start]);
-            while let Some(at) = stack.pop() {
-                if std::mem::replace(&mut seen_for[at], level) != level {
-                    group.extend((tier[at] == level).then_some(at));
-                    stack
-                        .extend(peers[at].iter().filter(|&&it| [level, other].contains(&tier[it])));
+/// The tiers, from the leaves up. `names` has one for each node.
+pub(super) fn tiers<'a>(fabric: &'a Fabric, names: &[String]) -> Vec<Tier<'a>> {
+    let switches: Vec<_> = fabric.switches().collect();
+    let graph = SwitchGraph::of(&switches);
+    let tier_of = graph.tier_of_each();
+
+    let mut tiers = Vec::new();
+    for groups in group_switches(graph.neighbors, &tier_of, names) {
+        let mut tier = Tier::new();
+        for group in groups {
+            tier.push(group.iter().map(|&index| switches[index]).collect());
+        }
+        tiers.push(tier);
+    }
+    tiers
+}
+
+struct SwitchGraph {
+    /// For each switch, the others that it is cabled to, in ascending order.
+    neighbors: Vec<Vec<usize>>,
+    /// For each switch, how many of its cables lead to hosts.
+    hosts: Vec<usize>,
+}
+
+impl SwitchGraph {
+    fn of(switches: &[Node<'_>]) -> Self {
+        let mut graph = Self { neighbors: Vec::new(), hosts: Vec::new() };
+        for &switch in switches {
+            let mut neighbors = Vec::new();
+            for neighbor in switch.neighbors() {
+                if neighbor.is_switch() && neighbor != switch {
+                    neighbors.push(neighbor.id().index());
                 }
             }
-            group.sort_unstable();
-            above.extend(
-                group.iter().flat_map(|&it| &peers[it]).filter(|&&it| tier[it] == level + 1),
-            );
-            groups.extend((!group.is_empty()).then_some(group));
+            graph.neighbors.push(neighbors);
+            graph.hosts.push(host_ports(switch).count());
         }
-        groups
-    };
-    members.into_iter().enumerate().map(in_tier).collect()
+        graph
+    }
+
+    /// A switch's tier is its distance from the nearest leaf.
+    fn tier_of_each(&self) -> Vec<usize> {
+        let mut fullest_first: Vec<_> = (0..self.hosts.len()).collect();
+        fullest_first.sort_by_key(|&switch| Reverse(self.hosts[switch]));
+
+        let mut distances = vec![None; self.hosts.len()];
+        self.measure_from(&self.leaves(&fullest_first), &mut distances);
+        // A part of the fabric that has no leaf is measured from its first switch.
+        for switch in fullest_first {
+            if distances[switch].is_none() {
+                self.measure_from(&[switch], &mut distances);
+            }
+        }
+
+        let mut tier_of: Vec<_> = distances.into_iter().flatten().collect();
+        lower_empty_pods(&mut tier_of);
+        tier_of
+    }
+
+    fn leaves(&self, fullest_first: &[usize]) -> Vec<usize> {
+        let mut is_leaf = vec![false; self.hosts.len()];
+        for &switch in fullest_first {
+            // A spine may have hosts too, but fewer than the leaves that it joins.
+            is_leaf[switch] = self.hosts[switch] > 0 && !self.joins_fuller_leaves(switch, &is_leaf);
+        }
+
+        let mut leaves = Vec::new();
+        for switch in 0..is_leaf.len() {
+            // A leaf may have no hosts, but is then cabled as another leaf is.
+            if is_leaf[switch] || self.is_cabled_as_a_leaf(switch, &is_leaf) {
+                leaves.push(switch);
+            }
+        }
+        leaves
+    }
+
+    /// Whether a switch is cabled to two or more leaves that have more hosts than it.
+    fn joins_fuller_leaves(&self, switch: usize, is_leaf: &[bool]) -> bool {
+        let mut fuller = 0;
+        for &neighbor in &self.neighbors[switch] {
+            if is_leaf[neighbor] && self.hosts[neighbor] > self.hosts[switch] {
+                fuller += 1;
+            }
+        }
+        fuller >= 2
+    }
+
+    /// Whether some leaf is cabled to every switch that this one is.
+    fn is_cabled_as_a_leaf(&self, switch: usize, is_leaf: &[bool]) -> bool {
+        let spines = &self.neighbors[switch];
+        let Some(&first_spine) = spines.first() else { return false };
+        if is_leaf[first_spine] {
+            return false; // It stands above a leaf, and so is a spine itself.
+        }
+        // Such a leaf is below each of the spines, so it is enough to look below one.
+        for &peer in &self.neighbors[first_spine] {
+            if is_leaf[peer] && self.is_cabled_to_all(peer, spines) {
+                return true;
+            }
+        }
+        false
+    }
+
+    fn is_cabled_to_all(&self, switch: usize, others: &[usize]) -> bool {
+        others.iter().all(|other| self.neighbors[switch].binary_search(other).is_ok())
+    }
+
+    /// Gives each switch that the starts reach its distance from the nearest, breadth first.
+    fn measure_from(&self, starts: &[usize], distances: &mut [Option<usize>]) {
+        let mut queue = VecDeque::new();
+        for &start in starts {
+            distances[start] = Some(0);
+            queue.push_back((start, 0));
+        }
+        while let Some((switch, distance)) = queue.pop_front() {
+            for &next in &self.neighbors[switch] {
+                if distances[next].is_some() {
+                    continue; // Reached earlier, by a path that is no longer.
+                }
+                distances[next] = Some(distance + 1);
+                queue.push_back((next, distance + 1));
+            }
+        }
+    }
 }
 
-/// Each switch's distance from the nearest leaf.
-fn heights(peers: &[Vec<usize>], hosts: &[usize]) -> Vec<usize> {
-    let mut fullest_first: Vec<_> = (0..peers.len()).collect();
-    fullest_first.sort_by_key(|&it| Reverse(hosts[it]));
-
-    // A spine may have hosts too, but fewer than the leaves that it joins.
-    let mut is_leaf = vec![false; peers.len()];
-    for &it in fullest_first.iter().filter(|&&it| hosts[it] > 0) {
-        let fuller = peers[it].iter().filter(|&&peer| is_leaf[peer] && hosts[peer] > hosts[it]);
-        is_leaf[it] = fuller.count() < 2;
+/// A pod without hosts has no leaf to measure from, so its switches seem to stand above the cores.
+/// This hangs them below the cores, like those of any other pod.
+fn lower_empty_pods(tier_of: &mut [usize]) {
+    let cores = tier_of.iter().filter(|&&tier| tier == CORES).count();
+    let above_cores = tier_of.iter().filter(|&&tier| tier == CORES + 1).count();
+    if above_cores * 10 >= cores {
+        return; // So many are a real fourth tier.
     }
-    // A leaf may have none, but is then cabled as another leaf is.
-    let empty_leaves = (0..peers.len()).filter(|&it| {
-        let like = |&leaf: &usize| {
-            is_leaf[leaf] && peers[it].iter().all(|peer| peers[leaf].binary_search(peer).is_ok())
-        };
-        peers[it].first().is_some_and(|&spine| !is_leaf[spine] && peers[spine].iter().any(like))
-    });
-    let leaves = (0..peers.len()).filter(|&it| is_leaf[it]).chain(empty_leaves).collect();
-
-    let mut height = vec![None; peers.len()];
-    // Each part of the fabric that has no leaf starts from its first switch.
-    for mut row in [leaves].into_iter().chain(fullest_first.into_iter().map(|it| vec![it])) {
-        let mut level = 0;
-        while !row.is_empty() {
-            row.retain(|&it| height[it].is_none() && height[it].replace(level).is_none());
-            row = row.iter().flat_map(|&it| peers[it].iter().copied()).collect();
-            level += 1;
+    for tier in tier_of {
+        if *tier == CORES + 1 {
+            *tier = SPINES;
+        } else if *tier > CORES {
+            *tier = LEAVES;
         }
     }
-    let height: Vec<usize> = height.into_iter().flatten().collect();
-
-    // A few switches beyond the cores are a pod without hosts, which hangs down like any other.
-    let at = |level| height.iter().filter(|&&it| it == level).count();
-    let hangs = at(3) * 10 < at(2);
-    height.iter().map(|&it| if hangs && it > 2 { 4usize.saturating_sub(it) } else { it }).collect()
 }

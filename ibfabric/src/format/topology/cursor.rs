@@ -2,66 +2,80 @@
 
 use std::str::FromStr;
 
-/// Each method leaves the cursor where it was if it returns `None`.
+/// The rest of a line. A method that does not find its token leaves the cursor where it was.
 #[derive(Clone, Copy)]
 pub(super) struct Cursor<'a>(pub(super) &'a [u8]);
 
 impl<'a> Cursor<'a> {
-    /// Runs several steps as one.
-    pub(super) fn attempt<T>(&mut self, steps: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
-        let mut ahead = *self;
-        steps(&mut ahead).inspect(|_| *self = ahead)
-    }
-
     pub(super) fn is_empty(self) -> bool {
         self.0.trim_ascii_start().is_empty()
     }
 
-    pub(super) fn literal(&mut self, text: &str) -> Option<()> {
-        let (start, rest) = self.0.trim_ascii_start().split_at_checked(text.len())?;
-        start.eq_ignore_ascii_case(text.as_bytes()).then(|| self.0 = rest)
+    /// What follows a literal, if that comes next.
+    pub(super) fn after(self, literal: &str) -> Option<Self> {
+        let (start, rest) = self.0.trim_ascii_start().split_at_checked(literal.len())?;
+        if start.eq_ignore_ascii_case(literal.as_bytes()) { Some(Self(rest)) } else { None }
     }
 
-    /// Several literals, with any spacing between them.
-    pub(super) fn phrase(&mut self, words: &str) -> Option<()> {
-        self.attempt(|ahead| words.split(' ').try_for_each(|word| ahead.literal(word)))
+    /// What follows several literals, with any spacing between them.
+    pub(super) fn after_phrase(self, literals: &str) -> Option<Self> {
+        let mut rest = self;
+        for literal in literals.split(' ') {
+            rest = rest.after(literal)?;
+        }
+        Some(rest)
     }
 
-    fn run<T>(&mut self, of: fn(&u8) -> bool, read: impl Fn(&'a str) -> Option<T>) -> Option<T> {
-        let text = self.0.trim_ascii_start();
-        let (run, rest) = text.split_at(text.iter().take_while(|byte| of(byte)).count());
-        read(str::from_utf8(run).ok().filter(|run| !run.is_empty())?).inspect(|_| self.0 = rest)
+    pub(super) fn starts_with(self, literal: &str) -> bool {
+        self.after(literal).is_some()
     }
 
-    pub(super) fn word(&mut self) -> Option<&'a str> {
-        self.run(u8::is_ascii_graphic, Some)
+    pub(super) fn take_word(&mut self) -> Option<&'a str> {
+        let (word, rest) = self.split_run(u8::is_ascii_graphic)?;
+        *self = rest;
+        Some(word)
     }
 
-    pub(super) fn decimal<T: FromStr>(&mut self) -> Option<T> {
-        self.run(u8::is_ascii_digit, |digits| digits.parse().ok())
+    pub(super) fn take_decimal<T: FromStr>(&mut self) -> Option<T> {
+        let (digits, rest) = self.split_run(u8::is_ascii_digit)?;
+        let number = digits.parse().ok()?;
+        *self = rest;
+        Some(number)
     }
 
     /// With or without `0x`.
-    pub(super) fn hex(&mut self) -> Option<u64> {
-        self.attempt(|ahead| {
-            ahead.literal("0x");
-            ahead.run(u8::is_ascii_hexdigit, |digits| u64::from_str_radix(digits, 16).ok())
-        })
+    pub(super) fn take_hex(&mut self) -> Option<u64> {
+        let start = self.after("0x").unwrap_or(*self);
+        let (digits, rest) = start.split_run(u8::is_ascii_hexdigit)?;
+        let number = u64::from_str_radix(digits, 16).ok()?;
+        *self = rest;
+        Some(number)
     }
 
     /// What stands between an opening character and the next closing one.
-    pub(super) fn between(&mut self, open: u8, close: u8) -> Option<&'a [u8]> {
+    pub(super) fn take_between(&mut self, open: u8, close: u8) -> Option<&'a [u8]> {
         let text = self.0.trim_ascii_start().strip_prefix(&[open])?;
-        let (inside, rest) = text.split_at(text.iter().position(|&byte| byte == close)?);
-        self.0 = &rest[1..];
-        Some(inside)
+        let end = text.iter().position(|&byte| byte == close)?;
+        self.0 = &text[end + 1..];
+        Some(&text[..end])
     }
 
     /// What stands between a quote and the line's last, as a description may hold quotes itself.
-    pub(super) fn description(&mut self) -> Option<&'a [u8]> {
+    pub(super) fn take_description(&mut self) -> Option<&'a [u8]> {
         let text = self.0.trim_ascii_start().strip_prefix(b"\"")?;
-        let (inside, rest) = text.split_at(text.iter().rposition(|&byte| byte == b'"')?);
-        self.0 = &rest[1..];
-        Some(inside)
+        let end = text.iter().rposition(|&byte| byte == b'"')?;
+        self.0 = &text[end + 1..];
+        Some(&text[..end])
+    }
+
+    /// The bytes of one class that come next, if there are any, and what follows them.
+    fn split_run(self, is_in_class: impl Fn(&u8) -> bool) -> Option<(&'a str, Self)> {
+        let text = self.0.trim_ascii_start();
+        let length = text.iter().take_while(|byte| is_in_class(byte)).count();
+        if length == 0 {
+            return None;
+        }
+        let (run, rest) = text.split_at(length);
+        Some((str::from_utf8(run).ok()?, Self(rest)))
     }
 }

@@ -1,27 +1,32 @@
 //! The grammar of one line of a topology file.
 
+use ibmad::wire::{DrPath, Guid, NodeKind};
+
 use super::cursor::Cursor;
-use crate::{Cause, DrPath, Guid, Lid, NodeKind, Speed, Width};
+use super::notes::Notes;
+use crate::model::Cause;
 
 pub(super) enum Line<'a> {
-    /// `vendid=0x2c9` and the like, which describe the next node.
-    Number {
-        key: Key,
-        value: u64,
-        port_guid: Option<Guid>,
-    },
+    Number(NumberLine),
     Node(NodeLine<'a>),
     Port(PortLine<'a>),
-    Start {
-        node: Guid,
-        port: Guid,
-    },
+    Start(StartLine),
     HopLimit(u8),
     Gap(GapLine<'a>),
+    /// The message of an unknown gap.
+    Incomplete(&'a [u8]),
     /// A comment, or a heading of `ibnetdiscover -g`.
     Remark,
     /// Not part of the format: perhaps a prompt or a warning that was saved with it.
     Foreign,
+}
+
+/// `vendid=0x2c9` and the like, which describe the next node.
+pub(super) struct NumberLine {
+    pub(super) key: Key,
+    pub(super) value: u64,
+    /// A switch has that of its port 0 in parentheses after its own GUID.
+    pub(super) port_guid: Option<Guid>,
 }
 
 #[derive(Clone, Copy)]
@@ -32,6 +37,7 @@ pub(super) enum Key {
     NodeGuid,
 }
 
+/// `Switch 24 "S-0002c90300100000" # "leaf1" enhanced port 0 lid 1 lmc 0`
 pub(super) struct NodeLine<'a> {
     pub(super) kind: NodeKind,
     pub(super) num_ports: u8,
@@ -39,14 +45,15 @@ pub(super) struct NodeLine<'a> {
     pub(super) notes: Notes<'a>,
 }
 
+/// `[1](2c90300000011) "S-0002c90300100000"[7] # lid 4 lmc 0 "leaf1" lid 1 4xHDR`
 pub(super) struct PortLine<'a> {
     pub(super) near: End,
-    pub(super) peer: &'a [u8],
+    pub(super) far_node: &'a [u8],
     pub(super) far: End,
-    /// Before the peer's description, and so about this port.
-    pub(super) own: Notes<'a>,
-    /// From the peer's description on.
-    pub(super) peers: Notes<'a>,
+    /// Before the far node's description, and so about this port.
+    pub(super) near_notes: Notes<'a>,
+    /// From that description on.
+    pub(super) far_notes: Notes<'a>,
 }
 
 #[derive(Clone, Copy)]
@@ -56,17 +63,14 @@ pub(super) struct End {
     pub(super) guid: Option<Guid>,
 }
 
-/// What the comment on a line states.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Notes<'a> {
-    pub(super) description: Option<&'a [u8]>,
-    pub(super) enhanced: Option<bool>,
-    pub(super) lid: Option<Lid>,
-    pub(super) lmc: Option<u8>,
-    pub(super) width: Option<Width>,
-    pub(super) speed: Option<Speed>,
+/// `# Initiated from node 0002c90300000010 port 0002c90300000011`
+#[derive(Clone, Copy)]
+pub(super) struct StartLine {
+    pub(super) node: Guid,
+    pub(super) port: Guid,
 }
 
+/// `# Gap: "S-0002c90300100000"[7] NodeInfo timeout 0,1,7`
 pub(super) struct GapLine<'a> {
     pub(super) node: &'a [u8],
     pub(super) port: Option<u8>,
@@ -75,8 +79,8 @@ pub(super) struct GapLine<'a> {
     pub(super) route: DrPath,
 }
 
-/// A line, or what was expected of it.
-type Parsed<T> = Result<T, &'static str>;
+/// The error says what was expected.
+pub(super) type Parsed<T> = Result<T, &'static str>;
 
 const KEYS: [(&str, Key); 6] = [
     ("vendid =", Key::Vendor),
@@ -92,136 +96,138 @@ const KINDS: [(&str, NodeKind); 4] = [
     ("Hca", NodeKind::Ca),
     ("Rt", NodeKind::Router),
 ];
-const GROUPING: [&str; 3] = ["Chassis", "Non-Chassis", "Hostname:"];
+const HEADINGS: [&str; 3] = ["Chassis", "Non-Chassis", "Hostname:"];
 
 pub(super) fn parse(line: &[u8]) -> Parsed<Line<'_>> {
-    let mut text = Cursor(line);
-    if text.literal("#").is_some() {
-        return remark(text);
+    let text = Cursor(line);
+    if let Some(rest) = text.after("#") {
+        return comment_line(rest);
     }
-    if text
-        .attempt(|ahead| ahead.literal("[").and(ahead.decimal::<u64>()).and(ahead.literal("]")))
-        .is_some()
-    {
-        return port(Cursor(line)).map(Line::Port);
+    if starts_with_port_number(text) {
+        return Ok(Line::Port(port_line(text)?));
     }
-    if let Some(&(_, key)) = KEYS.iter().find(|(words, _)| text.phrase(words).is_some()) {
-        let value = text.hex();
-        let port_guid = text.between(b'(', b')').and_then(guid);
-        let value = value.filter(|_| text.is_empty() || text.literal("#").is_some());
-        let value = value.ok_or("a hexadecimal number after the =")?;
-        return Ok(Line::Number { key, value, port_guid });
-    }
-    for (word, kind) in KINDS {
-        if let Some(ports) = text.attempt(|ahead| ahead.literal(word).and(ahead.decimal::<u64>())) {
-            return node(kind, ports, text).map(Line::Node);
+    for (phrase, key) in KEYS {
+        if let Some(rest) = text.after_phrase(phrase) {
+            return Ok(Line::Number(number_line(key, rest)?));
         }
     }
-    let is_heading = GROUPING.iter().any(|word| text.literal(word).is_some());
-    Ok(if is_heading { Line::Remark } else { Line::Foreign })
-}
-
-fn remark(mut text: Cursor<'_>) -> Parsed<Line<'_>> {
-    if text.phrase("Initiated from node").is_some() {
-        let (node, port) = (text.hex(), text.literal("port").and(text.hex()));
-        Ok(node.zip(port).map_or(Line::Remark, |(node, port)| Line::Start {
-            node: Guid(node),
-            port: Guid(port),
-        }))
-    } else if text.phrase("Hop limit :").is_some() {
-        Ok(text.decimal().map_or(Line::Remark, Line::HopLimit))
-    } else if let Some(node) = text.phrase("Gap :").and(text.between(b'"', b'"')) {
-        let mut gap = || {
-            let port = end(&mut text).map(|end| end.number);
-            let (attribute, cause) = (text.word()?, Cause::from_code(text.word()?));
-            Some(GapLine { node, port, attribute, cause, route: text.word()?.parse().ok()? })
-        };
-        gap().map(Line::Gap).ok_or("the gap's attribute, cause and route")
-    } else {
-        Ok(Line::Remark)
+    for (keyword, kind) in KINDS {
+        // Without a number after it, the keyword may be the start of a switch's prompt.
+        let Some(mut rest) = text.after(keyword) else { continue };
+        let Some(ports) = rest.take_decimal() else { continue };
+        return Ok(Line::Node(node_line(kind, ports, rest)?));
     }
+    if HEADINGS.iter().any(|heading| text.starts_with(heading)) {
+        return Ok(Line::Remark);
+    }
+    Ok(Line::Foreign)
 }
 
-fn node(kind: NodeKind, ports: u64, mut text: Cursor<'_>) -> Parsed<NodeLine<'_>> {
-    let num_ports = u8::try_from(ports).ok().filter(|ports| (1..u8::MAX).contains(ports));
-    let num_ports = num_ports.ok_or("from 1 to 254 ports")?;
-    let id = text.between(b'"', b'"').ok_or("the node's ID in quotes")?;
-    comment_start(&mut text)?;
-    let description = text.description();
-    Ok(NodeLine { kind, num_ports, id, notes: Notes { description, ..notes(&mut text)? } })
+/// A shell's prompt may start with a bracket too.
+fn starts_with_port_number(text: Cursor<'_>) -> bool {
+    let Some(mut rest) = text.after("[") else { return false };
+    let number = rest.take_decimal::<u64>();
+    number.is_some() && rest.starts_with("]")
 }
 
-fn port(mut text: Cursor<'_>) -> Parsed<PortLine<'_>> {
-    let near = end(&mut text).ok_or("a port number from 1 to 254")?;
-    let peer = text.between(b'"', b'"').ok_or("the ID of the node at the other end, in quotes")?;
-    let far = end(&mut text).ok_or("the port at the other end, such as [7]")?;
-    comment_start(&mut text)?;
-    let own = notes(&mut text)?;
-    let description = text.description();
-    let peers = Notes { description, ..notes(&mut text)? };
-    Ok(PortLine { near, peer, far, own, peers })
+/// A comment that only starts like one of ours is someone's remark.
+fn comment_line(text: Cursor<'_>) -> Parsed<Line<'_>> {
+    if let Some(rest) = text.after_phrase("Initiated from node")
+        && let Some(start) = start_line(rest)
+    {
+        return Ok(Line::Start(start));
+    }
+    if let Some(mut rest) = text.after_phrase("Hop limit :") {
+        let Some(hops) = rest.take_decimal() else { return Ok(Line::Remark) };
+        return Ok(Line::HopLimit(hops));
+    }
+    if let Some(mut rest) = text.after_phrase("Gap :") {
+        let Some(node) = rest.take_between(b'"', b'"') else { return Ok(Line::Remark) };
+        // To pass over a damaged gap would make the fabric look complete.
+        let gap = gap_line(node, rest).ok_or("the gap's attribute, cause and route")?;
+        return Ok(Line::Gap(gap));
+    }
+    if let Some(Cursor(message)) = text.after_phrase("Incomplete :") {
+        return Ok(Line::Incomplete(message.trim_ascii()));
+    }
+    Ok(Line::Remark)
 }
 
-fn comment_start(text: &mut Cursor<'_>) -> Parsed<()> {
-    text.literal("#").or(text.is_empty().then_some(())).ok_or("a # or the end of the line")
+fn start_line(mut text: Cursor<'_>) -> Option<StartLine> {
+    let node = text.take_hex()?;
+    let port = text.after("port")?.take_hex()?;
+    Some(StartLine { node: Guid(node), port: Guid(port) })
+}
+
+fn gap_line<'a>(node: &'a [u8], mut text: Cursor<'a>) -> Option<GapLine<'a>> {
+    let port = take_end(&mut text).map(|end| end.number);
+    let attribute = text.take_word()?;
+    let cause = Cause::from_code(text.take_word()?);
+    let route = text.take_word()?.parse().ok()?;
+    Some(GapLine { node, port, attribute, cause, route })
+}
+
+fn number_line(key: Key, mut text: Cursor<'_>) -> Parsed<NumberLine> {
+    const EXPECTED: &str = "a hexadecimal number after the =";
+    let value = text.take_hex().ok_or(EXPECTED)?;
+    let port_guid = text.take_between(b'(', b')').and_then(guid);
+    if !text.is_empty() && !text.starts_with("#") {
+        return Err(EXPECTED);
+    }
+    Ok(NumberLine { key, value, port_guid })
+}
+
+fn node_line(kind: NodeKind, ports: u64, mut text: Cursor<'_>) -> Parsed<NodeLine<'_>> {
+    if !(1..=254).contains(&ports) {
+        return Err("from 1 to 254 ports");
+    }
+    let id = text.take_between(b'"', b'"').ok_or("the node's ID in quotes")?;
+    let notes = Notes::take_described(&mut comment(text)?)?;
+    Ok(NodeLine { kind, num_ports: ports as u8, id, notes })
+}
+
+fn port_line(mut text: Cursor<'_>) -> Parsed<PortLine<'_>> {
+    let near = take_end(&mut text).ok_or("a port number from 1 to 254")?;
+    let far_node =
+        text.take_between(b'"', b'"').ok_or("the ID of the node at the other end, in quotes")?;
+    let far = take_end(&mut text).ok_or("the port at the other end, such as [7]")?;
+
+    let mut comment = comment(text)?;
+    let near_notes = Notes::take_words(&mut comment)?;
+    let far_notes = Notes::take_described(&mut comment)?;
+    Ok(PortLine { near, far_node, far, near_notes, far_notes })
+}
+
+/// The comment that ends a line, which is empty if there is none.
+fn comment(text: Cursor<'_>) -> Parsed<Cursor<'_>> {
+    if text.is_empty() {
+        return Ok(text);
+    }
+    text.after("#").ok_or("a # or the end of the line")
 }
 
 /// `[7]`, perhaps with `[ext 6]`, a `(label)` and a `(guid)` after it.
-fn end(text: &mut Cursor<'_>) -> Option<End> {
-    let mut inside = Cursor(text.between(b'[', b']')?);
-    let mut end = End { number: inside.decimal().filter(|_| inside.is_empty())?, guid: None };
-    text.between(b'[', b']');
-    while let Some(inside) = text.between(b'(', b')') {
+fn take_end(text: &mut Cursor<'_>) -> Option<End> {
+    let mut inside = Cursor(text.take_between(b'[', b']')?);
+    let number = inside.take_decimal()?;
+    if !inside.is_empty() {
+        return None;
+    }
+    let _number_on_chassis = text.take_between(b'[', b']');
+
+    let mut end = End { number, guid: None };
+    while let Some(inside) = text.take_between(b'(', b')') {
         end.guid = guid(inside);
     }
     Some(end)
 }
 
+/// The GUID that is all of a text. Zero stands for one that is not known.
 fn guid(text: &[u8]) -> Option<Guid> {
     let mut text = Cursor(text);
-    text.hex().filter(|&guid| guid != 0 && text.is_empty()).map(Guid)
-}
-
-/// Reads up to a description or the end. Words that it does not know are someone's remarks.
-fn notes<'a>(text: &mut Cursor<'a>) -> Parsed<Notes<'a>> {
-    let mut notes = Notes::default();
-    while !text.is_empty() {
-        if text.clone().literal("\"").is_some() {
-            text.clone().description().ok_or("a closing quote")?;
-            break;
-        }
-        let Some(word) = text.word() else { break };
-        if word.eq_ignore_ascii_case("lid") {
-            notes.lid = stated(text, "a LID from 0 to 65535")?;
-        } else if word.eq_ignore_ascii_case("lmc") {
-            notes.lmc = stated(text, "an LMC from 0 to 7")?;
-            if notes.lmc.is_some_and(|lmc| lmc > 7) {
-                return Err("an LMC from 0 to 7");
-            }
-        } else if word.eq_ignore_ascii_case("enhanced") || word.eq_ignore_ascii_case("base") {
-            notes.enhanced = Some(word.eq_ignore_ascii_case("enhanced"));
-        } else if let Some((width, speed)) = split_rate(word) {
-            let expected = "a width and a speed, such as 4xHDR";
-            (notes.width, notes.speed) = (value(width, expected)?, value(speed, expected)?);
-        }
+    let number = text.take_hex()?;
+    if number == 0 || !text.is_empty() {
+        return None;
     }
-    Ok(notes)
-}
-
-fn split_rate(word: &str) -> Option<(&str, &str)> {
-    let digits = word.bytes().take_while(u8::is_ascii_digit).count();
-    let has_width = digits > 0 && !word.starts_with('0') && word[digits..].starts_with(['x', 'X']);
-    (has_width || word.starts_with("??")).then(|| word.split_at(digits.max(1) + 1))
-}
-
-fn stated<T: std::str::FromStr>(
-    text: &mut Cursor<'_>,
-    expected: &'static str,
-) -> Parsed<Option<T>> {
-    value(text.word().ok_or(expected)?, expected)
-}
-
-/// Question marks stand for a value that is not known.
-fn value<T: std::str::FromStr>(word: &str, expected: &'static str) -> Parsed<Option<T>> {
-    if word.starts_with('?') { Ok(None) } else { word.parse().map(Some).map_err(|_| expected) }
+    Some(Guid(number))
 }

@@ -1,19 +1,31 @@
 //! `ibnetdiscover`'s topology files.
 //!
-//! We add two kinds of comment, so that a partial fabric is still partial when it is read back:
+//! We add three kinds of comment, so that a partial fabric is still partial when it is read back:
 //!
 //! ```text
 //! # Hop limit: 2
 //! # Gap: "S-0002c90300100000"[7] NodeInfo timeout 0,1,7
+//! # Incomplete: the message of a gap that this release does not understand
 //! ```
+//!
+//! | File | Job |
+//! |---|---|
+//! | `cursor` | Tokens |
+//! | `notes` | The comment after a node or a port, which holds its name, LID and rate |
+//! | `line` | One line |
+//! | `read` | The nodes, a line at a time |
+//! | `resolve` | What must wait until all nodes are known: cables, gaps and the local port |
+//! | `write` | From a fabric to text |
 
-mod assemble;
 mod cursor;
 mod line;
+mod notes;
+mod read;
+mod resolve;
 mod write;
 
 #[cfg(test)]
 mod tests;
 
-pub(super) use assemble::read;
+pub(super) use read::read;
 pub use write::topology;

@@ -1,4 +1,5 @@
 use super::topology;
+use crate::model::UnknownGap;
 use crate::sim::Simulator;
 use crate::testing::{demo, facts, port, random_fabric, scanner};
 use crate::{DiscoverOptions, Fabric, Guid, Lid, NameMap, NodeKind};
@@ -152,4 +153,47 @@ fn a_mapped_name_too_long_for_a_description_is_kept() {
     let (guid, name) = (demo().find("leaf1").unwrap().guid(), "x".repeat(100));
     let text = topology(&demo().with_names(NameMap::from_iter([(guid, &name)]))).to_string();
     assert_eq!(read(&text).find(&name).unwrap().guid(), guid);
+}
+
+#[test]
+fn a_fabric_with_an_unknown_gap_is_still_incomplete_when_read_back() {
+    let mut fabric = read(CLEAN);
+    let tables = UnknownGap { message: "cannot read the \"tables\": # 2".into(), record: None };
+    fabric.sections.unknown.gaps = vec![UnknownGap::unexplained(), tables];
+
+    let text = topology(&fabric).to_string();
+    assert!(text.contains("\n# Incomplete: cannot read the \"tables\": # 2\n"), "{text}");
+    assert!(!read(&text).is_complete());
+    assert_eq!(read(&text), fabric);
+}
+
+#[test]
+fn the_reason_why_a_file_is_incomplete_stays_a_line_of_text() {
+    let reason = |line: &str| {
+        let fabric = read(&format!("{line}\n{CLEAN}"));
+        fabric.unknown_gaps().collect::<String>()
+    };
+    assert_eq!(reason("#incomplete : a\x1b[2J\u{9b}b"), "a [2J b");
+    assert_eq!(reason("# Incomplete:"), UnknownGap::unexplained().message);
+    assert_eq!(reason(&format!("# Incomplete: {}", "é".repeat(5000))), "é".repeat(1024));
+    assert_eq!(reason("# Incomplete list of our racks"), "");
+}
+
+#[test]
+fn a_gap_in_an_unknown_attribute_is_kept_and_a_damaged_one_is_refused() {
+    let with_gap = |gap: &str| format!("{CLEAN}# Gap: \"S-0002c90200000010\"{gap}\n");
+
+    let fabric = read(&with_gap("[13] CableInfo timeout 0,1"));
+    assert!(fabric.gaps().is_empty() && !fabric.is_complete());
+    let message = "cannot read CableInfo, which this release does not know: no answer";
+    assert_eq!(Vec::from_iter(fabric.unknown_gaps()), [message]);
+    assert_eq!(read(&topology(&fabric).to_string()), fabric);
+
+    for (gap, message) in [
+        (" PortInfo timeout 0,1", "line 25: the gap names no known place"),
+        ("[13] CableInfo", "line 25: expected the gap's attribute, cause and route"),
+    ] {
+        let error = Fabric::from_bytes(with_gap(gap).as_bytes()).unwrap_err();
+        assert_eq!(error.to_string(), message);
+    }
 }

@@ -1,105 +1,158 @@
 //! Writing a topology file.
 
-use std::fmt::{self, Display};
+use std::fmt::{self, Display, Formatter};
 use std::time::SystemTime;
 
+use ibmad::wire::NodeKind;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::format::listings::{heading, keyword};
-use crate::format::stock::{self, Lazy, known};
-use crate::{Fabric, Node, NodeId, NodeKind, Port};
+use crate::format::lazy::lazy;
+use crate::format::stock::{self, Heading, Known, Name, PortSpeed, PortWidth, keyword};
+use crate::model::{Fabric, Gap, Node, NodeId, Port};
 
 /// The fabric as `ibnetdiscover` prints it. [`Fabric::load`] and ibsim read it.
 pub fn topology(fabric: &Fabric) -> impl Display {
-    Lazy(move |f: &mut fmt::Formatter<'_>| {
-        let mut seen = FxHashSet::default();
-        let repeats = fabric.nodes().filter(|node| !seen.insert(node.guid()));
-        let writer = Writer { fabric, twins: repeats.map(Node::id).zip(2..).collect() };
+    lazy(move |f| {
+        let writer = Writer::new(fabric);
         writer.header(f)?;
-        fabric.nodes().try_for_each(|node| writer.node(node, f))
+        for node in fabric.nodes() {
+            writer.node(f, node)?;
+        }
+        Ok(())
     })
 }
 
 struct Writer<'a> {
     fabric: &'a Fabric,
     /// A number for each node whose GUID an earlier one has, which keeps their IDs apart.
-    twins: FxHashMap<NodeId, usize>,
+    duplicates: FxHashMap<NodeId, usize>,
 }
 
-impl Writer<'_> {
-    fn id(&self, node: Node<'_>) -> impl Display {
-        let (guid, twin) = (node.guid().0, self.twins.get(&node.id()).copied());
+impl<'a> Writer<'a> {
+    fn new(fabric: &'a Fabric) -> Self {
+        let mut seen = FxHashSet::default();
+        let mut duplicates = FxHashMap::default();
+        for node in fabric.nodes() {
+            let is_first = seen.insert(node.guid());
+            if !is_first {
+                // From 2, since the first has no number.
+                duplicates.insert(node.id(), duplicates.len() + 2);
+            }
+        }
+        Self { fabric, duplicates }
+    }
+
+    /// What the file knows a node by, such as `"S-0002c90300100000"`.
+    fn id(&self, f: &mut Formatter<'_>, node: Node<'_>) -> fmt::Result {
         let letter = match node.kind() {
             NodeKind::Switch => 'S',
             NodeKind::Router => 'R',
             _ => 'H',
         };
-        Lazy(move |f: &mut fmt::Formatter<'_>| match twin {
+        let guid = node.guid().0;
+        match self.duplicates.get(&node.id()) {
+            Some(number) => write!(f, "\"{letter}-{guid:016x}-{number}\""),
             None => write!(f, "\"{letter}-{guid:016x}\""),
-            Some(twin) => write!(f, "\"{letter}-{guid:016x}-{twin}\""),
-        })
+        }
     }
 
-    fn header(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (fabric, origin) = (self.fabric, self.fabric.origin());
-        let time = jiff::ZonedDateTime::try_from(origin.time.unwrap_or_else(SystemTime::now));
-        let time = time.ok().map(|time| time.strftime("%a %b %e %H:%M:%S %Y"));
-        writeln!(f, "#\n# Topology file: generated on {}\n#", known(time))?;
-        if let Some(port) = fabric.local_port() {
+    fn header(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let origin = self.fabric.origin();
+        let time = origin.time.unwrap_or_else(SystemTime::now);
+        writeln!(f, "#\n# Topology file: generated on {}\n#", local_time(time))?;
+        if let Some(port) = self.fabric.local_port() {
             let (node, port) = (port.node().guid().0, stock::guid(port).0);
             writeln!(f, "# Initiated from node {node:016x} port {port:016x}")?;
         }
+
+        // The stock tools take the rest for comments.
         if let Some(hops) = origin.max_hops {
             writeln!(f, "# Hop limit: {hops}")?;
         }
-        for gap in fabric.gaps() {
-            let (node, port) = gap.what.place(fabric);
-            write!(f, "# Gap: {}", self.id(fabric.node(node)))?;
-            if let Some(port) = port {
-                write!(f, "[{}]", fabric.port(port).number())?;
-            }
-            writeln!(f, " {} {} {}", gap.what.attribute(), gap.cause.code(), gap.route)?;
+        for gap in self.fabric.gaps() {
+            self.gap(f, gap)?;
+        }
+        for message in self.fabric.unknown_gaps() {
+            writeln!(f, "# Incomplete: {message}")?;
         }
         Ok(())
     }
 
-    fn node(&self, node: Node<'_>, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f)?;
-        let numbers = [
-            ("vendid", node.vendor_id().map(u64::from)),
-            ("devid", node.device_id().map(u64::from)),
-            ("sysimgguid", node.system_guid().map(|guid| guid.0)),
-        ];
-        for (key, value) in numbers {
-            value.map_or(Ok(()), |value| writeln!(f, "{key}={value:#x}"))?;
+    fn gap(&self, f: &mut Formatter<'_>, gap: &Gap) -> fmt::Result {
+        let (node, port) = gap.what.place(self.fabric);
+        f.write_str("# Gap: ")?;
+        self.id(f, self.fabric.node(node))?;
+        if let Some(port) = port {
+            write!(f, "[{}]", self.fabric.port(port).number())?;
         }
-        let guid = node.guid().0;
-        match (node.port(0), node.kind()) {
-            (Some(port), _) => writeln!(f, "switchguid={guid:#x}({:x})", stock::guid(port).0)?,
-            (_, NodeKind::Router) => writeln!(f, "rtguid={guid:#x}")?,
-            _ => writeln!(f, "caguid={guid:#x}")?,
-        }
-        let (keyword, ports) = (keyword(node), node.num_ports());
-        writeln!(f, "{keyword}\t{ports} {}\t\t# {}", self.id(node), heading(node))?;
-        node.ports()
-            .try_for_each(|port| port.peer().map_or(Ok(()), |peer| self.port(port, peer, f)))
+        writeln!(f, " {} {} {}", gap.what.attribute(), gap.cause.code(), gap.route)
     }
 
-    fn port(&self, port: Port<'_>, peer: Port<'_>, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    fn node(&self, f: &mut Formatter<'_>, node: Node<'_>) -> fmt::Result {
+        writeln!(f)?;
+        preamble(f, node)?;
+        write!(f, "{}\t{} ", keyword(node), node.num_ports())?;
+        self.id(f, node)?;
+        writeln!(f, "\t\t# {}", Heading(node))?;
+        for port in node.ports() {
+            if let Some(peer) = port.peer() {
+                self.port(f, port, peer)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// A switch's ports have no addresses of their own, so only other ports show any here.
+    fn port(&self, f: &mut Formatter<'_>, port: Port<'_>, peer: Port<'_>) -> fmt::Result {
         let is_switch = port.node().is_switch();
         write!(f, "[{}]", port.number())?;
         if !is_switch {
             write!(f, "({:x}) ", stock::guid(port).0)?;
         }
-        write!(f, "\t{}[{}]", self.id(peer.node()), peer.number())?;
+
+        f.write_str("\t")?;
+        self.id(f, peer.node())?;
+        write!(f, "[{}]", peer.number())?;
         if !peer.node().is_switch() {
-            write!(f, "{}({:x}) ", if is_switch { "" } else { " " }, stock::guid(peer).0)?;
+            // The stock tool has this space only on a cable that meets no switch.
+            let space = if is_switch { "" } else { " " };
+            write!(f, "{space}({:x}) ", stock::guid(peer).0)?;
         }
+
         f.write_str("\t\t# ")?;
         if !is_switch {
-            write!(f, "lid {} lmc {} ", known(port.lid()), known(port.lmc()))?;
+            write!(f, "lid {} lmc {} ", Known(port.lid()), Known(port.lmc()))?;
         }
-        let (width, speed) = stock::width_and_speed(port);
-        writeln!(f, "\"{}\" lid {} {width}{speed}", stock::name(peer.node()), known(peer.lid()))
+        let (name, lid) = (Name(peer.node()), Known(peer.lid()));
+        writeln!(f, "\"{name}\" lid {lid} {}{}", PortWidth(port), PortSpeed(port))
+    }
+}
+
+/// The lines before a node's own. One whose value was not collected is left out.
+fn preamble(f: &mut Formatter<'_>, node: Node<'_>) -> fmt::Result {
+    if let Some(vendor) = node.vendor_id() {
+        writeln!(f, "vendid={vendor:#x}")?;
+    }
+    if let Some(device) = node.device_id() {
+        writeln!(f, "devid={device:#x}")?;
+    }
+    if let Some(system) = node.system_guid() {
+        writeln!(f, "sysimgguid={:#x}", system.0)?;
+    }
+    let guid = node.guid().0;
+    if let Some(port0) = node.port(0) {
+        writeln!(f, "switchguid={guid:#x}({:x})", stock::guid(port0).0)
+    } else if node.kind() == NodeKind::Router {
+        writeln!(f, "rtguid={guid:#x}")
+    } else {
+        writeln!(f, "caguid={guid:#x}")
+    }
+}
+
+/// As C's `ctime` gives it.
+fn local_time(time: SystemTime) -> String {
+    match jiff::ZonedDateTime::try_from(time) {
+        Ok(time) => time.strftime("%a %b %e %H:%M:%S %Y").to_string(),
+        Err(_) => "?".into(),
     }
 }
