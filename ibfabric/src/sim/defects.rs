@@ -2,22 +2,27 @@
 
 use std::time::Duration;
 
-use ibmad::wire::Class;
+use ibmad::wire::{Guid, Lid};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Simulator;
-use super::routing::Trip;
-use crate::{Fabric, Guid, NodeId, Port, PortId};
+use crate::model::{Fabric, NodeId, Port, PortId};
 
 /// How long an SMP stays in a node's buffer.
 const TIME_IN_BUFFER: Duration = Duration::from_micros(25);
 
 pub(super) struct Defects {
     random: fastrand::Rng,
+    /// The share of requests that is lost at each.
     lossy_nodes: FxHashMap<NodeId, f64>,
+    /// The same, by the port at either end.
     lossy_cables: FxHashMap<PortId, f64>,
+    /// For how long each is up, and then down.
     flapping: FxHashMap<PortId, Duration>,
-    inventors: FxHashSet<NodeId>,
+    unstable_guids: FxHashSet<NodeId>,
+    /// Entries of forwarding tables that a subnet manager would not have made.
+    pub(super) misroutes: FxHashMap<(NodeId, Lid), u8>,
+    pub(super) without_ipoib: FxHashSet<PortId>,
     pub(super) m_key: Option<u64>,
     vl15_buffers: Option<usize>,
     /// When each SMP in a node's buffer leaves it.
@@ -31,7 +36,9 @@ impl Default for Defects {
             lossy_nodes: FxHashMap::default(),
             lossy_cables: FxHashMap::default(),
             flapping: FxHashMap::default(),
-            inventors: FxHashSet::default(),
+            unstable_guids: FxHashSet::default(),
+            misroutes: FxHashMap::default(),
+            without_ipoib: FxHashSet::default(),
             m_key: None,
             vl15_buffers: None,
             buffered: FxHashMap::default(),
@@ -40,35 +47,50 @@ impl Default for Defects {
 }
 
 impl Defects {
-    /// Whether a request and its reply both get through.
-    pub(super) fn survives(
-        &mut self,
-        fabric: &Fabric,
-        trip: &Trip,
-        class: Class,
-        now: Duration,
-    ) -> bool {
-        let entered = |&exit: &PortId| Some(fabric.port(exit).peer()?.node().id());
-        let nodes = trip.exits.iter().filter_map(|exit| self.lossy_nodes.get(&entered(exit)?));
-        let cables = trip.exits.iter().filter_map(|exit| self.lossy_cables.get(exit));
-        if nodes.chain(cables).any(|&share| self.random.f64() < share) {
+    /// Draws whether a request that leaves by these ports is lost, or its reply is.
+    pub(super) fn draw_loss(&mut self, fabric: &Fabric, exits: &[PortId]) -> bool {
+        for &exit in exits {
+            let Some(entry) = fabric.port(exit).peer() else { continue };
+            let Some(&share) = self.lossy_nodes.get(&entry.node().id()) else { continue };
+            if self.random.f64() < share {
+                return true;
+            }
+        }
+        for exit in exits {
+            let Some(&share) = self.lossy_cables.get(exit) else { continue };
+            if self.random.f64() < share {
+                return true;
+            }
+        }
+        false
+    }
+
+    /// Puts an SMP in a node's buffer, and says whether there was room. VL15 has no flow control,
+    /// so an SMP that finds none is dropped.
+    pub(super) fn try_buffer_smp(&mut self, node: NodeId, now: Duration) -> bool {
+        let Some(room) = self.vl15_buffers else { return true };
+        let buffer = self.buffered.entry(node).or_default();
+        buffer.retain(|&leaves_at| leaves_at > now);
+        if buffer.len() >= room {
             return false;
         }
-        let Some(room) = self.vl15_buffers.filter(|_| class.is_smp()) else { return true };
-        let buffer = self.buffered.entry(fabric.port(trip.arrival).node().id()).or_default();
-        buffer.retain(|&leaves| leaves > now);
-        let fits = buffer.len() < room;
-        buffer.extend(fits.then_some(now + TIME_IN_BUFFER));
-        fits
+        buffer.push(now + TIME_IN_BUFFER);
+        true
     }
 
+    /// Whether a port flaps, and is down at present.
     pub(super) fn is_down(&self, port: Port<'_>, now: Duration) -> bool {
-        let period = self.flapping.get(&port.id());
-        period.is_some_and(|period| now.as_nanos() / period.as_nanos() % 2 == 1)
+        let Some(period) = self.flapping.get(&port.id()) else { return false };
+        let periods = now.as_nanos() / period.as_nanos();
+        periods % 2 == 1
     }
 
-    pub(super) fn invented_guid(&mut self, node: NodeId) -> Option<Guid> {
-        self.inventors.contains(&node).then(|| Guid(self.random.u64(1..)))
+    /// Another GUID each time, if a node invents them.
+    pub(super) fn invent_guid(&mut self, node: NodeId) -> Option<Guid> {
+        if !self.unstable_guids.contains(&node) {
+            return None;
+        }
+        Some(Guid(self.random.u64(1..)))
     }
 }
 
@@ -88,21 +110,25 @@ impl Simulator {
 
     /// Loses this share, from 0 to 1, of the requests over a port's cable.
     pub fn lose_on(&mut self, port: PortId, share: f64) -> &mut Self {
-        let ends = self.both_ends(port);
-        self.defects.lossy_cables.extend(ends.map(|end| (end, share)));
+        for end in self.fabric.port(port).with_peer() {
+            self.defects.lossy_cables.insert(end.id(), share);
+        }
         self
     }
 
     /// Has a port's link up for this long, then down for as long, and so on.
     pub fn flap(&mut self, port: PortId, period: Duration) -> &mut Self {
-        let ends = self.both_ends(port);
-        self.defects.flapping.extend(ends.map(|end| (end, period.max(Duration::from_nanos(1)))));
+        // The time is divided by it.
+        let period = period.max(Duration::from_nanos(1));
+        for end in self.fabric.port(port).with_peer() {
+            self.defects.flapping.insert(end.id(), period);
+        }
         self
     }
 
     /// Has a node give another GUID in each NodeInfo.
     pub fn invent_guids(&mut self, node: NodeId) -> &mut Self {
-        self.defects.inventors.insert(node);
+        self.defects.unstable_guids.insert(node);
         self
     }
 
@@ -118,7 +144,25 @@ impl Simulator {
         self
     }
 
-    fn both_ends(&self, port: PortId) -> [PortId; 2] {
-        [port, self.fabric.port(port).peer().map_or(port, Port::id)]
+    /// Has a switch's forwarding table name this port for a LID. 255 is no route.
+    pub fn misroute(&mut self, switch: NodeId, lid: Lid, port: u8) -> &mut Self {
+        self.defects.misroutes.insert((switch, lid), port);
+        self
+    }
+
+    /// Keeps a port out of the broadcast groups, which each host otherwise joins if it can.
+    pub fn without_ipoib(&mut self, port: PortId) -> &mut Self {
+        self.defects.without_ipoib.insert(port);
+        self
+    }
+
+    /// Gives a port another LID, as a new subnet manager may. Its link stays as it is.
+    pub fn set_lid(&mut self, port: PortId, lid: Lid) -> &mut Self {
+        let end = self.fabric.port(port).end_port().id();
+        if let Some(info) = &mut self.fabric.port_mut(end).info {
+            info.set_lid(lid);
+        }
+        self.fabric.decode();
+        self
     }
 }

@@ -1,7 +1,9 @@
 //! The built-in fabric.
 
+use ibmad::wire::{Rate, Speed, Width};
+
 use super::Simulator;
-use crate::{Counter, Fabric, FabricBuilder, PortId, Rate, Speed, Width};
+use crate::model::{Counter, Fabric, FabricBuilder, PortId};
 
 const HOSTS_PER_LEAF: u8 = 18;
 const UPLINKS_PER_LEAF: u8 = 4;
@@ -21,18 +23,21 @@ impl Simulator {
     }
 
     fn demo_port(&self, node: &str, number: u8) -> PortId {
-        let port = self.fabric.find(node).ok().and_then(|node| node.port(number));
-        port.expect("the demo has that port").id()
+        let node = self.fabric.find(node).expect("the demo has that node");
+        node.port(number).expect("the demo has that port").id()
     }
 
     fn stage_counters(&mut self) {
-        let (failing, stuck) = (self.demo_port("leaf1", 4), self.demo_port("leaf2", 21));
+        let failing = self.demo_port("leaf1", 4);
         self.set_counter(failing, Counter::SymbolErrors, 35);
         self.grow_counter(failing, Counter::SymbolErrors, 2.0);
-        self.set_counter(stuck, Counter::XmitDiscards, 0xffff);
-        self.set_counter(stuck, Counter::InactiveDiscards, 0xffff);
 
-        for (n, bytes_per_second) in (1..).zip([20e9, 12e9, 3e9]) {
+        let saturated = self.demo_port("leaf2", 21);
+        self.set_counter(saturated, Counter::XmitDiscards, 0xffff);
+        self.set_counter(saturated, Counter::InactiveDiscards, 0xffff);
+
+        // From node07, node08 and node09 to the first hosts of leaf2, each by uplinks of its own.
+        for (n, bytes_per_second) in [(1, 20e9), (2, 12e9), (3, 3e9)] {
             let host = format!("node{:02}", n + 6);
             let exits = [(&*host, 1), ("leaf1", 21 + n), ("spine1", 5 + n), ("leaf2", n)];
             for (node, number) in exits {
@@ -44,7 +49,7 @@ impl Simulator {
 
 pub(crate) fn topology() -> Fabric {
     let mut builder = FabricBuilder::new();
-    let leaves = ["leaf1", "leaf2"].map(|name| builder.switch(name, 24));
+    let leaves = [builder.switch("leaf1", 24), builder.switch("leaf2", 24)];
     let spine = builder.switch("spine1", 12);
     for (index, leaf) in (0..).zip(leaves) {
         for port in 1..=HOSTS_PER_LEAF {

@@ -44,59 +44,76 @@ impl<T: Transport> Faulty<T> {
         Self { inner, faults, random: fastrand::Rng::with_seed(seed), mailbox: Mailbox::default() }
     }
 
-    fn happens(&mut self, share: f64) -> bool {
+    /// Draws whether a fault happens this time.
+    fn draw(&mut self, share: f64) -> bool {
         self.random.f64() < share
     }
 
-    fn mistreat(&mut self, mut letter: Letter, mut at: Duration) {
-        let faults = self.faults;
+    /// Posts a reply that is due at a time, or what the faults leave of it.
+    fn mistreat(&mut self, mut letter: Letter, due: Duration) {
+        // A timeout comes from the kernel, and crosses no cable.
         if letter.timed_out {
-            return self.mailbox.post(at, letter);
+            self.mailbox.post(due, letter);
+            return;
         }
-        if self.happens(faults.lost) {
+        if self.draw(self.faults.lost) {
             return;
         }
         if let Some(mad) = self.corrupt(Mad::from_bytes(&letter.message)) {
             letter.message = mad.bytes().to_vec();
-        } else if self.happens(faults.short) {
-            letter
-                .message
-                .truncate(self.random.usize(..size_of::<Mad>().min(letter.message.len())));
+        } else if self.draw(self.faults.short) {
+            // Only a cut within the first MAD of a long reply is sure to show.
+            let whole = letter.message.len().min(size_of::<Mad>());
+            letter.message.truncate(self.random.usize(..whole));
         }
-        if self.happens(faults.late) {
-            at += Duration::from_millis(self.random.u64(1000..5000));
-        } else if self.happens(faults.delayed) {
-            at += Duration::from_micros(self.random.u64(..20_000));
-        }
-        if self.happens(faults.repeated) {
-            self.mailbox.post(at + Duration::from_micros(self.random.u64(..2000)), letter.clone());
+
+        let at = due + self.delay();
+        if self.draw(self.faults.repeated) {
+            let again = at + Duration::from_micros(self.random.u64(..2000));
+            self.mailbox.post(again, letter.clone());
         }
         self.mailbox.post(at, letter);
     }
 
+    fn delay(&mut self) -> Duration {
+        if self.draw(self.faults.late) {
+            Duration::from_millis(self.random.u64(1000..5000))
+        } else if self.draw(self.faults.delayed) {
+            Duration::from_micros(self.random.u64(..20_000))
+        } else {
+            Duration::ZERO
+        }
+    }
+
+    /// The reply with other contents, if a fault of that kind happens.
     fn corrupt(&mut self, mut mad: Mad) -> Option<Mad> {
         let header: Header = *mad.header();
-        let is_node_info = header.class().is_smp() && header.attribute() == NodeInfo::ID;
-        if self.happens(self.faults.busy) {
+        if self.draw(self.faults.busy) {
             self.random.fill(mad.data_mut());
-            Some(mad.reply(Status::BUSY))
-        } else if self.happens(self.faults.misdirected) {
+            return Some(mad.reply(Status::BUSY));
+        }
+        if self.draw(self.faults.misdirected) {
             self.random.fill(mad.data_mut());
             mad.header_mut().set_attribute(header.attribute() ^ self.random.u16(1..8));
-            Some(mad)
-        } else if is_node_info && self.happens(self.faults.nonsense) {
-            let mut info = NodeInfo::decode(mad.data())?;
-            let is_local = mad.path().is_some_and(|path| path.ports().is_empty());
-            match self.random.u8(..4) {
-                0 if !is_local => info.set_local_port(0),
-                1 => info.set_local_port(info.num_ports().saturating_add(1)),
-                2 => info.set_node_guid(Guid(0)),
-                _ => info.set_port_guid(Guid(0)),
-            };
-            Some(mad.with(&info))
-        } else {
-            None
+            return Some(mad);
         }
+        if !header.class().is_smp() || header.attribute() != NodeInfo::ID {
+            return None;
+        }
+        if self.draw(self.faults.nonsense) { self.impossible_node_info(mad) } else { None }
+    }
+
+    fn impossible_node_info(&mut self, mad: Mad) -> Option<Mad> {
+        let mut info = NodeInfo::decode(mad.data())?;
+        let is_local = mad.path().is_some_and(|path| path.ports().is_empty());
+        match self.random.u8(..4) {
+            // A switch that asks itself does arrive at port 0.
+            0 if !is_local => info.set_local_port(0),
+            1 => info.set_local_port(info.num_ports().saturating_add(1)),
+            2 => info.set_node_guid(Guid(0)),
+            _ => info.set_port_guid(Guid(0)),
+        };
+        Some(mad.with(&info))
     }
 }
 
@@ -105,10 +122,12 @@ impl<T> Sealed for Faulty<T> {}
 impl<T: Transport> Transport for Faulty<T> {
     fn recv(&mut self, deadline: Duration) -> io::Result<Option<Received<'_>>> {
         loop {
-            let (now, next) = (self.now(), self.mailbox.next_at().unwrap_or(Duration::MAX));
+            let now = self.now();
+            let next = self.mailbox.next_at().unwrap_or(Duration::MAX);
             if next <= now {
                 return Ok(self.mailbox.open(now));
             }
+            // The wait ends early for a reply that was held back.
             match self.inner.recv(deadline.min(next))? {
                 Some(Received { from, message, timed_out, at, .. }) => {
                     let letter = Letter { from, message: message.to_vec(), timed_out };
@@ -128,8 +147,8 @@ impl<T: Transport> Transport for Faulty<T> {
         self.inner.local_port()
     }
 
-    fn serve(&mut self, like: &Mad) -> io::Result<()> {
-        self.inner.serve(like)
+    fn serve(&mut self, example: &Mad) -> io::Result<()> {
+        self.inner.serve(example)
     }
 
     fn now(&self) -> Duration {

@@ -14,6 +14,7 @@ pub(super) struct Letter {
 
 #[derive(Default)]
 pub(super) struct Mailbox {
+    /// By when they arrive, and then by when they were posted.
     letters: BTreeMap<(Duration, u64), Letter>,
     posted: u64,
     /// The letter that the reader last borrowed.
@@ -26,13 +27,16 @@ impl Mailbox {
         self.letters.insert((at, self.posted), letter);
     }
 
+    /// When the first letter arrives.
     pub(super) fn next_at(&self) -> Option<Duration> {
-        Some(self.letters.first_key_value()?.0.0)
+        let (&(at, _), _) = self.letters.first_key_value()?;
+        Some(at)
     }
 
     /// Takes the first letter, as read at `now`.
     pub(super) fn open(&mut self, now: Duration) -> Option<Received<'_>> {
-        let letter = self.open.insert(self.letters.pop_first()?.1);
+        let (_, letter) = self.letters.pop_first()?;
+        let letter = self.open.insert(letter);
         Some(Received::new(letter.from, &letter.message, letter.timed_out, now))
     }
 }

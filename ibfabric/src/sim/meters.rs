@@ -2,82 +2,105 @@
 
 use std::time::Duration;
 
-use ibmad::wire::{Attribute, PerfCapabilities, PortRcvErrorDetails, PortXmitDiscardDetails};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
-use super::{Quirk, Simulator};
-use crate::{Counter, Fabric, Lid, Node, NodeId, PortId, Rates};
+use super::Simulator;
+use crate::model::{Counter, Fabric, Port, PortId, Reading, ReadingPair};
+
+const BYTES_PER_WORD: f64 = 4.0;
+const BYTES_PER_PACKET: f64 = 4096.0;
 
 /// A device may keep a counter twice, and each is cleared by itself.
 #[derive(Clone, Copy)]
 pub(super) enum Form {
-    Narrow,
-    Wide,
+    /// With 4 to 32 bits.
+    Basic,
+    /// With 64 bits, in PortCountersExtended.
+    Extended,
 }
 
+/// What a counter showed once, from which it grows.
+#[derive(Clone, Copy, Default)]
+struct Start {
+    value: u64,
+    /// Without a time, it waits for its first reader, who so sees just that value.
+    at: Option<Duration>,
+}
+
+/// One counter of one port.
 struct Meter {
     counter: Counter,
     per_second: f64,
-    /// For each form, what it showed, and when. Without a time, it waits for its first reader.
-    marks: [(u64, Option<Duration>); 2],
+    basic: Start,
+    extended: Start,
 }
 
 impl Meter {
+    fn start_mut(&mut self, form: Form) -> &mut Start {
+        match form {
+            Form::Basic => &mut self.basic,
+            Form::Extended => &mut self.extended,
+        }
+    }
+
+    fn start_both(&mut self, start: Start) {
+        self.basic = start;
+        self.extended = start;
+    }
+
+    /// What it has counted, however few bits the form has.
     fn read(&mut self, form: Form, now: Duration) -> u64 {
-        let (value, at) = &mut self.marks[form as usize];
-        let seconds = (now - *at.get_or_insert(now)).as_secs_f64();
-        value.saturating_add((self.per_second * seconds) as u64)
+        let per_second = self.per_second;
+        let start = self.start_mut(form);
+        let since = *start.at.get_or_insert(now);
+        let growth = per_second * (now - since).as_secs_f64();
+        start.value.saturating_add(growth as u64)
     }
 }
 
 /// A counter that has no meter is zero.
 #[derive(Default)]
-pub(super) struct Meters {
-    meters: FxHashMap<PortId, Vec<Meter>>,
-    capabilities: FxHashMap<NodeId, PerfCapabilities>,
-    quirks: FxHashMap<NodeId, Vec<Quirk>>,
-    mute: FxHashSet<PortId>,
-}
+pub(super) struct Meters(FxHashMap<PortId, Vec<Meter>>);
 
 impl Meters {
-    /// Starts at the fabric's last sweep, and goes on at the rates between its last two. What was
-    /// not read then does not answer now.
+    /// Starts at the fabric's last sweep, and goes on at the rates between its last two.
     pub(super) fn of(fabric: &Fabric) -> Self {
         let mut meters = Self::default();
-        for (port, record) in fabric.sweeps().last().into_iter().flat_map(|it| it.ports(fabric)) {
-            let Ok(reading) = record else {
-                meters.mute.insert(port.id());
-                continue;
-            };
-            let node = port.node().id();
-            meters.capabilities.insert(node, reading.capabilities());
-            let rates = Rates::of(fabric).and_then(|rates| rates.get(port).ok());
-            for (counter, count) in reading.counts() {
-                if let Some(value @ 1..) = count.value() {
-                    let rate = rates.and_then(|it| it.spread(it.growth(counter).at_least()));
-                    let meter = meters.meter(port.id(), counter);
-                    (meter.marks, meter.per_second) = ([(value, None); 2], rate.unwrap_or(0.0));
-                }
+        let Some(sweep) = fabric.sweeps().last() else { return meters };
+        for (port, record) in sweep.ports(fabric) {
+            if let Ok(reading) = record {
+                meters.resume(port, reading);
             }
-            // Zeros would pass for the stored sweep's own.
-            let details = reading.details.copied().unwrap_or_default();
-            let lacking = [
-                details.rcv.is_none().then_some(PortRcvErrorDetails::ID),
-                details.xmit.is_none().then_some(PortXmitDiscardDetails::ID),
-            ];
-            let refusals = || lacking.into_iter().flatten().map(Quirk::Refuses).collect();
-            meters.quirks.entry(node).or_insert_with(refusals);
         }
         meters
     }
 
-    fn meter(&mut self, port: PortId, counter: Counter) -> &mut Meter {
-        let meters = self.meters.entry(port).or_default();
-        let index = meters.iter().position(|it| it.counter == counter).unwrap_or_else(|| {
-            meters.push(Meter { counter, per_second: 0.0, marks: Default::default() });
-            meters.len() - 1
-        });
-        &mut meters[index]
+    fn resume(&mut self, port: Port<'_>, last: Reading<'_>) {
+        let readings = with_earlier_reading(port, last);
+        for (counter, count) in last.counts() {
+            // Most are zero, and need no meter.
+            let Some(value @ 1..) = count.value() else { continue };
+            let meter = self.find_or_add(port.id(), counter);
+            meter.start_both(Start { value, at: None });
+            if let Some(readings) = &readings {
+                let growth = readings.growth(counter).at_least();
+                meter.per_second = readings.per_second(growth).unwrap_or(0.0);
+            }
+        }
+    }
+
+    fn find(&mut self, port: PortId, counter: Counter) -> Option<&mut Meter> {
+        self.0.get_mut(&port)?.iter_mut().find(|meter| meter.counter == counter)
+    }
+
+    fn find_or_add(&mut self, port: PortId, counter: Counter) -> &mut Meter {
+        let meters = self.0.entry(port).or_default();
+        if let Some(index) = meters.iter().position(|meter| meter.counter == counter) {
+            return &mut meters[index];
+        }
+        let zero = Start::default();
+        meters.push(Meter { counter, per_second: 0.0, basic: zero, extended: zero });
+        meters.last_mut().expect("one was just added")
     }
 
     pub(super) fn read(
@@ -87,83 +110,60 @@ impl Meters {
         form: Form,
         now: Duration,
     ) -> u64 {
-        let mut meters = self.meters.get_mut(&port).into_iter().flatten();
-        let meter = meters.find(|it| it.counter == counter);
-        let value = meter.map_or(0, |meter| meter.read(form, now));
+        let Some(meter) = self.find(port, counter) else { return 0 };
+        let value = meter.read(form, now);
         match form {
-            Form::Narrow => value.min(counter.basic_max()),
-            Form::Wide => value,
+            // A counter sticks at its maximum, and does not wrap.
+            Form::Basic => value.min(counter.basic_max()),
+            Form::Extended => value,
         }
     }
 
     pub(super) fn clear(&mut self, port: PortId, counter: Counter, form: Form, now: Duration) {
-        let meters = self.meters.get_mut(&port).into_iter().flatten();
-        meters
-            .filter(|it| it.counter == counter)
-            .for_each(|it| it.marks[form as usize] = (0, Some(now)));
+        if let Some(meter) = self.find(port, counter) {
+            *meter.start_mut(form) = Start { value: 0, at: Some(now) };
+        }
     }
+}
 
-    pub(super) fn capabilities(&self, node: Node<'_>) -> PerfCapabilities {
-        let usual = PerfCapabilities::EXTENDED | PerfCapabilities::XMIT_WAIT;
-        self.capabilities.get(&node.id()).copied().unwrap_or(usual)
-    }
-
-    pub(super) fn quirks(&self, node: NodeId) -> &[Quirk] {
-        self.quirks.get(&node).map_or(&[], Vec::as_slice)
-    }
-
-    pub(super) fn is_mute(&self, port: PortId) -> bool {
-        self.mute.contains(&port)
-    }
+/// A port's reading in the last sweep, and that in the one before, if it has one.
+fn with_earlier_reading<'a>(port: Port<'a>, last: Reading<'a>) -> Option<ReadingPair<'a>> {
+    let [earlier, _] = port.fabric().sweeps().last_chunk()?;
+    Some(ReadingPair::new(earlier.get(port).ok()?, last))
 }
 
 #[doc(hidden)]
 impl Simulator {
     /// Has a counter show this value now, or its maximum.
     pub fn set_counter(&mut self, port: PortId, counter: Counter, value: u64) -> &mut Self {
-        self.meters.meter(port, counter).marks = [(value, Some(self.now)); 2];
+        self.meters.find_or_add(port, counter).start_both(Start { value, at: Some(self.now) });
         self
     }
 
     /// Has a counter grow by this much each virtual second, from now on.
     pub fn grow_counter(&mut self, port: PortId, counter: Counter, per_second: f64) -> &mut Self {
-        let (now, meter) = (self.now, self.meters.meter(port, counter));
-        meter.marks = [Form::Narrow, Form::Wide].map(|form| (meter.read(form, now), Some(now)));
+        let meter = self.meters.find_or_add(port, counter);
+        // It keeps what it has counted at the old rate.
+        for form in [Form::Basic, Form::Extended] {
+            let value = meter.read(form, self.now);
+            *meter.start_mut(form) = Start { value, at: Some(self.now) };
+        }
         meter.per_second = per_second;
         self
     }
 
     /// Has a port send this many bytes a second, in packets of 4 KiB, and its peer receive them.
     pub fn send_traffic(&mut self, port: PortId, bytes_per_second: f64) -> &mut Self {
-        use Counter::*;
-        let peer = self.fabric.port(port).peer().map(|peer| peer.id());
-        let sent = (port, [XmitData, XmitPackets, UnicastXmitPackets]);
-        let received = peer.map(|peer| (peer, [RcvData, RcvPackets, UnicastRcvPackets]));
-        for (port, counters) in received.into_iter().chain([sent]) {
-            for (counter, bytes) in counters.into_iter().zip([4.0, 4096.0, 4096.0]) {
-                self.grow_counter(port, counter, bytes_per_second / bytes);
-            }
+        let words = bytes_per_second / BYTES_PER_WORD;
+        let packets = bytes_per_second / BYTES_PER_PACKET;
+        self.grow_counter(port, Counter::XmitData, words);
+        self.grow_counter(port, Counter::XmitPackets, packets);
+        self.grow_counter(port, Counter::UnicastXmitPackets, packets);
+        if let Some(peer) = self.fabric.port(port).peer().map(Port::id) {
+            self.grow_counter(peer, Counter::RcvData, words);
+            self.grow_counter(peer, Counter::RcvPackets, packets);
+            self.grow_counter(peer, Counter::UnicastRcvPackets, packets);
         }
-        self
-    }
-
-    /// Gives a node's performance agent these capabilities.
-    pub fn perf_capabilities(&mut self, node: NodeId, has: PerfCapabilities) -> &mut Self {
-        self.meters.capabilities.insert(node, has);
-        self
-    }
-
-    /// Gives a node's performance agent these quirks, and no others.
-    pub fn perf_quirks(&mut self, node: NodeId, quirks: &[Quirk]) -> &mut Self {
-        self.meters.quirks.insert(node, quirks.to_vec());
-        self
-    }
-
-    /// Gives a port another LID, as a new subnet manager may. Its link stays as it is.
-    pub fn set_lid(&mut self, port: PortId, lid: Lid) -> &mut Self {
-        let end = self.fabric.port(port).end_port().id();
-        self.fabric.port_mut(end).info.iter_mut().for_each(|info| _ = info.set_lid(lid));
-        self.fabric.decode();
         self
     }
 }

@@ -11,16 +11,24 @@
 //! # Ok::<(), ibfabric::Error>(())
 //! ```
 
+// A request passes through these in turn.
+mod kernel;
+mod routing;
+
+// The agents, one for each class of MAD. They leave what a section collects to its answerer.
+mod perf;
+mod ping;
+mod sa;
+mod sections;
+mod smp;
+
+// What they answer from, and what can go wrong.
 mod defects;
 pub(crate) mod demo;
 mod faults;
-mod kernel;
+mod forwarding;
 mod mailbox;
 mod meters;
-mod perf;
-mod routing;
-mod smp;
-pub(crate) mod subnet;
 
 #[cfg(test)]
 mod tests;
@@ -36,11 +44,13 @@ pub use faults::{Faults, Faulty};
 #[doc(hidden)]
 pub use perf::Quirk;
 
-use crate::model::Paths;
-use crate::{Error, Fabric, Node, PortId, Result, Stat};
+use crate::error::{Error, Result};
+use crate::model::{Fabric, Node, Paths, Port, PortId, Stat};
 use defects::Defects;
+use kernel::Transaction;
 use mailbox::Mailbox;
 use meters::Meters;
+use perf::PerfAgents;
 
 /// A [`Transport`](ibmad::Transport) attached to one port of a simulated fabric.
 ///
@@ -50,13 +60,15 @@ pub struct Simulator {
     /// With every attribute filled in, but for the gaps.
     pub(crate) fabric: Fabric,
     local: PortId,
+    /// From the local port. Each MAD with a LID takes one of these.
     paths: Paths,
     defects: Defects,
     meters: Meters,
-    quirks: subnet::Quirks,
+    perf_agents: PerfAgents,
     mailbox: Mailbox,
-    /// The class and transaction ID of each request that awaits its reply.
-    in_flight: FxHashSet<(u8, u32)>,
+    /// The requests that await their replies.
+    in_flight: FxHashSet<Transaction>,
+    /// The virtual time since the epoch.
     now: Duration,
     epoch: SystemTime,
     marks: usize,
@@ -65,11 +77,10 @@ pub struct Simulator {
 impl Simulator {
     /// Attaches where the fabric was seen from, or else to its first node.
     pub fn new(fabric: Fabric) -> Result<Self> {
-        let first = || fabric.nodes().flat_map(Node::end_ports).next();
-        match fabric.local_port().or_else(first).map(|port| port.id()) {
-            Some(local) => Ok(Self::attached(fabric, local)),
-            None => Err(Error::Invalid("the fabric has no port to attach a simulator to".into())),
-        }
+        let Some(local) = fabric.local_port().or(fabric.end_ports().next()).map(Port::id) else {
+            return Err(Error::Invalid("the fabric has no port to attach a simulator to".into()));
+        };
+        Ok(Self::attached(fabric, local))
     }
 
     /// Attaches to this port of a CA, or to the switch that it belongs to.
@@ -80,10 +91,10 @@ impl Simulator {
         Self {
             paths: Paths::from_port(fabric.port(local)),
             meters: Meters::of(&fabric),
+            perf_agents: PerfAgents::of(&fabric),
             fabric,
             local,
             defects: Defects::default(),
-            quirks: subnet::Quirks::default(),
             mailbox: Mailbox::default(),
             in_flight: FxHashSet::default(),
             now: Duration::ZERO,
@@ -99,11 +110,15 @@ impl Simulator {
 
     /// The device that it is attached to, as [`Stat::read`] would give it.
     pub fn stat(&self) -> Stat {
-        let (port, local) = (self.fabric.port(self.local), self.local());
+        let port = self.fabric.port(self.local);
+        let local = self.as_local_port();
         let mut device = LocalDevice::new(&local.device);
-        (device.kind, device.model) = (port.node().kind(), "simulator".into());
-        (device.node_guid, device.num_ports) = (port.node().guid(), port.number().min(1));
+        device.kind = port.node().kind();
+        device.model = "simulator".into();
+        device.node_guid = port.node().guid();
         device.system_guid = port.node().system_guid().unwrap_or_default();
+        // Only the attached port is shown, and a switch's port 0 does not count as one.
+        device.num_ports = if port.number() == 0 { 0 } else { 1 };
         device.ports.push(local);
         Stat { devices: vec![device], ..Stat::default() }
     }

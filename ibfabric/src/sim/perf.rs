@@ -1,17 +1,28 @@
 //! A simulated node's performance agent.
 
+use std::ops::Range;
+
 use ibmad::Address;
 use ibmad::wire::{
-    Attribute, ClassPortInfo, Mad, Method, PKey, PerfCapabilities as Has, PortCounters,
+    Attribute, ClassPortInfo, Mad, Method, PKey, PerfCapabilities, PortCounters,
     PortCountersExtended, PortRcvErrorDetails, PortXmitDiscardDetails, Status,
 };
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Simulator;
-use super::meters::Form;
-use crate::model::CounterSource;
-use crate::{Counter, Port, PortId};
+use super::sections::counters::Answerer;
+use crate::model::{Fabric, NodeId, Port, PortId, Reading};
 
-/// A way in which a performance agent departs from the usual. These are for tests, and may change.
+/// The byte that names the port, in each attribute that is about one.
+const PORT_SELECT: usize = 1;
+/// The bytes of PortCounters that hold its four traffic counters.
+const BASIC_TRAFFIC: Range<usize> = 24..40;
+/// The queue pair at which an agent listens, unless it redirects.
+const GSI_QP: u32 = 1;
+/// An ID that no attribute has.
+const NO_ATTRIBUTE: u16 = 0;
+
+/// How a performance agent departs from the usual. These are for tests, and may change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Quirk {
@@ -30,186 +41,179 @@ pub enum Quirk {
     Mlx5,
 }
 
-/// The counters in the order of the bits that select them, with the setter of each.
-type Layout<A> = [(Counter, fn(&mut A, u64))];
-
-macro_rules! layouts {
-    ($($name:ident: $attribute:ty {$($counter:ident $set:ident,)*})*) => {$(
-        const $name: &Layout<$attribute> =
-            &[$((Counter::$counter, |it, value| _ = it.$set(value as _)),)*];
-    )*};
+/// How the nodes' agents differ from the usual one.
+#[derive(Default)]
+pub(super) struct PerfAgents {
+    capabilities: FxHashMap<NodeId, PerfCapabilities>,
+    quirks: FxHashMap<NodeId, Vec<Quirk>>,
+    /// The ports about which they say nothing.
+    silent_ports: FxHashSet<PortId>,
 }
 
-macro_rules! with_errors {
-    ($name:ident: $attribute:ty {$($before:tt)*} {$($after:tt)*}) => {
-        layouts!($name: $attribute {
-            $($before)*
-            SymbolErrors set_symbol_errors,
-            LinkRecoveries set_link_recoveries,
-            LinkDowned set_link_downed,
-            RcvErrors set_rcv_errors,
-            RcvRemotePhysicalErrors set_rcv_remote_physical_errors,
-            RcvSwitchRelayErrors set_rcv_switch_relay_errors,
-            XmitDiscards set_xmit_discards,
-            XmitConstraintErrors set_xmit_constraint_errors,
-            RcvConstraintErrors set_rcv_constraint_errors,
-            LinkIntegrityErrors set_link_integrity_errors,
-            BufferOverruns set_buffer_overruns,
-            Vl15Dropped set_vl15_dropped,
-            $($after)*
-            XmitWait set_xmit_wait,
-            Qp1Dropped set_qp1_dropped,
-        });
-    };
-}
-
-with_errors!(NARROW: PortCounters {} {
-    XmitData set_xmit_data,
-    RcvData set_rcv_data,
-    XmitPackets set_xmit_packets,
-    RcvPackets set_rcv_packets,
-});
-with_errors!(WIDE: PortCountersExtended {
-    XmitData set_xmit_data,
-    RcvData set_rcv_data,
-    XmitPackets set_xmit_packets,
-    RcvPackets set_rcv_packets,
-    UnicastXmitPackets set_unicast_xmit_packets,
-    UnicastRcvPackets set_unicast_rcv_packets,
-    MulticastXmitPackets set_multicast_xmit_packets,
-    MulticastRcvPackets set_multicast_rcv_packets,
-} {});
-layouts! {
-    RCV_DETAILS: PortRcvErrorDetails {
-        LocalPhysicalErrors set_local_physical_errors,
-        MalformedPacketErrors set_malformed_packet_errors,
-        BufferOverrunErrors set_buffer_overrun_errors,
-        DlidMappingErrors set_dlid_mapping_errors,
-        VlMappingErrors set_vl_mapping_errors,
-        LoopingErrors set_looping_errors,
+impl PerfAgents {
+    /// As they were in the fabric's last sweep. What was not read then does not answer now.
+    pub(super) fn of(fabric: &Fabric) -> Self {
+        let mut agents = Self::default();
+        let Some(sweep) = fabric.sweeps().last() else { return agents };
+        for (port, record) in sweep.ports(fabric) {
+            let Ok(reading) = record else {
+                agents.silent_ports.insert(port.id());
+                continue;
+            };
+            let node = port.node().id();
+            agents.capabilities.insert(node, reading.capabilities());
+            agents.quirks.entry(node).or_insert_with(|| refusals(reading));
+        }
+        agents
     }
-    XMIT_DETAILS: PortXmitDiscardDetails {
-        InactiveDiscards set_inactive_discards,
-        NeighborMtuDiscards set_neighbor_mtu_discards,
-        LifetimeDiscards set_lifetime_discards,
-        HoqLifetimeDiscards set_hoq_lifetime_discards,
+
+    fn capabilities(&self, node: NodeId) -> PerfCapabilities {
+        let usual = PerfCapabilities::EXTENDED | PerfCapabilities::XMIT_WAIT;
+        self.capabilities.get(&node).copied().unwrap_or(usual)
+    }
+
+    fn quirks(&self, node: NodeId) -> &[Quirk] {
+        match self.quirks.get(&node) {
+            Some(quirks) => quirks,
+            None => &[],
+        }
     }
 }
 
-/// What a reserved field holds, so that reading one shows.
-const JUNK: u64 = 0x5a5a_5a5a_5a5a_5a5a;
+/// An agent refuses the details that a stored reading lacks, as zeros would pass for its own.
+fn refusals(reading: Reading<'_>) -> Vec<Quirk> {
+    let details = reading.details.copied().unwrap_or_default();
+    let mut quirks = Vec::new();
+    if details.rcv.is_none() {
+        quirks.push(Quirk::Refuses(PortRcvErrorDetails::ID));
+    }
+    if details.xmit.is_none() {
+        quirks.push(Quirk::Refuses(PortXmitDiscardDetails::ID));
+    }
+    quirks
+}
 
+#[doc(hidden)]
 impl Simulator {
-    /// The reply to a PerfMgt MAD that arrives at a port, unless the node stays silent.
-    pub(super) fn answer_perf(&mut self, arrival: PortId, to: &Address, mad: &Mad) -> Option<Mad> {
-        let (header, arrival) = (mad.header(), self.fabric.port(arrival));
-        let (node, mut attribute) = (arrival.node(), header.attribute());
-        let has = self.meters.capabilities(node);
-        let mut number = mad.data()[1];
-        let mut is_mlx5 = false;
-        let mut qp = 1;
-        for &quirk in self.meters.quirks(node.id()) {
-            match quirk {
-                Quirk::Silent => return None,
-                Quirk::Ignores(id) if id == attribute => return None,
-                Quirk::Refuses(id) if id == attribute => attribute = 0,
-                Quirk::Redirects(next) if to.qp == 1 => return Some(redirect(mad, to, next)),
-                Quirk::Redirects(next) => qp = next,
-                Quirk::StuckOn(port) => number = port,
-                Quirk::Mlx5 => is_mlx5 = true,
-                Quirk::Ignores(_) | Quirk::Refuses(_) => {}
-            }
-        }
-        if to.qp != qp {
-            return None;
-        }
-        if header.class_version() != 1 {
-            return Some(mad.reply(Status::BAD_VERSION));
-        }
-        if ![Method::GET, Method::SET].contains(&header.method()) {
-            return Some(mad.reply(Status::UNSUPPORTED_METHOD));
-        }
-        if attribute == ClassPortInfo::ID {
-            let mut info = ClassPortInfo::default();
-            info.set_base_version(1).set_class_version(1).set_capability_mask(has.bits() as u16);
-            let info = info.set_capability_mask2((has.bits() >> 16) as u32);
-            return Some(mad.reply(Status::OK).with(info));
-        }
-
-        // A CA's port answers only for its own planes, and a base port 0 has no counters.
-        let is_counted = |port: &Port| match port.number() {
-            0 => node.has_enhanced_port0() == Some(true),
-            _ => node.is_switch() || port.first_plane() == arrival.first_plane(),
-        };
-        let Some(port) = node.port(number).filter(is_counted).map(Port::id) else {
-            return Some(mad.reply(Status::INVALID_VALUE));
-        };
-        if self.meters.is_mute(port) {
-            return None;
-        }
-        let mut reply = self.counters(port, attribute, mad, has, is_mlx5);
-        reply.data_mut()[1] = if is_mlx5 { 0 } else { number };
-        Some(reply)
+    /// Gives a node's performance agent these capabilities.
+    pub fn perf_capabilities(&mut self, node: NodeId, has: PerfCapabilities) -> &mut Self {
+        self.perf_agents.capabilities.insert(node, has);
+        self
     }
 
-    fn counters(&mut self, port: PortId, id: u16, mad: &Mad, has: Has, is_mlx5: bool) -> Mad {
-        let (narrow, wide) = (decode::<PortCounters>(mad), decode::<PortCountersExtended>(mad));
-        let first = u32::from(narrow.counter_select());
-        let exists = |counter| CounterSource::of(counter, has) != CounterSource::Unsupported;
-        let is_wide = |counter| CounterSource::of(counter, has) == CounterSource::Extended;
-        match id {
-            PortCountersExtended::ID if WIDE.iter().any(|&(counter, _)| is_wide(counter)) => {
-                let select = first & 0xff | wide.counter_select2() << 8;
-                self.fill(port, mad, WIDE, select, |it| is_wide(it).then_some(Form::Wide))
-            }
-            PortRcvErrorDetails::ID if !is_mlx5 => {
-                self.fill(port, mad, RCV_DETAILS, first, |_| Some(Form::Narrow))
-            }
-            PortXmitDiscardDetails::ID if !is_mlx5 => {
-                self.fill(port, mad, XMIT_DETAILS, first, |_| Some(Form::Narrow))
-            }
-            _ if id == PortCounters::ID || is_mlx5 => {
-                let select = first | u32::from(narrow.counter_select2()) << 16;
-                let mut reply =
-                    self.fill(port, mad, NARROW, select, |it| exists(it).then_some(Form::Narrow));
-                if is_mlx5 {
-                    reply.data_mut()[24..40].fill(0);
-                }
-                reply
-            }
-            _ => mad.reply(Status::UNSUPPORTED_ATTRIBUTE),
-        }
-    }
-
-    /// Clears the counters that a Set selects, and answers with all of the attribute's.
-    fn fill<A: Attribute>(
-        &mut self,
-        port: PortId,
-        mad: &Mad,
-        layout: &Layout<A>,
-        select: u32,
-        form_of: impl Fn(Counter) -> Option<Form>,
-    ) -> Mad {
-        let mut attribute = A::default();
-        for (bit, &(counter, set)) in layout.iter().enumerate() {
-            let value = form_of(counter).map_or(JUNK, |form| {
-                if mad.header().method() == Method::SET && select >> bit & 1 == 1 {
-                    self.meters.clear(port, counter, form, self.now);
-                }
-                self.meters.read(port, counter, form, self.now)
-            });
-            set(&mut attribute, value);
-        }
-        mad.reply(Status::OK).with(&attribute)
+    /// Gives a node's performance agent these quirks, and no others.
+    pub fn perf_quirks(&mut self, node: NodeId, quirks: &[Quirk]) -> &mut Self {
+        self.perf_agents.quirks.insert(node, quirks.to_vec());
+        self
     }
 }
 
-fn decode<A: Attribute>(mad: &Mad) -> A {
-    A::decode(mad.data()).expect("a MAD has room for any attribute")
+/// The reply to a PerfMgt MAD that arrives at a port. `None` is silence.
+pub(super) fn answer(
+    sim: &mut Simulator,
+    arrival: PortId,
+    to: &Address,
+    request: &Mad,
+) -> Option<Mad> {
+    let header = request.header();
+    let arrival = sim.fabric.port(arrival);
+    let quirks = sim.perf_agents.quirks(arrival.node().id());
+
+    // Its quirks decide what the agent makes of the request.
+    let mut attribute = header.attribute();
+    let mut number = request.data()[PORT_SELECT];
+    let mut listens_at = GSI_QP;
+    for &quirk in quirks {
+        match quirk {
+            Quirk::Silent => return None,
+            Quirk::Ignores(id) if id == attribute => return None,
+            Quirk::Refuses(id) if id == attribute => attribute = NO_ATTRIBUTE,
+            Quirk::Redirects(qp) if to.qp == GSI_QP => return Some(redirect(request, to, qp)),
+            Quirk::Redirects(qp) => listens_at = qp,
+            Quirk::StuckOn(port) => number = port,
+            Quirk::Ignores(_) | Quirk::Refuses(_) | Quirk::Mlx5 => {}
+        }
+    }
+    if to.qp != listens_at {
+        return None;
+    }
+    if header.class_version() != 1 {
+        return Some(request.reply(Status::BAD_VERSION));
+    }
+    if header.method() != Method::GET && header.method() != Method::SET {
+        return Some(request.reply(Status::UNSUPPORTED_METHOD));
+    }
+
+    let capabilities = sim.perf_agents.capabilities(arrival.node().id());
+    if attribute == ClassPortInfo::ID {
+        return Some(class_port_info(request, capabilities));
+    }
+
+    // All other attributes are about one port.
+    let Some(port) = counted_port(arrival, number) else {
+        return Some(request.reply(Status::INVALID_VALUE));
+    };
+    if sim.perf_agents.silent_ports.contains(&port) {
+        return None;
+    }
+    let counters = Answerer { request, port, capabilities, meters: &mut sim.meters, now: sim.now };
+    if quirks.contains(&Quirk::Mlx5) {
+        // It echoes no port.
+        return Some(reply_as_mlx5(attribute, counters));
+    }
+    let mut reply = reply_about(attribute, counters);
+    reply.data_mut()[PORT_SELECT] = number;
+    Some(reply)
+}
+
+fn reply_about(attribute: u16, counters: Answerer<'_>) -> Mad {
+    match attribute {
+        PortCounters::ID => counters.basic(),
+        PortCountersExtended::ID => counters.extended(),
+        PortRcvErrorDetails::ID => counters.rcv_details(),
+        PortXmitDiscardDetails::ID => counters.xmit_details(),
+        _ => counters.request.reply(Status::UNSUPPORTED_ATTRIBUTE),
+    }
+}
+
+/// See [`Quirk::Mlx5`].
+fn reply_as_mlx5(attribute: u16, counters: Answerer<'_>) -> Mad {
+    if attribute == PortCountersExtended::ID && counters.has_extended() {
+        return counters.extended();
+    }
+    let mut reply = counters.basic();
+    reply.data_mut()[BASIC_TRAFFIC].fill(0);
+    reply
+}
+
+/// The port with a number, if the agent behind another port has counters for it.
+fn counted_port(arrival: Port<'_>, number: u8) -> Option<PortId> {
+    let node = arrival.node();
+    let port = node.port(number)?;
+    let is_counted = if number == 0 {
+        // A base port 0 has no counters.
+        node.has_enhanced_port0() == Some(true)
+    } else {
+        // A CA's port answers only for its own planes.
+        node.is_switch() || port.first_plane() == arrival.first_plane()
+    };
+    if is_counted { Some(port.id()) } else { None }
+}
+
+fn class_port_info(request: &Mad, capabilities: PerfCapabilities) -> Mad {
+    let mut info = ClassPortInfo::default();
+    info.set_base_version(1)
+        .set_class_version(1)
+        .set_capability_mask(capabilities.bits() as u16)
+        .set_capability_mask2((capabilities.bits() >> 16) as u32);
+    request.reply(Status::OK).with(&info)
 }
 
 fn redirect(request: &Mad, to: &Address, qp: u32) -> Mad {
     let mut info = ClassPortInfo::default();
-    info.set_redirect_lid(to.lid).set_redirect_qp(qp).set_redirect_qkey(to.qkey);
-    request.reply(Status::REDIRECT).with(info.set_redirect_pkey(PKey::DEFAULT))
+    info.set_redirect_lid(to.lid)
+        .set_redirect_qp(qp)
+        .set_redirect_qkey(to.qkey)
+        .set_redirect_pkey(PKey::DEFAULT);
+    request.reply(Status::REDIRECT).with(&info)
 }

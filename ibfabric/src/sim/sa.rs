@@ -1,0 +1,51 @@
+//! The simulated subnet administrator.
+
+use ibmad::wire::{Attribute, Lid, Mad, McMemberRecord, Method, NodeRecord, Status};
+
+use super::{Simulator, sections};
+use crate::model::{Fabric, Port};
+
+/// Bits of a component mask, which say what a query for node records selects by.
+const BY_LID: u64 = 1 << 0;
+const BY_PORT_GUID: u64 = 1 << 8;
+
+/// The bytes of the reply to a query that arrives at a port. `None` is silence.
+pub(super) fn answer(sim: &Simulator, arrival: Port<'_>, request: &Mad) -> Option<Vec<u8>> {
+    // A standby subnet manager runs no administrator.
+    if !sections::managers::is_master(sim, arrival) {
+        return None;
+    }
+    match (request.header().method(), request.header().attribute()) {
+        // The graph.
+        (Method::GET_TABLE, NodeRecord::ID) => node_records(&sim.fabric, request),
+        // The sections.
+        (Method::GET_TABLE, McMemberRecord::ID) => sections::groups::answer_table(sim, request),
+        (Method::GET, McMemberRecord::ID) => sections::groups::answer_one(sim, request),
+        _ => Some(request.reply(Status::UNSUPPORTED_ATTRIBUTE).bytes().to_vec()),
+    }
+}
+
+fn node_records(fabric: &Fabric, request: &Mad) -> Option<Vec<u8>> {
+    let wanted = NodeRecord::decode(request.data())?;
+    let mask = request.component_mask();
+    let mut records = Vec::new();
+    for port in fabric.end_ports() {
+        let Some(record) = node_record(port) else { continue };
+        if mask & BY_LID != 0 && record.lid() != wanted.lid() {
+            continue;
+        }
+        if mask & BY_PORT_GUID != 0 && record.info().port_guid() != wanted.info().port_guid() {
+            continue;
+        }
+        records.push(record);
+    }
+    Some(request.table_reply(&records))
+}
+
+/// An end port has a record once it has a LID.
+fn node_record(port: Port<'_>) -> Option<NodeRecord> {
+    let lid = Lid(*port.lids()?.start());
+    let mut info = *port.node().info()?;
+    info.set_port_guid(port.guid()?).set_local_port(port.number());
+    Some(NodeRecord::new(lid, info, port.node().data().description?))
+}
