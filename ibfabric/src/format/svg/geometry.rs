@@ -44,5 +44,19 @@ impl Rect {
 }
 
 pub(super) fn text_width(text: &str) -> i32 {
-    text.width() as i32 * CHAR
+    text_columns(text) as i32 * CHAR
+}
+
+/// A wide character, as of Chinese, takes two.
+pub(super) fn text_columns(text: &str) -> usize {
+    // So does the sign for a byte that is not UTF-8, as it may come from another font.
+    text.width() + text.matches(char::REPLACEMENT_CHARACTER).count()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_wide_character_takes_two_columns() {
+        assert_eq!(["café …", "機架1", "caf\u{fffd}"].map(super::text_columns), [6, 5, 5]);
+    }
 }

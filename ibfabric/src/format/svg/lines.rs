@@ -107,7 +107,7 @@ struct Contact {
     end: usize,
 }
 
-/// Shares out the top and the bottom of each block among its lines, so that they do not cross there.
+/// Shares out the top and the bottom of each block among its lines, so that none cross there.
 fn spread_ends(lines: &mut [Line<'_>]) {
     let mut contacts = Vec::new();
     for (index, line) in lines.iter().enumerate() {

@@ -7,10 +7,8 @@ mod elements;
 use std::cmp::Reverse;
 use std::fmt::{self, Formatter};
 
-use unicode_width::UnicodeWidthStr;
-
 use super::blocks::Shape;
-use super::geometry::{CHAR, LINE, MARGIN, Point, Rect, SPACE, text_width};
+use super::geometry::{CHAR, LINE, MARGIN, Point, Rect, SPACE, text_columns, text_width};
 use super::layout::Layout;
 use super::lines::lines;
 use super::marks::{Mark, Marks};
@@ -110,7 +108,7 @@ fn note_lines(marks: &Marks, page_width: i32) -> Vec<NoteLine> {
     for note in notes.iter().take(MAX_NOTES) {
         let mut words = Vec::new();
         for text in note.text.split(' ').take(MAX_WORDS_IN_NOTE) {
-            words.push(Word { text, columns: text.width() });
+            words.push(Word { text, columns: text_columns(text) });
         }
         let mut mark = Some(note.mark);
         for text in wrap_words(&words, columns as usize) {
