@@ -31,7 +31,8 @@ python-lint: .venv/ready
 
 # pytest also runs the notebook, and the Python examples in README.md and docs/.
 python-test: python target/debian
-	.venv/bin/python -m mypy.stubtest --mypy-config-file pyproject.toml ibfabric
+	.venv/bin/python -m mypy.stubtest --mypy-config-file pyproject.toml \
+	    --allowlist python/stubtest-allowlist.txt ibfabric
 	.venv/bin/pytest
 
 # Builds the Python package in place, for .venv.

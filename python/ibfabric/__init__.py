@@ -9,73 +9,25 @@ A `Scanner` holds a local port and sends management datagrams (MADs). What it co
 <Port leaf1 port 7>
 """
 
-from . import _native, mad
-from ._counters import Excess, PortRates, Rates, Reading, SkippedPort, Sweep
-from ._diagnosis import Climb, Diagnosis, Finding, Hop, Manager, Pings, Report, Stage, Step, Trace
-from ._diff import Change, Diff
-from ._errors import (
-    AmbiguousError,
-    Error,
-    FabricWarning,
-    FormatError,
-    IncompleteWarning,
-    InvalidError,
-    NotFoundError,
-    PortError,
-    RequestError,
-)
-from ._fabric import Fabric, load
-from ._local import Explanation, Interface, LocalDevice, LocalPort, Stat
-from ._model import Gap, Link, Node, Port
-from ._scanner import Scanner, discover, stat
-from ._show import Svg
-from ._table import Table
+import typing as _typing
+
+from . import _native
+from . import mad as mad
+
+# Each module's `__all__` says what it adds.
+from ._counters import *
+from ._diagnosis import *
+from ._diff import *
+from ._errors import *
+from ._fabric import *
+from ._fabric_tables import *
+from ._local import *
+from ._model import *
+from ._scanner import *
+from ._show import *
+from ._table import *
 
 __version__ = _native.VERSION
 
-__all__ = [
-    "AmbiguousError",
-    "Change",
-    "Climb",
-    "Diagnosis",
-    "Diff",
-    "Error",
-    "Excess",
-    "Explanation",
-    "Fabric",
-    "FabricWarning",
-    "Finding",
-    "FormatError",
-    "Gap",
-    "Hop",
-    "IncompleteWarning",
-    "Interface",
-    "InvalidError",
-    "Link",
-    "LocalDevice",
-    "LocalPort",
-    "Manager",
-    "Node",
-    "NotFoundError",
-    "Pings",
-    "Port",
-    "PortError",
-    "PortRates",
-    "Rates",
-    "Reading",
-    "Report",
-    "RequestError",
-    "Scanner",
-    "SkippedPort",
-    "Stage",
-    "Stat",
-    "Step",
-    "Svg",
-    "Sweep",
-    "Table",
-    "Trace",
-    "discover",
-    "load",
-    "mad",
-    "stat",
-]
+if not _typing.TYPE_CHECKING:  # A type checker follows the imports, and cannot follow this.
+    __all__ = sorted(name for name in globals() if not name.startswith("_"))

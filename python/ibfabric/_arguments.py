@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from datetime import timedelta
 from typing import Optional, SupportsIndex, TypeVar, Union
 
+from . import _native
 from ._errors import InvalidError
 
 StrPath = Union[str, os.PathLike[str]]
@@ -27,8 +28,9 @@ def seconds(name: str, value: float, most: float = 86_400) -> timedelta:
     return timedelta(seconds=within(f"{name}, in seconds,", value, 0.001, most))
 
 
-def limits(thresholds: Thresholds) -> tuple[StrPath | None, dict[str, int | None]]:
-    """The threshold file, and the changes to it."""
+def limits(thresholds: Thresholds) -> dict[str, int | None]:
+    """The threshold of every counter, or `None` for one that is not judged."""
     if not isinstance(thresholds, Mapping):
-        return thresholds, {}
-    return None, {name: within(name, value, 0, 2**64 - 1) for name, value in thresholds.items()}
+        return _native.read_thresholds(thresholds, {})
+    changes = {name: within(name, value, 0, 2**64 - 1) for name, value in thresholds.items()}
+    return _native.read_thresholds(None, changes)

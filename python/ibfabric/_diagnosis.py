@@ -6,13 +6,27 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from . import _native, _show
+from . import _native, _show, _words
 from ._model import Port
+from ._recipe import Derived
 from ._record import Page, Record
 from ._table import Table
 
 if TYPE_CHECKING:
     from ._fabric import Fabric
+
+__all__ = [
+    "Climb",
+    "Diagnosis",
+    "Finding",
+    "Hop",
+    "Manager",
+    "Pings",
+    "Report",
+    "Stage",
+    "Step",
+    "Trace",
+]
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -32,10 +46,8 @@ class _Verdict(Page):
 class Finding(Record):
     """One cause, with its evidence and what to do about it."""
 
-    severity: str
-    """`error`, `warning` or `info`."""
-    code: str
-    """A fixed word, such as `link-degraded`."""
+    severity: _words.Severity
+    code: _words.FindingCode
     summary: str
     action: str | None
     hosts: tuple[str, ...]
@@ -54,18 +66,16 @@ class Finding(Record):
 class Stage:
     """One part of a check."""
 
-    code: str
-    """A fixed word, such as `subnet-manager`."""
+    code: _words.StageCode
     name: str
-    status: str
-    """`ran`, `partial` or `skipped`."""
+    status: _words.StageStatus
     reason: str | None
     errors: int
     warnings: int
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Report(_Verdict):
+class Report(_Verdict, Derived):
     """All that a check found, and what it could not look at."""
 
     findings: Table[Finding]
@@ -78,10 +88,8 @@ class Report(_Verdict):
 class Step:
     """What was seen at one layer."""
 
-    layer: str
-    """A fixed word, such as `slowest-hop`."""
-    outcome: str
-    """`ok`, `note`, `unknown` or `broken`."""
+    layer: _words.Layer
+    outcome: _words.Outcome
     summary: str
     evidence: tuple[str, ...]
     action: str | None
@@ -134,7 +142,7 @@ class Trace(_Verdict):
     """The cables in order, up to the break if there is one."""
     broken: str | None
     """Why the hops end before the destination, in a sentence."""
-    cause: str | None
+    cause: _words.Break | None
     """The same as a fixed word."""
 
 
@@ -156,8 +164,8 @@ class Manager(Record):
     """A port on which a subnet manager runs."""
 
     port: Port
-    state: str | None
+    state: _words.SmState | None
     priority: int | None
     activity: int | None
-    unread: str | None
+    unread: _words.Cause | None
     """Why it did not answer."""

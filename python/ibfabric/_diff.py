@@ -4,17 +4,20 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from . import _words
 from ._model import Node, Port
+from ._recipe import Derived
 from ._record import Page, Record
 from ._table import Table
+
+__all__ = ["Change", "Diff"]
 
 
 @dataclass(frozen=True, repr=False)
 class Change(Record):
     """One cause of differences, with the nodes and ports of each fabric that it is about."""
 
-    code: str
-    """A fixed word, such as `missing`, `swapped` or `cable-lost`."""
+    code: _words.ChangeCode
     message: str
     old_nodes: tuple[Node, ...]
     old_ports: tuple[Port, ...]
@@ -23,7 +26,7 @@ class Change(Record):
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Diff(Page):
+class Diff(Page, Derived):
     """What has changed. It is true if anything has."""
 
     changes: Table[Change]

@@ -7,6 +7,18 @@ import warnings
 from collections.abc import Collection
 from itertools import islice
 
+__all__ = [
+    "AmbiguousError",
+    "Error",
+    "FabricWarning",
+    "FormatError",
+    "IncompleteWarning",
+    "InvalidError",
+    "NotFoundError",
+    "PortError",
+    "RequestError",
+]
+
 _MAX_DETAILS = 5
 
 

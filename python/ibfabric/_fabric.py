@@ -2,29 +2,34 @@
 
 from __future__ import annotations
 
+import hashlib
 import operator
 from collections.abc import Iterable, Iterator
 from datetime import datetime
-from functools import cached_property
-from typing import TYPE_CHECKING, Union
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, NamedTuple, Union
+from weakref import WeakValueDictionary
 
-from . import _native, _show
+from . import _native, _pieces, _show
 from ._arguments import StrPath, Thresholds, limits
 from ._counters import Rates, Sweep
 from ._diagnosis import Manager, Report
 from ._diff import Diff
 from ._errors import FabricWarning, IncompleteWarning, InvalidError, warn
-from ._model import Gap, Link, Node, Port
+from ._fabric_tables import FabricTables
+from ._model import Link, Node, Port
+from ._recipe import with_recipe
 from ._show import Svg
-from ._table import Table
 
 if TYPE_CHECKING:
     import networkx
 
+__all__ = ["Fabric", "load"]
+
 Target = Union[str, int, Node, Port]
 
 
-class Fabric:
+class Fabric(FabricTables):
     """A subnet as it was seen. It never changes, and never sends anything.
 
     `fabric[key]` is the one node with a name, a host name, a GUID or a LID.
@@ -34,36 +39,9 @@ class Fabric:
         if not isinstance(native, _native.Fabric):
             raise TypeError("a Fabric comes from ibfabric.discover() or ibfabric.load()")
         self._native = native
-
-    @cached_property
-    def nodes(self) -> Table[Node]:
-        """Switches, CAs and routers, each by description."""
-        return Table(self._native.nodes(None), self, "Nodes")
-
-    @cached_property
-    def switches(self) -> Table[Node]:
-        """The switches."""
-        return Table(self._native.nodes("switch"), self, "Switches")
-
-    @cached_property
-    def cas(self) -> Table[Node]:
-        """The channel adapters."""
-        return Table(self._native.nodes("ca"), self, "CAs")
-
-    @cached_property
-    def ports(self) -> Table[Port]:
-        """All ports that can take a cable."""
-        return Table(self._native.ports(), self, "Ports")
-
-    @cached_property
-    def links(self) -> Table[Link]:
-        """All cables, each once."""
-        return Table(self._native.links(), self, "Links")
-
-    @cached_property
-    def gaps(self) -> Table[Gap]:
-        """What discovery could not read."""
-        return Table(self._native.gaps(), self, "Gaps")
+        self._known_fingerprint: str | None = None
+        self._pickled_pieces: WeakValueDictionary[int, _pieces.Piece] = WeakValueDictionary()
+        _pieces.register(self)
 
     @cached_property
     def sweeps(self) -> tuple[Sweep, ...]:
@@ -72,8 +50,13 @@ class Fabric:
 
     @property
     def complete(self) -> bool:
-        """Whether discovery left no gap."""
-        return not self.gaps
+        """Whether discovery left no gap, known or unknown."""
+        return self._native.complete()
+
+    @property
+    def unknown_gaps(self) -> tuple[str, ...]:
+        """A sentence on each gap in a later release's snapshot that this one cannot read."""
+        return tuple(self._native.unknown_gaps())
 
     @property
     def survey_complete(self) -> bool:
@@ -83,12 +66,12 @@ class Fabric:
     @property
     def time(self) -> datetime | None:
         """When discovery began."""
-        return self._native.origin()[0]
+        return self._native.time()
 
     @property
     def simulated(self) -> bool:
         """Whether the simulator answered."""
-        return self._native.origin()[1]
+        return self._native.simulated()
 
     @property
     def local_port(self) -> Port | None:
@@ -108,7 +91,9 @@ class Fabric:
         return self._native.find(query(key), self)
 
     def __contains__(self, key: str | int | Node) -> bool:
-        return key in self.find_all(key.guid) if isinstance(key, Node) else bool(self.find_all(key))
+        if isinstance(key, Node):
+            return key in self.find_all(key.guid)
+        return bool(self.find_all(key))
 
     def __iter__(self) -> Iterator[Node]:
         return iter(self.nodes)
@@ -116,12 +101,30 @@ class Fabric:
     def _ipython_key_completions_(self) -> list[str]:
         return [node.name for node in self.nodes]
 
+    def shortest_path(self, source: Target, destination: Target) -> tuple[Port, ...] | None:
+        """One of the shortest paths between two nodes, as the port by which each hop leaves.
+
+        It follows the cables, so traffic may take another: `Scanner.trace` shows which. Only
+        switches forward. `None` if there is no path.
+        """
+        return self._native.shortest_path(self._index_of(source), self._index_of(destination), self)
+
+    def _index_of(self, key: Target) -> int:
+        if isinstance(key, Port):
+            key = key.node
+        # A node of its own needs no search, which could not tell it from a duplicate.
+        if isinstance(key, Node) and key in self.nodes[key._index : key._index + 1]:
+            return key._index
+        return self[query(key)]._index
+
     def diff(self, old: Fabric | StrPath, *, counters: bool = True) -> Diff:
         """What has changed since an earlier fabric, or its file.
 
         What either does not record is not a change. `counters` compares the error counters too.
         """
-        return self._native.diff(given(old), counters, self)
+        old = given(old)
+        diff = self._native.diff(old, counters, self)
+        return with_recipe(diff, partial(self.diff, old, counters=counters))
 
     def check(
         self,
@@ -131,7 +134,8 @@ class Fabric:
         thresholds: Thresholds = None,
     ) -> Report:
         """Judge what it holds, as `Scanner.check` does. A stage that lacks its facts is skipped."""
-        return self._native.check(rules(baseline, ignore, thresholds), self)
+        rules = Rules.of(baseline, ignore, thresholds)
+        return rules.noted_in(self._native.check(rules, self))
 
     def with_sweep(self, sweep: Sweep) -> Fabric:
         """This fabric with one more sweep, which `save` then keeps."""
@@ -157,15 +161,11 @@ class Fabric:
         """A graph of the `Node` objects, with an edge for each cable. It needs networkx.
 
         Nodes have `name`, `kind` and `guid` as attributes, and edges have `link` and `gbps`.
+        `networkx.write_graphml` writes it with each node's GUID as its ID.
         """
-        import networkx
+        from ._networkx import graph_of
 
-        graph: networkx.MultiGraph[Node] = networkx.MultiGraph()
-        for node in self.nodes:
-            graph.add_node(node, name=node.name, kind=node.kind, guid=node.guid)
-        for link in self.links:
-            graph.add_edge(link.a.node, link.b.node, link=link, gbps=link.gbps)
-        return graph
+        return graph_of(self)
 
     def draw(self, by: Report | Rates | None = None) -> Svg:
         """A picture, with the switches in tiers. The larger the fabric, the more is folded.
@@ -175,7 +175,8 @@ class Fabric:
         if isinstance(by, Report):
             return Svg(self._native.svg_of_findings(by._native))
         if isinstance(by, Rates):
-            return Svg(self._native.svg_of_load(*(sweep._native for sweep in by.sweeps)))
+            earlier, later = by.sweeps
+            return Svg(self._native.svg_of_load(earlier._native, later._native))
         if by is not None:
             raise TypeError(f"cables cannot be coloured by a {type(by).__name__}")
         return Svg(self._native.svg())
@@ -184,10 +185,7 @@ class Fabric:
         return self._native.equals(other._native) if isinstance(other, Fabric) else NotImplemented
 
     def __hash__(self) -> int:
-        return hash((self.time, len(self.nodes)))
-
-    def __reduce__(self) -> tuple[object, tuple[bytes]]:
-        return _unpickle, (self.to_json().encode(),)
+        return hash((self.time, self._native.node_count()))
 
     def __str__(self) -> str:
         return self._native.summary()
@@ -200,13 +198,66 @@ class Fabric:
         time = f" at {_show.cell(self.time)} UTC" if self.time else ""
         return _show.html(f"Fabric{place}{time}", self.draw()._repr_html_())
 
+    # What its nodes and ports ask of it. A `PartialFabric` answers the same.
 
-def _unpickle(snapshot: bytes) -> Fabric:
-    return Fabric(_native.Fabric.from_bytes(snapshot))
+    def _ports_of(self, node: Node) -> tuple[Port, ...]:
+        return self._native.ports_of(node._index, self)
+
+    def _neighbors_of(self, node: Node) -> tuple[Node, ...]:
+        return self._native.neighbors(node._index, self)
+
+    def _peer_of(self, port: Port) -> Port | None:
+        return self._native.peer(port.node._index, port.number, self)
+
+    def _link_of(self, port: Port) -> Link | None:
+        return self._native.link(port.node._index, port.number, self)
+
+    def _stand_in(self, node: Node) -> _pieces.Piece | Fabric:
+        """What to pickle in its place, for a node or one of its ports or cables."""
+        # A pickler keeps what it has written alive, so these are the pieces in the current pickle.
+        if piece := self._pickled_pieces.get(node._index):
+            return piece
+        if len(self._pickled_pieces) >= _pieces.MAX_PIECES:
+            return self
+        ports = self._ports_of(node)
+        links = [link for link in map(self._link_of, ports) if link]
+        piece = self._pickled_pieces[node._index] = _pieces.Piece(
+            self._fingerprint(), node, ports, links
+        )
+        return piece
+
+    # Pickling.
+
+    def __reduce__(self) -> tuple[object, tuple[bytes, str]]:
+        snapshot = self.to_json().encode()
+        return _unpickle, (snapshot, self._fingerprint(snapshot))
+
+    def _fingerprint(self, snapshot: bytes | None = None) -> str:
+        """What it is known by in any process: its label, and a digest of its snapshot."""
+        if self._known_fingerprint is None:
+            digest = hashlib.sha256(snapshot or self.to_json().encode())
+            self._known_fingerprint = self._label() + digest.hexdigest()
+        return self._known_fingerprint
+
+    def _label(self) -> str:
+        return f"{self.time} {self._native.node_count()} "
+
+    def _has_fingerprint(self, fingerprint: str) -> bool:
+        # The label spares other fabrics the cost of a snapshot.
+        return fingerprint.startswith(self._label()) and self._fingerprint() == fingerprint
+
+
+def _unpickle(snapshot: bytes, fingerprint: str | None = None) -> Fabric:
+    fabric = Fabric(_native.Fabric.from_bytes(snapshot))
+    if fingerprint is not None:
+        # Another release would write another snapshot, and so work out another fingerprint.
+        fabric._known_fingerprint = fingerprint
+        _pieces.adopt_pieces(fabric)
+    return fabric
 
 
 def query(key: Target) -> str:
-    """The text by which the library finds a node. A number too large for a LID is a GUID."""
+    """The text by which the library finds a node."""
     if isinstance(key, str):
         return key
     if isinstance(key, (Node, Port)):
@@ -218,26 +269,47 @@ def query(key: Target) -> str:
     except TypeError:
         message = f"expected a name, a GUID, a LID, a Node or a Port, and got {key!r}"
         raise TypeError(message) from None
-    return f"{number:#018x}" if number > 0xFFFF else str(number)
+    # No address is outside this range, but a node may have any number as its name.
+    return _native.query_text(number) if 0 <= number < 2**64 else str(number)
 
 
 def given(fabric: Fabric | StrPath) -> Fabric:
     return fabric if isinstance(fabric, Fabric) else load(fabric)
 
 
-def rules(
-    baseline: Fabric | StrPath | None, ignore: str | Iterable[str], thresholds: Thresholds
-) -> _native._Rules:
-    codes = [ignore] if isinstance(ignore, str) else list(ignore)
-    return None if baseline is None else given(baseline)._native, codes, limits(thresholds)
+class Rules(NamedTuple):
+    """What a check judges by, with its files read."""
+
+    baseline: Fabric | None
+    ignore: list[str]
+    limits: dict[str, int | None]
+
+    @staticmethod
+    def of(
+        baseline: Fabric | StrPath | None, ignore: str | Iterable[str], thresholds: Thresholds
+    ) -> Rules:
+        return Rules(
+            baseline=None if baseline is None else given(baseline),
+            ignore=[ignore] if isinstance(ignore, str) else list(ignore),
+            limits=limits(thresholds),
+        )
+
+    def noted_in(self, report: Report) -> Report:
+        """A report that was judged by these, made ready to be pickled."""
+        recipe = partial(
+            report.fabric.check, baseline=self.baseline, ignore=self.ignore, thresholds=self.limits
+        )
+        return with_recipe(report, recipe)
 
 
 def announced(fabric: Fabric) -> Fabric:
     """A new fabric, after the warnings that the command gives."""
-    if twins := [f"{n} nodes have the GUID {guid}" for guid, n in fabric._native.duplicate_guids()]:
-        warn(FabricWarning, "the fabric has duplicate GUIDs", twins)
+    if duplicates := fabric._native.duplicate_guids():
+        details = [f"{count} nodes have the GUID {guid}" for guid, count in duplicates]
+        warn(FabricWarning, "the fabric has duplicate GUIDs", details)
     if not fabric.complete:
-        warn(IncompleteWarning, f"the fabric is incomplete: {fabric}", fabric.gaps)
+        gaps = [*fabric.unknown_gaps, *fabric.gaps]
+        warn(IncompleteWarning, f"the fabric is incomplete: {fabric}", gaps)
     return fabric
 
 

@@ -4,7 +4,10 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from . import _words
 from ._record import Page, Record
+
+__all__ = ["Explanation", "Interface", "LocalDevice", "LocalPort", "Stat"]
 
 
 @dataclass(frozen=True, repr=False)
@@ -15,8 +18,8 @@ class LocalPort(Record):
     number: int
     link_layer: str
     """`InfiniBand`, or `Ethernet` for RoCE."""
-    state: str
-    phys_state: str
+    state: _words.PortState
+    phys_state: _words.PhysState
     rate_gbps: float
     guid: str
     gid: str
@@ -34,7 +37,7 @@ class LocalDevice(Record):
     """An adapter of this host, such as `mlx5_0`."""
 
     name: str
-    kind: str
+    kind: _words.NodeKind
     model: str
     firmware: str
     hardware: str
@@ -59,8 +62,7 @@ class Explanation:
     """What the state of a port or of its interface means."""
 
     port: LocalPort
-    code: str
-    """A fixed word, such as `no-link`, `no-sm`, `active` or `no-carrier`."""
+    code: _words.ExplanationCode
     meaning: str
     action: str | None
 

@@ -5,18 +5,50 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any, TypeVar
 
+from . import _words
 from ._record import Record
+
+__all__ = ["Gap", "Link", "Node", "Port"]
+
+_Self = TypeVar("_Self")
+
+
+class _GraphRecord(Record):
+    """A node, a port or a cable. Its pickle holds only the piece of the fabric around it.
+
+    Once it is unpickled, its `_fabric` may be a `PartialFabric`.
+    """
+
+    def _anchor(self) -> Node:
+        """The node whose piece it is in."""
+        raise NotImplementedError
+
+    def __getstate__(self) -> dict[str, Any]:
+        state = dict(vars(self))
+        state.pop("ports", None)  # A node's cache.
+        state["_fabric"] = self._fabric._stand_in(self._anchor())
+        return state
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+
+    # It never changes, so a copy need not go through a pickle's state.
+    def __copy__(self: _Self) -> _Self:
+        return self
+
+    def __deepcopy__(self: _Self, memo: object) -> _Self:
+        return self
 
 
 @dataclass(frozen=True, repr=False)
-class Node(Record):
+class Node(_GraphRecord):
     """A switch, a channel adapter (CA) or a router. A host has a node for each adapter."""
 
     name: str
     """Its name in the node-name map, or else its description. It may hold any character."""
-    kind: str
-    """`switch`, `ca` or `router`."""
+    kind: _words.NodeKind
     guid: str
     lid: int | None
     num_ports: int
@@ -27,25 +59,30 @@ class Node(Record):
     vendor_id: int | None
     device_id: int | None
     _index: int = field(compare=False)
-    _twin: int
+    _duplicate: int
+    """How many nodes before it have its GUID."""
 
     @cached_property
     def ports(self) -> Mapping[int, Port]:
         """Its ports by their numbers, from 1, cabled or not."""
-        ports = self._fabric._native.ports_of(self._index, self._fabric)
-        return {port.number: port for port in ports}
+        return {port.number: port for port in self._fabric._ports_of(self)}
 
     @property
     def neighbors(self) -> tuple[Node, ...]:
         """The nodes that it is cabled to, each once."""
-        return self._fabric._native.neighbors(self._index, self._fabric)
+        return self._fabric._neighbors_of(self)
 
-    def __getstate__(self) -> dict[str, object]:
-        return {name: value for name, value in vars(self).items() if name != "ports"}
+    def _anchor(self) -> Node:
+        return self
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "_twin" in state:  # Its name in the pickles of release 0.1.0.
+            state["_duplicate"] = state.pop("_twin")
+        super().__setstate__(state)
 
 
 @dataclass(frozen=True, repr=False)
-class Port(Record):
+class Port(_GraphRecord):
     """A port of a node. A switch's ports share one GUID and one LID."""
 
     node: Node
@@ -53,12 +90,12 @@ class Port(Record):
     guid: str | None
     lid: int | None
     lmc: int | None
-    state: str | None
+    state: _words.PortState | None
     """The logical state, such as `Active`. A topology file does not record it."""
-    phys_state: str | None
+    phys_state: _words.PhysState | None
     """The physical state, such as `LinkUp`. A topology file does not record it."""
-    width: str | None
-    speed: str | None
+    width: _words.Width | None
+    speed: _words.Speed | None
     gbps: float | None
     """The data that its link can carry each way, in Gb/s."""
     mtu: int | None
@@ -66,30 +103,36 @@ class Port(Record):
     @property
     def peer(self) -> Port | None:
         """The port at the other end of its cable."""
-        return self._fabric._native.peer((self.node._index, self.number), self._fabric)
+        return self._fabric._peer_of(self)
 
     @property
     def link(self) -> Link | None:
         """Its cable, if both ends were found."""
-        return self._fabric._native.link((self.node._index, self.number), self._fabric)
+        return self._fabric._link_of(self)
+
+    def _anchor(self) -> Node:
+        return self.node
 
     def _shown(self) -> list[str]:
         return [*super()._shown(), "peer"]
 
 
 @dataclass(frozen=True, repr=False)
-class Link(Record):
+class Link(_GraphRecord):
     """A cable. If only one end is on a switch, that is `a`."""
 
     a: Port
     b: Port
-    width: str | None
-    speed: str | None
+    width: _words.Width | None
+    speed: _words.Speed | None
     gbps: float | None
-    best_width: str | None
+    best_width: _words.Width | None
     """The widest that both ends say they support."""
-    best_speed: str | None
+    best_speed: _words.Speed | None
     """The fastest that both ends say they support."""
+
+    def _anchor(self) -> Node:
+        return self.a.node
 
 
 @dataclass(frozen=True, repr=False)
@@ -98,8 +141,8 @@ class Gap(Record):
 
     message: str
     last_good: Port | None
-    """The last port on the way that answered."""
+    """The last port on the route that answered."""
     route: str
     """The directed route, such as `0,1,21`."""
-    attribute: str
-    cause: str
+    attribute: _words.GapAttribute
+    cause: _words.Cause

@@ -28,11 +28,14 @@ class Watcher:
     def __call__(self, step: tuple[str, int, int | None] | None) -> None:
         if self.is_closing:
             raise InvalidError("the scanner is closed")
-        if step and callable(self._progress):
+        if step is None:
+            return
+        if callable(self._progress):
             self._progress(*step)
-        elif step and self._progress and time.monotonic() - self._start >= _QUIET_SECONDS:
+        elif self._progress and time.monotonic() - self._start >= _QUIET_SECONDS:
             what, done, total = step
-            self._show = self._show or _new_line()
+            if self._show is None:
+                self._show = _new_line()
             self._show(f"{done} {what}" if total is None else f"{done} of {total} {what}")
 
     def __exit__(self, *_: object) -> None:

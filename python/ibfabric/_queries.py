@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TypeVar
 
-from . import _native, mad
+from . import _fork, _native, mad
 from ._arguments import within
+from ._errors import PortError
 from ._progress import Watcher
 
 _Attribute = TypeVar("_Attribute", bound=mad.Attribute)
@@ -17,15 +18,36 @@ _Attribute = TypeVar("_Attribute", bound=mad.Attribute)
 class Client:
     """Lends the port to one call at a time, and asks single questions through it."""
 
-    def __init__(self, native: _native.Scanner, watcher: Watcher) -> None:
+    def __init__(self, native: _native.Scanner, watcher: Watcher, simulated: bool) -> None:
         self._native = native
         self._watcher = watcher
+        self._simulated = simulated
         self._turn = threading.RLock()
+        self._calls_running = 0
+        self._is_left_to_parent = False
+        _fork.clients.add(self)
 
     @contextmanager
     def _call(self) -> Iterator[_native.Scanner]:
+        if self._is_left_to_parent:
+            raise PortError(
+                "this scanner belongs to the process that made it, and cannot be used after a "
+                "fork. Make a new Scanner in this process"
+            )
         with self._turn, self._watcher:
-            yield self._native
+            self._calls_running += 1
+            try:
+                yield self._native
+            finally:
+                self._calls_running -= 1
+
+    def _after_fork(self) -> None:
+        """Runs in the child."""
+        self._turn = threading.RLock()  # Its holder may be a thread that the fork did not copy.
+        # On a real port, parent and child would take each other's replies. The child has its own
+        # copy of a simulator, which is whole unless a call was changing it.
+        if self._calls_running or not self._simulated:
+            self._is_left_to_parent = True
 
     def query(
         self, attribute: type[_Attribute], target: int | str, modifier: int = 0

@@ -3,26 +3,29 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import NoReturn
+from contextlib import AbstractContextManager, nullcontext
+from typing import NamedTuple, NoReturn
 
-from . import _native
+from . import _fork, _native
 from ._arguments import StrPath, Thresholds, seconds, within
-from ._counters import Rates, SkippedPort, Sweep, warn_of
+from ._counters import Rates, SkippedPort, Sweep, skipped_ports, warn_of
 from ._diagnosis import Diagnosis, Manager, Pings, Report, Trace
 from ._errors import FabricWarning, IncompleteWarning, InvalidError, warn
-from ._fabric import Fabric, Target, announced, given, query, rules
+from ._fabric import Fabric, Rules, Target, announced, given, query
 from ._local import LocalPort, Stat
 from ._model import Port
 from ._progress import Progress, Watcher
 from ._queries import Client
 from ._table import Table
 
+__all__ = ["Scanner", "discover", "stat"]
+
 
 class Scanner(Client):
     """Holds a local port, and collects facts through it. Only `clear_counters` writes.
 
     A call releases the GIL and stops at Ctrl-C, after which the scanner can be used again.
-    Calls from several threads take turns.
+    Calls from several threads take turns. A forked child should make a scanner of its own.
 
     Args:
         device: Such as `mlx5_0`. By default, the first that can send SMPs.
@@ -72,15 +75,20 @@ class Scanner(Client):
             "needs_smps": needs_smps,
         }
         watcher = Watcher(progress)
-        super().__init__(_native.Scanner(_source(sim), settings, node_name_map, watcher), watcher)
-        self._name = f"{self.local_port}{'' if sim is None else ', simulated'}"
-        if apart := self._native.out_of_reach():
+        simulated = sim is not None
+        with _no_fork(simulated):
+            native = _native.Scanner(Source.of(sim), settings, node_name_map, watcher)
+        super().__init__(native, watcher, simulated)
+        self._name = f"{self.local_port}{', simulated' if simulated else ''}"
+        if apart := native.out_of_reach:
             warn(FabricWarning, "not cabled to the local port, and so left out", apart)
 
     def close(self) -> None:
         """Give the port back. A call that is running in another thread is stopped."""
         self._watcher.is_closing = True
-        with self._turn:
+        if self._is_left_to_parent:
+            return
+        with self._turn, _no_fork(self._simulated):
             self._native.close()
 
     def __enter__(self) -> Scanner:
@@ -95,7 +103,7 @@ class Scanner(Client):
     @property
     def local_port(self) -> LocalPort:
         """The port that it holds, as it is now."""
-        with self._call() as native:
+        with self._call() as native, _no_fork(self._simulated):
             return native.local_port()
 
     def discover(self, *, max_hops: int | None = None, both_ends: bool = False) -> Fabric:
@@ -106,6 +114,20 @@ class Scanner(Client):
         with self._call() as native:
             fabric = Fabric(native.discover(within("max_hops", max_hops, 0, 255), both_ends))
         return announced(fabric)
+
+    def rediscover(self, old: Fabric | StrPath) -> Fabric:
+        """Collect what `Fabric.diff` needs to compare with an earlier fabric, or its file.
+
+        As in `ibfabric diff`, each cable is probed from both ends, and the counters are read if
+        `old` has any.
+        """
+        old = given(old)
+        with self._call() as native:
+            fabric = Fabric(native.rediscover(old._native))
+        announced(fabric)
+        for sweep in fabric.sweeps:
+            warn_of("read", sweep.unread)
+        return fabric
 
     def survey(self, *, interval: float = 1.0, probes: int = 0, counters: bool = True) -> Fabric:
         """Collect all that `Fabric.check` reads, as `ibfabric snapshot` does.
@@ -143,12 +165,12 @@ class Scanner(Client):
         `baseline` is an earlier fabric, or its file. `ignore` has the codes of findings to leave
         out. `thresholds` are as for `Sweep.errors`.
         """
-        judged_by = rules(baseline, ignore, thresholds)
+        rules = Rules.of(baseline, ignore, thresholds)
         with self._call() as native:
-            report = native.check(judged_by, seconds("interval", interval), _probes(probes))
+            report = native.check(rules, seconds("interval", interval), _probes(probes))
         if not report.complete:
             warn(IncompleteWarning, "the check is incomplete", _lacks(report))
-        return report
+        return rules.noted_in(report)
 
     def why(
         self,
@@ -163,9 +185,9 @@ class Scanner(Client):
         A `baseline` shows where a port that is now missing was cabled.
         """
         old = None if baseline is None else given(baseline)._native
-        ends = query(host), None if peer is None else query(peer)
+        peer = None if peer is None else query(peer)
         with self._call() as native:
-            diagnosis = native.why(*ends, old, seconds("interval", interval))
+            diagnosis = native.why(query(host), peer, old, seconds("interval", interval))
         announced(diagnosis.fabric)
         return diagnosis
 
@@ -199,17 +221,34 @@ class Scanner(Client):
 
         `details` adds the reasons for drops. It warns if a port cannot be read.
         """
-        if node is None and port is not None:
-            raise InvalidError("a port number needs a node")
-        if isinstance(node, Port):
-            if port not in (None, node.number):
-                raise InvalidError(f"{node} is not port {port}")
-            port, node = node.number, node.node
-        scope = None if node is None else query(node), within("port", port, 0, 254)
+        scope = Scope.of(node, port, details)
         with self._call() as native:
-            sweep = Sweep(native.counters(fabric._native, scope, details), fabric)
+            sweep = Sweep(native.counters(fabric._native, scope), fabric)
         warn_of("read", sweep.unread)
         return sweep
+
+    def sample(
+        self,
+        fabric: Fabric,
+        node: Target | None = None,
+        port: int | None = None,
+        *,
+        count: int,
+        interval: float = 1.0,
+        details: bool = False,
+    ) -> tuple[Sweep, ...]:
+        """Read the counters `count` times, `interval` seconds apart.
+
+        `ibfabric.series` makes one table of the sweeps. The simulator takes no real time.
+        """
+        scope = Scope.of(node, port, details)
+        within("count", count, 1, 2**32)
+        with self._call() as native:
+            taken = native.sample(fabric._native, scope, count, seconds("interval", interval))
+        sweeps = tuple(Sweep(sweep, fabric) for sweep in taken)
+        for sweep in sweeps:
+            warn_of("read", sweep.unread)
+        return sweeps
 
     def rates(
         self,
@@ -221,11 +260,10 @@ class Scanner(Client):
         details: bool = False,
     ) -> Rates:
         """Read the counters twice, `interval` seconds apart. The simulator takes no real time."""
-        wait = seconds("interval", interval)
-        earlier = self.counters(fabric, node, port, details=details)
-        with self._call() as native:
-            native.wait(earlier._native, wait)
-        return self.counters(fabric, node, port, details=details).rates(earlier)
+        earlier, later = self.sample(
+            fabric, node, port, count=2, interval=interval, details=details
+        )
+        return later.rates(earlier)
 
     def clear_counters(self, sweep: Sweep, *, keep_traffic: bool = False) -> Table[SkippedPort]:
         """Clear the ports that a sweep covers, so that it is the record of what they held.
@@ -236,10 +274,52 @@ class Scanner(Client):
         if not isinstance(sweep, Sweep):
             raise TypeError("only a whole Sweep can be cleared: choose its ports in counters()")
         with self._call() as native:
-            rows = native.clear(sweep._fabric._native, sweep._native, not keep_traffic)
-        spared = Table[SkippedPort](rows, sweep._fabric, "Ports not cleared")
-        warn_of("clear", spared)
-        return spared
+            ports = native.clear(sweep._fabric._native, sweep._native, keep_traffic)
+        not_cleared = skipped_ports(sweep._fabric, ports, clearing=True)
+        warn_of("clear", not_cleared)
+        return not_cleared
+
+
+class Scope(NamedTuple):
+    """Which counters to read."""
+
+    node: str | None
+    port: int | None
+    details: bool
+
+    @staticmethod
+    def of(node: Target | None, port: int | None, details: bool) -> Scope:
+        if node is None:
+            if port is not None:
+                raise InvalidError("a port number needs a node")
+            return Scope(None, None, details)
+        if isinstance(node, Port):
+            if port not in (None, node.number):
+                raise InvalidError(f"{node} is not port {port}")
+            port, node = node.number, node.node
+        return Scope(query(node), within("port", port, 0, 254), details)
+
+
+class Source(NamedTuple):
+    """What to simulate. With neither, a real port is used."""
+
+    demo: bool = False
+    fabric: _native.Fabric | None = None
+
+    @staticmethod
+    def of(sim: StrPath | Fabric | None) -> Source:
+        if sim is None:
+            return Source()
+        if sim == "demo":
+            return Source(demo=True)
+        if isinstance(sim, Fabric):
+            return Source(fabric=sim._native)
+        return Source(fabric=_native.Fabric.load(sim, None))
+
+
+def _no_fork(simulated: bool) -> AbstractContextManager[object]:
+    """Holds forks back while libibumad is locked. The simulator does not use it."""
+    return nullcontext() if simulated else _fork.libibumad
 
 
 def _lacks(report: Report) -> list[str]:
@@ -250,15 +330,10 @@ def _probes(count: int) -> int:
     return within("probes", count, 0, 2**32 - 1)
 
 
-def _source(sim: StrPath | Fabric | None) -> _native._Source:
-    if sim is None or sim == "demo":
-        return sim is not None, None
-    return False, sim._native if isinstance(sim, Fabric) else _native.Fabric.load(sim, None)
-
-
 def stat(*, sim: StrPath | Fabric | None = None) -> Stat:
     """Read this host's adapters, as `ibstat` does. It needs no root, and sends nothing."""
-    found = _native.stat(_source(sim))
+    with _no_fork(simulated=sim is not None):
+        found = _native.stat(Source.of(sim))
     if found.unreadable:
         warn(IncompleteWarning, "some devices could not be read", found.unreadable)
     return found

@@ -9,6 +9,8 @@ from pathlib import Path
 
 from ._arguments import StrPath
 
+__all__ = ["Svg"]
+
 _MAX_CELL = 200
 _MAX_TEXT_CELL = 48
 _MAX_LINES = 60
@@ -22,8 +24,10 @@ def cell(value: object) -> str:
         return f"{value:,.0f}" if value >= 1000 else f"{value:.3g}"
     if isinstance(value, datetime):
         return f"{value:%Y-%m-%d %H:%M:%S}"
-    text = ", ".join(map(str, value[:_MAX_CELL])) if isinstance(value, tuple) else str(value)
-    return "".join(it if it.isprintable() else ascii(it)[1:-1] for it in _cut(text, _MAX_CELL))
+    if isinstance(value, (tuple, list)):
+        value = ", ".join(map(str, value[:_MAX_CELL]))
+    text = _cut(str(value), _MAX_CELL)
+    return "".join(it if it.isprintable() else ascii(it)[1:-1] for it in text)
 
 
 def _cut(text: str, most: int) -> str:

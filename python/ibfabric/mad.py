@@ -7,6 +7,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
+from . import _words
+
 __all__ = [
     "Attribute",
     "ClassPortInfo",
@@ -39,7 +41,7 @@ class Attribute:
 class NodeInfo(Attribute):
     """A node, as seen through the port at which the request arrived."""
 
-    kind: str
+    kind: _words.NodeKind
     num_ports: int
     system_guid: str
     node_guid: str
@@ -84,9 +86,9 @@ class PortInfo(Attribute):
     capability_mask: int
     capability_mask2: int
     local_port: int
-    state: str
-    phys_state: str
-    width: str
+    state: _words.PortState
+    phys_state: _words.PhysState
+    width: _words.Width
     widths_enabled: int
     widths_supported: int
     link_speed_active: int
@@ -118,7 +120,7 @@ class SmInfo(Attribute):
     guid: str
     activity: int
     priority: int
-    state: str
+    state: _words.SmState
 
 
 @dataclass(frozen=True)

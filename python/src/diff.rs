@@ -3,109 +3,168 @@
 use std::sync::Arc;
 
 use ibfabric::{Change, Diff, Node, NodeId, Port, PortId, Unseen};
-use pyo3::prelude::*;
 
-use crate::fabric::Fabric;
+use crate::fabric::OwnedFabric;
 use crate::list::List;
 use crate::record::{Fields, Object, Owner, Record};
 use crate::rows::Rows;
 use crate::value::Value;
 
-/// A fabric, and the `ibfabric.Fabric` that it is behind.
-struct Side(Arc<ibfabric::Fabric>, Py<PyAny>);
+/// Compares two `ibfabric.Fabric` objects.
+pub(crate) fn between<'py>(old: &Owner<'py>, new: &Owner<'py>, counters: bool) -> Object<'py> {
+    let fabrics = Arc::new(Fabrics { old: OwnedFabric::of(old)?, new: OwnedFabric::of(new)? });
+    let mut baseline = fabrics.old.fabric.clone();
+    if !counters {
+        // What one fabric does not record is not compared.
+        baseline = Arc::new((*baseline).clone().without_sweeps());
+    }
+    let diff = new.py().detach(|| fabrics.new.fabric.diff(&baseline));
+    DiffRecord { diff: &diff, fabrics: &fabrics }.to_object(new)
+}
 
-/// A change or an unseen part that borrows nothing: for each side, its nodes and its ports.
+struct Fabrics {
+    old: OwnedFabric,
+    new: OwnedFabric,
+}
+
+/// A change or an unseen part. Unlike the library's, it borrows nothing, so a table can keep it.
 struct Entry {
     code: &'static str,
     message: String,
-    nodes: [Vec<NodeId>; 2],
-    ports: [Vec<PortId>; 2],
+    old: Places,
+    new: Places,
 }
 
-/// Takes two `ibfabric.Fabric` objects.
-pub(crate) fn between<'py>(old: &Owner<'py>, new: &Owner<'py>, counters: bool) -> Object<'py> {
-    let side = |owner: &Owner| -> PyResult<_> {
-        let native: PyRef<Fabric> = owner.getattr("_native")?.extract()?;
-        Ok(Side(native.0.clone(), owner.clone().unbind()))
-    };
-    let sides = Arc::new([side(old)?, side(new)?]);
-    let bare = (!counters).then(|| (*sides[0].0).clone().without_sweeps());
-    let diff = new.py().detach(|| sides[1].0.diff(bare.as_ref().unwrap_or(&sides[0].0)));
-    (&diff, &sides).to_object(new)
+/// The nodes and ports of one fabric that an entry is about.
+#[derive(Default)]
+struct Places {
+    nodes: Vec<NodeId>,
+    ports: Vec<PortId>,
 }
 
 impl Entry {
-    fn new(code: &'static str, message: String, nodes: [&[Node]; 2], ports: [&[Port]; 2]) -> Self {
-        let nodes = nodes.map(|nodes| nodes.iter().map(|node| node.id()).collect());
-        let ports = ports.map(|ports| ports.iter().map(|port| port.id()).collect());
-        Self { code, message, nodes, ports }
-    }
-
-    fn of_change(it: &Change<'_>) -> Self {
-        let nodes = [it.old_nodes(), it.new_nodes()];
-        Self::new(it.code(), it.to_string(), nodes, [&it.old_ports(), &it.new_ports()])
-    }
-
-    fn of_unseen(it: &Unseen<'_>) -> Self {
-        let (mut nodes, mut ports) = ([it.nodes(), &[]], [it.ports(), &[]]);
-        if !it.is_old() {
-            nodes.reverse();
-            ports.reverse();
+    fn of_change(change: &Change<'_>) -> Self {
+        Self {
+            code: change.code(),
+            message: change.to_string(),
+            old: Places::new(change.old_nodes(), &change.old_ports()),
+            new: Places::new(change.new_nodes(), &change.new_ports()),
         }
-        Self::new("unseen", it.to_string(), nodes, ports)
+    }
+
+    fn of_unseen(unseen: &Unseen<'_>) -> Self {
+        let (code, message) = ("unseen", unseen.to_string());
+        let places = Places::new(unseen.nodes(), unseen.ports());
+        if unseen.is_old() {
+            Self { code, message, old: places, new: Places::default() }
+        } else {
+            Self { code, message, old: Places::default(), new: places }
+        }
     }
 }
 
-impl Record for (&Diff<'_>, &Arc<[Side; 2]>) {
+impl Places {
+    fn new(nodes: &[Node<'_>], ports: &[Port<'_>]) -> Self {
+        Self {
+            nodes: nodes.iter().copied().map(Node::id).collect(),
+            ports: ports.iter().copied().map(Port::id).collect(),
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct DiffRecord<'a> {
+    diff: &'a Diff<'a>,
+    fabrics: &'a Arc<Fabrics>,
+}
+
+impl DiffRecord<'_> {
+    fn rows(self, heading: &'static str, entries: Vec<Entry>) -> Rows {
+        let fabrics = self.fabrics.clone();
+        Rows::new(heading, entries.len(), move |sink| {
+            sink.take(|row| ChangeRow { entry: &entries[row], fabrics: &fabrics });
+        })
+    }
+}
+
+impl Record for DiffRecord<'_> {
     const CLASS: &'static str = "Diff";
 
     fn fields(f: &mut Fields<Self>) {
-        let rows = |entries: Vec<Entry>, sides: Arc<[Side; 2]>| {
-            Rows::new(entries.len(), move |sink| sink.take(|row| (&entries[row], &*sides)))
-        };
-        f.with("changes", |(diff, sides), owner| {
-            let entries = diff.changes().iter().map(Entry::of_change).collect();
-            rows(entries, sides.clone()).table("Changes", owner)
+        f.object("changes", |it, owner| {
+            let entries = it.diff.changes().iter().map(Entry::of_change).collect();
+            it.rows("Changes", entries).into_table(owner)
         });
-        f.with("unseen", |(diff, sides), owner| {
-            let entries = diff.unseen().iter().map(Entry::of_unseen).collect();
-            rows(entries, sides.clone()).table("Not compared", owner)
+        f.object("unseen", |it, owner| {
+            let entries = it.diff.unseen().iter().map(Entry::of_unseen).collect();
+            it.rows("Not compared", entries).into_table(owner)
         });
-        f.add("complete", |(diff, _)| diff.is_complete());
+        f.add("complete", |it| it.diff.is_complete());
     }
 
     fn text(self) -> Option<String> {
-        Some(self.0.to_string())
+        Some(self.diff.to_string())
     }
 }
 
-impl<'a> Record for (&'a Entry, &'a [Side; 2]) {
+#[derive(Clone, Copy)]
+struct ChangeRow<'a> {
+    entry: &'a Entry,
+    fabrics: &'a Fabrics,
+}
+
+/// What a change says of one of the two fabrics.
+#[derive(Clone, Copy)]
+struct Side<'a> {
+    places: &'a Places,
+    seen: &'a OwnedFabric,
+}
+
+impl<'a> Side<'a> {
+    fn old(row: ChangeRow<'a>) -> Self {
+        Self { places: &row.entry.old, seen: &row.fabrics.old }
+    }
+
+    fn new(row: ChangeRow<'a>) -> Self {
+        Self { places: &row.entry.new, seen: &row.fabrics.new }
+    }
+
+    fn nodes(self) -> List<Node<'a>> {
+        List::of(self.places.nodes.iter().map(|&id| self.seen.fabric.node(id)))
+    }
+
+    fn ports(self) -> List<Port<'a>> {
+        List::of(self.places.ports.iter().map(|&id| self.seen.fabric.port(id)))
+    }
+}
+
+impl Record for ChangeRow<'_> {
     const CLASS: &'static str = "Change";
 
     fn fields(f: &mut Fields<Self>) {
-        f.add("code", |(it, _)| it.code);
-        f.add("message", |(it, _)| it.message.as_str());
-        for (side, [nodes, ports]) in
-            [["old_nodes", "old_ports"], ["new_nodes", "new_ports"]].into_iter().enumerate()
-        {
-            add(f, nodes, side, |(it, sides)| {
-                List::of(it.nodes[side].iter().map(|&id| sides[side].0.node(id)))
-            });
-            add(f, ports, side, |(it, sides)| {
-                List::of(it.ports[side].iter().map(|&id| sides[side].0.port(id)))
-            });
-        }
+        f.add("code", |row| row.entry.code);
+        f.add("message", |row| row.entry.message.as_str());
+        add_of_side(f, "old_nodes", Side::old, Side::nodes);
+        add_of_side(f, "old_ports", Side::old, Side::ports);
+        add_of_side(f, "new_nodes", Side::new, Side::nodes);
+        add_of_side(f, "new_ports", Side::new, Side::ports);
     }
 
     fn text(self) -> Option<String> {
-        Some(self.0.message.clone())
+        Some(self.entry.message.clone())
     }
 }
 
-type Row<'a> = (&'a Entry, &'a [Side; 2]);
-
-/// A field whose objects belong to the fabric of one side.
-fn add<'a, V: Value>(f: &mut Fields<Row<'a>>, name: &str, side: usize, get: impl Fn(Row<'a>) -> V) {
-    f.with(name, |row, owner| get(row).object(row.1[side].1.bind(owner.py())));
-    f.column(name, get);
+/// A field whose objects belong to the fabric of one side, whichever owns the table.
+fn add_of_side<'a, V: Value>(
+    f: &mut Fields<ChangeRow<'a>>,
+    name: &str,
+    side_of: fn(ChangeRow<'a>) -> Side<'a>,
+    get: fn(Side<'a>) -> V,
+) {
+    f.object(name, |row, table_owner| {
+        let side = side_of(row);
+        get(side).object(side.seen.owner.bind(table_owner.py()))
+    });
+    f.column(name, |row| get(side_of(row)));
 }

@@ -4,46 +4,76 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use ibfabric::{NameMap, Node, NodeId, NodeKind, Port, Rates, format};
+use ibfabric::{Node, NodeId, Port, Rates, format};
 use pyo3::prelude::*;
 
-use crate::counters::Sweep;
-use crate::diagnosis::{Report, Rules};
-use crate::error::{detached, exception, parse};
-use crate::record::{Object, Owner, Record, tuple};
+use crate::check::Report;
+use crate::error::{detached, exception, invalid};
+use crate::options::{Rules, name_map};
+use crate::record::{Object, Owner, Record, none, optional, tuple};
 use crate::rows::Rows;
-use crate::value::Value;
+use crate::sweep::Sweep;
+use crate::{diff, fabric_tables};
 
-/// A port, by the index of its node and its number.
-pub(crate) type PortKey = (usize, u8);
-
-/// A fabric, and the ID for each index of a node.
+/// Python knows a node by its index in the fabric, and a port by that and its number.
 #[pyclass(frozen, module = "ibfabric._native")]
-pub(crate) struct Fabric(pub(crate) Arc<ibfabric::Fabric>, Vec<NodeId>);
+pub(crate) struct Fabric {
+    pub(crate) inner: Arc<ibfabric::Fabric>,
+    /// The ID for each index.
+    ids: Vec<NodeId>,
+}
 
-/// The map in a file, or else the stock tools'.
-pub(crate) fn name_map(path: Option<PathBuf>) -> ibfabric::Result<NameMap> {
-    path.map_or_else(NameMap::load_default, NameMap::load)
+/// A fabric with the `ibfabric.Fabric` that it is behind, for a result that spans several.
+pub(crate) struct OwnedFabric {
+    pub(crate) fabric: Arc<ibfabric::Fabric>,
+    pub(crate) owner: Py<PyAny>,
+}
+
+impl OwnedFabric {
+    pub(crate) fn of(owner: &Owner<'_>) -> PyResult<Self> {
+        let fabric = Fabric::behind(owner)?.inner.clone();
+        Ok(Self { fabric, owner: owner.clone().unbind() })
+    }
 }
 
 impl Fabric {
     pub(crate) fn new(fabric: impl Into<Arc<ibfabric::Fabric>>) -> Self {
-        let fabric = fabric.into();
-        let ids = fabric.nodes().map(Node::id).collect();
-        Self(fabric, ids)
+        let inner = fabric.into();
+        let ids = inner.nodes().map(Node::id).collect();
+        Self { inner, ids }
     }
 
     /// A new `ibfabric.Fabric`.
-    pub(crate) fn owner<'py>(py: Python<'py>, fabric: &Arc<ibfabric::Fabric>) -> Object<'py> {
+    pub(crate) fn new_owner<'py>(py: Python<'py>, fabric: &Arc<ibfabric::Fabric>) -> Object<'py> {
         py.import("ibfabric")?.getattr("Fabric")?.call1((Self::new(fabric.clone()),))
     }
 
-    fn node(&self, index: usize) -> Node<'_> {
-        self.0.node(self.1[index])
+    /// The one behind an `ibfabric.Fabric`.
+    pub(crate) fn behind<'py>(owner: &Owner<'py>) -> PyResult<PyRef<'py, Self>> {
+        Ok(owner.getattr("_native")?.extract()?)
     }
 
-    fn port(&self, (node, number): PortKey) -> Port<'_> {
+    fn node(&self, index: usize) -> Node<'_> {
+        self.inner.node(self.ids[index])
+    }
+
+    pub(crate) fn port(&self, node: usize, number: u8) -> Port<'_> {
         self.node(node).port(number).expect("it came from this fabric")
+    }
+
+    /// How many nodes before this one have its GUID. That tells duplicates apart.
+    pub(crate) fn duplicates_before(&self, node: Node<'_>) -> usize {
+        let mut count = 0;
+        for other in self.inner.nodes_by_guid(node.guid()) {
+            if other.id() == node.id() {
+                break;
+            }
+            // The lookup also gives nodes that have this as the GUID of a port.
+            if other.guid() == node.guid() {
+                count += 1;
+            }
+        }
+        count
     }
 }
 
@@ -52,94 +82,84 @@ impl Fabric {
     #[staticmethod]
     fn load(py: Python<'_>, path: PathBuf, names: Option<PathBuf>) -> PyResult<Self> {
         let load = || Ok(ibfabric::Fabric::load(path)?.with_more_names(&name_map(names)?));
-        detached(py, load).map(Self::new)
+        Ok(Self::new(detached(py, load)?))
     }
 
     #[staticmethod]
     fn from_bytes(py: Python<'_>, bytes: &[u8]) -> PyResult<Self> {
-        detached(py, || ibfabric::Fabric::from_bytes(bytes)).map(Self::new)
+        Ok(Self::new(detached(py, || ibfabric::Fabric::from_bytes(bytes))?))
     }
 
     fn save(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {
-        detached(py, || self.0.save(path))
+        detached(py, || self.inner.save(path))
     }
 
     fn json(&self, py: Python<'_>) -> PyResult<String> {
-        detached(py, || self.0.to_json())
+        detached(py, || self.inner.to_json())
+    }
+
+    fn rows(&self, name: &str) -> PyResult<Rows> {
+        let rows = fabric_tables::rows(self.inner.clone(), name);
+        rows.ok_or_else(|| invalid(format_args!("a fabric has no table of {name}")))
     }
 
     fn sweeps(&self) -> Vec<Sweep> {
-        self.0.sweeps().iter().cloned().map(Sweep).collect()
+        self.inner.sweeps().iter().cloned().map(Sweep).collect()
     }
 
     fn with_sweep(&self, sweep: &Sweep) -> Self {
-        Self::new((*self.0).clone().with_sweep(sweep.0.clone()))
+        Self::new((*self.inner).clone().with_sweep(sweep.0.clone()))
     }
 
     /// Each GUID that several nodes have, and how many they are.
     fn duplicate_guids(&self) -> Vec<(String, usize)> {
-        self.0.duplicate_guids().iter().map(|it| (it[0].guid().to_string(), it.len())).collect()
-    }
-
-    /// How many nodes before this one have its GUID.
-    fn twin(&self, index: usize) -> usize {
-        let node = self.node(index);
-        let before = self.0.nodes_by_guid(node.guid()).take_while(|&it| it != node);
-        before.filter(|it| it.guid() == node.guid()).count()
+        let sets = self.inner.duplicate_guids();
+        sets.iter().map(|nodes| (nodes[0].guid().to_string(), nodes.len())).collect()
     }
 
     fn equals(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0) || self.0 == other.0
+        Arc::ptr_eq(&self.inner, &other.inner) || self.inner == other.inner
+    }
+
+    fn node_count(&self) -> usize {
+        self.ids.len()
+    }
+
+    fn complete(&self) -> bool {
+        self.inner.is_complete()
     }
 
     fn survey_complete(&self) -> bool {
-        self.0.is_survey_complete()
+        self.inner.is_survey_complete()
+    }
+
+    fn unknown_gaps(&self) -> Vec<&str> {
+        self.inner.unknown_gaps().collect()
     }
 
     fn summary(&self) -> String {
-        self.0.to_string()
+        self.inner.to_string()
     }
 
-    /// When it was seen, and whether on the simulator.
-    fn origin(&self) -> (Option<SystemTime>, bool) {
-        (self.0.origin().time, self.0.origin().simulated)
+    fn time(&self) -> Option<SystemTime> {
+        self.inner.origin().time
+    }
+
+    fn simulated(&self) -> bool {
+        self.inner.origin().simulated
     }
 
     fn local_port<'py>(&self, owner: &Owner<'py>) -> Object<'py> {
-        self.0.local_port().object(owner)
-    }
-
-    fn nodes(&self, kind: Option<&str>) -> PyResult<Rows> {
-        let (fabric, kind) = (self.0.clone(), kind.map(parse::<NodeKind>).transpose()?);
-        let nodes = fabric.nodes().filter(|node| kind.is_none_or(|kind| node.kind() == kind));
-        let ids: Vec<_> = nodes.map(Node::id).collect();
-        Ok(Rows::new(ids.len(), move |sink| sink.take(|row| fabric.node(ids[row]))))
-    }
-
-    fn ports(&self) -> Rows {
-        let (fabric, ids) = (self.0.clone(), Vec::from_iter(self.0.ports().map(Port::id)));
-        Rows::new(ids.len(), move |sink| sink.take(|row| fabric.port(ids[row])))
-    }
-
-    fn links(&self) -> Rows {
-        let fabric = self.0.clone();
-        let ends: Vec<_> = fabric.links().map(|link| link.ends()[0].id()).collect();
-        Rows::new(ends.len(), move |sink| {
-            sink.take(|row| fabric.port(ends[row]).link().expect("it has a cable"));
-        })
-    }
-
-    fn gaps(&self) -> Rows {
-        let fabric = self.0.clone();
-        Rows::new(fabric.gaps().len(), move |sink| sink.take(|row| (&*fabric, &fabric.gaps()[row])))
+        optional(self.inner.local_port(), owner)
     }
 
     fn find<'py>(&self, query: &str, owner: &Owner<'py>) -> Object<'py> {
-        self.0.find(query).map_err(exception)?.to_object(owner)
+        self.inner.find(query).map_err(exception)?.to_object(owner)
     }
 
     fn find_all<'py>(&self, query: &str, owner: &Owner<'py>) -> Object<'py> {
-        tuple(self.0.find_all(query).unwrap_or_default(), owner)
+        // Its only error is that there are none.
+        tuple(self.inner.find_all(query).unwrap_or_default(), owner)
     }
 
     fn ports_of<'py>(&self, node: usize, owner: &Owner<'py>) -> Object<'py> {
@@ -150,44 +170,57 @@ impl Fabric {
         tuple(self.node(node).neighbors(), owner)
     }
 
-    fn peer<'py>(&self, port: PortKey, owner: &Owner<'py>) -> Object<'py> {
-        self.port(port).peer().object(owner)
+    fn peer<'py>(&self, node: usize, number: u8, owner: &Owner<'py>) -> Object<'py> {
+        optional(self.port(node, number).peer(), owner)
     }
 
-    fn link<'py>(&self, port: PortKey, owner: &Owner<'py>) -> PyResult<Option<Owner<'py>>> {
-        self.port(port).link().map(|link| link.to_object(owner)).transpose()
+    fn link<'py>(&self, node: usize, number: u8, owner: &Owner<'py>) -> Object<'py> {
+        optional(self.port(node, number).link(), owner)
     }
 
-    fn managers<'py>(&self, owner: &Owner<'py>) -> PyResult<Option<Owner<'py>>> {
-        self.0.managers().map(|managers| tuple(managers, owner)).transpose()
+    fn shortest_path<'py>(&self, start: usize, end: usize, owner: &Owner<'py>) -> Object<'py> {
+        let py = owner.py();
+        match py.detach(|| self.inner.shortest_path(self.node(start), self.node(end))) {
+            Some(exits) => tuple(exits, owner),
+            None => Ok(none(py)),
+        }
     }
 
-    fn check<'py>(&self, rules: Rules, owner: &Owner<'py>) -> Object<'py> {
-        let options = rules.read()?;
-        (&owner.py().detach(|| self.0.check(&options))).to_object(owner)
+    fn managers<'py>(&self, owner: &Owner<'py>) -> Object<'py> {
+        match self.inner.managers() {
+            Some(managers) => tuple(managers, owner),
+            None => Ok(none(owner.py())),
+        }
+    }
+
+    fn check<'py>(&self, rules: Rules<'py>, owner: &Owner<'py>) -> Object<'py> {
+        let options = rules.into_options()?;
+        let report = owner.py().detach(|| self.inner.check(&options));
+        report.to_object(owner)
     }
 
     fn diff<'py>(&self, old: &Owner<'py>, counters: bool, owner: &Owner<'py>) -> Object<'py> {
-        crate::diff::between(old, owner, counters)
+        diff::between(old, owner, counters)
     }
 
     fn topology(&self, py: Python<'_>) -> String {
-        py.detach(|| format::topology(&self.0).to_string())
+        py.detach(|| format::topology(&self.inner).to_string())
     }
 
     fn dot(&self, py: Python<'_>) -> String {
-        py.detach(|| format::dot(&self.0).to_string())
+        py.detach(|| format::dot(&self.inner).to_string())
     }
 
     fn svg(&self, py: Python<'_>) -> String {
-        py.detach(|| format::svg(&self.0).to_string())
+        py.detach(|| format::svg(&self.inner).to_string())
     }
 
     fn svg_of_findings(&self, py: Python<'_>, report: &Report) -> String {
-        py.detach(|| format::svg(&self.0).findings(&report.0).to_string())
+        py.detach(|| format::svg(&self.inner).findings(&report.0).to_string())
     }
 
-    fn svg_of_load(&self, py: Python<'_>, a: &Sweep, b: &Sweep) -> String {
-        py.detach(|| format::svg(&self.0).load(Rates::between(&self.0, &a.0, &b.0)).to_string())
+    fn svg_of_load(&self, py: Python<'_>, earlier: &Sweep, later: &Sweep) -> String {
+        let rates = Rates::between(&self.inner, &earlier.0, &later.0);
+        py.detach(|| format::svg(&self.inner).load(rates).to_string())
     }
 }

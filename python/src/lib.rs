@@ -1,19 +1,33 @@
 //! `ibfabric._native`: the library's calls, and its results as Python objects and Arrow tables.
 //!
 //! The classes that users see are in `python/ibfabric`. Nothing here or there decides anything.
+//!
+//! | Files | Job |
+//! |---|---|
+//! | `fabric`, `sweep`, `scanner` | The calls behind the Python classes of those names |
+//! | `worker`, `options`, `error` | Running a call, reading its arguments, raising its error |
+//! | `fabric_tables` | The tables that a fabric has |
+//! | `model`, `counters`, `check`, `diagnosis`, `diff`, `local`, `mad` | Each result's fields |
+//! | `record`, `value`, `list` | From fields to objects and columns |
+//! | `rows`, `cells` | From those to a table |
 
+mod cells;
+mod check;
 mod counters;
 mod diagnosis;
 mod diff;
 mod error;
 mod fabric;
+mod fabric_tables;
 mod list;
 mod local;
 mod mad;
 mod model;
+mod options;
 mod record;
 mod rows;
 mod scanner;
+mod sweep;
 mod value;
 mod worker;
 
@@ -25,8 +39,13 @@ mod _native {
 
     #[pymodule_export]
     use super::{
-        counters::Sweep, diagnosis::Report, fabric::Fabric, local::stat, rows::Rows,
+        check::Report,
+        fabric::Fabric,
+        local::stat,
+        options::{query_text, read_thresholds},
+        rows::Rows,
         scanner::Scanner,
+        sweep::{Sweep, series, skipped_ports},
     };
 
     #[pymodule_export]

@@ -4,8 +4,7 @@ use std::sync::Arc;
 
 use arrow_array::{ArrayRef, ListArray, StructArray};
 use arrow_buffer::OffsetBuffer;
-use arrow_schema::Field;
-use pyo3::prelude::*;
+use arrow_schema::{Field, FieldRef};
 use pyo3::types::PyTuple;
 
 use crate::record::{Object, Owner};
@@ -22,30 +21,52 @@ impl<V> List<V> {
 
 impl<V: Value> Value for List<V> {
     fn object<'py>(self, owner: &Owner<'py>) -> Object<'py> {
-        let objects: PyResult<Vec<_>> = self.0.into_iter().map(|it| it.object(owner)).collect();
-        Ok(PyTuple::new(owner.py(), objects?)?.into_any())
+        let mut objects = Vec::new();
+        for value in self.0 {
+            objects.push(value.object(owner)?);
+        }
+        Ok(PyTuple::new(owner.py(), objects)?.into_any())
     }
 
-    /// An item of several columns is a struct. Those of `old_ports` are named as for `port`.
     fn columns(name: &str, values: impl Iterator<Item = Option<Self>>, out: &mut Columns) {
-        let lists: Vec<_> = values.collect();
-        let known = lists.iter().map(Option::is_some).collect();
-        let lengths = lists.iter().map(|list| list.as_ref().map_or(0, |list| list.0.len()));
-        let offsets = OffsetBuffer::from_lengths(lengths);
+        // Arrow keeps the items of all rows in one array, and beside it where each row's end.
+        let mut items = Vec::new();
+        let mut lengths = Vec::new();
+        let mut is_known = Vec::new();
+        for list in values {
+            is_known.push(list.is_some());
+            let list = list.unwrap_or(Self(Vec::new())).0;
+            lengths.push(list.len());
+            items.extend(list);
+        }
 
-        let singular = name.rsplit('_').next().unwrap_or(name).trim_end_matches('s');
-        let mut parts = Vec::new();
-        V::columns(singular, lists.into_iter().flatten().flat_map(|it| it.0).map(Some), &mut parts);
-        let field =
-            |name: &str, it: &ArrayRef| Arc::new(Field::new(name, it.data_type().clone(), true));
-        let items: ArrayRef = match &parts[..] {
-            [(_, only)] => only.clone(),
-            _ => {
-                let parts = parts.iter().map(|(name, part)| (field(name, part), part.clone()));
-                Arc::new(StructArray::from(Vec::from_iter(parts)))
-            }
-        };
-        let column = ListArray::new(field("item", &items), offsets, items, Some(known));
+        let mut item_columns = Vec::new();
+        V::columns(item_name(name), items.into_iter().map(Some), &mut item_columns);
+        let items = as_one_array(item_columns);
+        let offsets = OffsetBuffer::from_lengths(lengths);
+        let column = ListArray::new(field("item", &items), offsets, items, Some(is_known.into()));
         out.push((name.into(), Arc::new(column)));
     }
+}
+
+/// `port` for `ports`, and for `old_ports` too.
+fn item_name(list_name: &str) -> &str {
+    let last_word = list_name.rsplit('_').next().unwrap_or(list_name);
+    last_word.trim_end_matches('s')
+}
+
+/// An item of several columns, such as a port, becomes a struct.
+fn as_one_array(columns: Columns) -> ArrayRef {
+    if let [(_, only)] = &columns[..] {
+        return only.clone();
+    }
+    let mut parts = Vec::new();
+    for (name, column) in columns {
+        parts.push((field(&name, &column), column));
+    }
+    Arc::new(StructArray::from(parts))
+}
+
+fn field(name: &str, column: &ArrayRef) -> FieldRef {
+    Arc::new(Field::new(name, column.data_type().clone(), true))
 }

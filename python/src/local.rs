@@ -4,36 +4,54 @@ use ibfabric::format::StatLayout;
 use ibfabric::ibmad::umad::{LocalDevice, LocalPort};
 use ibfabric::{Explanation, Interface, Stat};
 use pyo3::prelude::*;
+use pyo3::types::PyTuple;
 
 use crate::error::detached;
 use crate::list::List;
-use crate::record::{Fields, Object, Record, tuple};
-use crate::scanner::Source;
+use crate::options::Source;
+use crate::record::{Fields, Object, Owner, Record, none, tuple};
 
 #[pyfunction]
 pub(crate) fn stat<'py>(py: Python<'py>, source: Source) -> Object<'py> {
-    let read = || source.simulator()?.map_or_else(Stat::read, |it| Ok(it.stat()));
-    (&detached(py, read)?).to_object(&py.None().into_bound(py))
+    let stat = detached(py, || match source.simulator()? {
+        Some(simulator) => Ok(simulator.stat()),
+        None => Stat::read(),
+    })?;
+    stat.to_object(&none(py))
 }
 
 fn ports(stat: &Stat) -> impl Iterator<Item = &LocalPort> {
     stat.devices().iter().flat_map(|device| &device.ports)
 }
 
+fn interfaces<'py>(stat: &Stat, owner: &Owner<'py>) -> Object<'py> {
+    let mut records = Vec::new();
+    for port in ports(stat) {
+        for interface in stat.interfaces(port) {
+            records.push(PortInterface { port, interface });
+        }
+    }
+    tuple(records, owner)
+}
+
+fn explanations<'py>(stat: &Stat, owner: &Owner<'py>) -> Object<'py> {
+    let mut objects = Vec::new();
+    for port in ports(stat) {
+        for explanation in &stat.explain(port) {
+            objects.push(PortExplanation { port, explanation }.to_object(owner)?);
+        }
+    }
+    Ok(PyTuple::new(owner.py(), objects)?.into_any())
+}
+
 impl Record for &Stat {
     const CLASS: &'static str = "Stat";
 
     fn fields(f: &mut Fields<Self>) {
-        f.with("devices", |it, owner| tuple(it.devices(), owner));
-        f.with("ports", |it, owner| tuple(ports(it), owner));
-        f.with("interfaces", |it, owner| {
-            let of = |port| it.interfaces(port).into_iter().map(move |interface| (port, interface));
-            tuple(ports(it).flat_map(of), owner)
-        });
-        f.with("explanations", |it, owner| {
-            let all: Vec<_> = ports(it).map(|port| (port, it.explain(port))).collect();
-            tuple(all.iter().flat_map(|(port, own)| own.iter().map(|it| (*port, it))), owner)
-        });
+        f.object("devices", |it, owner| tuple(it.devices(), owner));
+        f.object("ports", |it, owner| tuple(ports(it), owner));
+        f.object("interfaces", interfaces);
+        f.object("explanations", explanations);
         f.add("unreadable", |it| List::of(it.unreadable().iter().map(ToString::to_string)));
     }
 
@@ -42,25 +60,37 @@ impl Record for &Stat {
     }
 }
 
-impl Record for (&LocalPort, &Interface) {
+#[derive(Clone, Copy)]
+struct PortInterface<'a> {
+    port: &'a LocalPort,
+    interface: &'a Interface,
+}
+
+impl Record for PortInterface<'_> {
     const CLASS: &'static str = "Interface";
 
     fn fields(f: &mut Fields<Self>) {
-        f.with("port", |(port, _), owner| port.to_object(owner));
-        f.add("name", |(_, it)| it.name.as_str());
-        f.add("pkey", |(_, it)| it.pkey);
-        f.add("carrier", |(_, it)| it.carrier);
+        f.object("port", |it, owner| it.port.to_object(owner));
+        f.add("name", |it| it.interface.name.as_str());
+        f.add("pkey", |it| it.interface.pkey);
+        f.add("carrier", |it| it.interface.carrier);
     }
 }
 
-impl Record for (&LocalPort, &Explanation) {
+#[derive(Clone, Copy)]
+struct PortExplanation<'a> {
+    port: &'a LocalPort,
+    explanation: &'a Explanation,
+}
+
+impl Record for PortExplanation<'_> {
     const CLASS: &'static str = "Explanation";
 
     fn fields(f: &mut Fields<Self>) {
-        f.with("port", |(port, _), owner| port.to_object(owner));
-        f.add("code", |(_, it)| it.code);
-        f.add("meaning", |(_, it)| it.meaning.as_str());
-        f.add("action", |(_, it)| it.action.as_deref());
+        f.object("port", |it, owner| it.port.to_object(owner));
+        f.add("code", |it| it.explanation.code);
+        f.add("meaning", |it| it.explanation.meaning.as_str());
+        f.add("action", |it| it.explanation.action.as_deref());
     }
 }
 
@@ -75,7 +105,7 @@ impl Record for &LocalDevice {
         f.add("hardware", |it| it.hardware.as_str());
         f.add("node_guid", |it| it.node_guid);
         f.add("system_guid", |it| it.system_guid);
-        f.with("ports", |it, owner| tuple(&it.ports, owner));
+        f.object("ports", |it, owner| tuple(&it.ports, owner));
     }
 
     fn text(self) -> Option<String> {

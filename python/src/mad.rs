@@ -1,20 +1,20 @@
 //! Single queries, and the fields of their answers.
 
 use ibfabric::Lid;
+use ibfabric::ibmad::Target;
 use ibfabric::ibmad::wire::{
     Attribute, ClassPortInfo, ForwardingBlock, McMemberRecord, NodeDescription, NodeInfo,
     NodeRecord, PKeyBlock, PathRecord, PerfAttribute, PortCounters, PortCountersExtended, PortInfo,
     PortRcvErrorDetails, PortXmitDiscardDetails, SaQuery, SaRecord, SmInfo, SmpAttribute,
     SwitchInfo,
 };
-use ibfabric::ibmad::{Client, Target};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
-use pyo3::types::PyBytes;
+use pyo3::types::{PyBytes, PyString};
 
 use crate::error::{invalid, parse};
 use crate::list::List;
-use crate::record::{Fields, Object, Owner, Record, tuple};
+use crate::record::{Fields, Object, Record, none, tuple};
 use crate::worker::Worker;
 
 /// Each attribute's class has these getters as fields, any that the block adds, and `raw`.
@@ -26,7 +26,7 @@ macro_rules! attributes {
 
             fn fields(f: &mut Fields<Self>) {
                 $(f.add(stringify!($field), |it| it.$field());)*
-                f.with("raw", |it, owner| Ok(PyBytes::new(owner.py(), it.bytes()).into_any()));
+                f.object("raw", |it, owner| Ok(PyBytes::new(owner.py(), it.bytes()).into_any()));
                 $(let $f = f; $more)?
             }
         }
@@ -80,7 +80,7 @@ attributes! {
     ]
 
     NodeRecord [lid] |f| {
-        f.with("info", |it, owner| it.info().to_object(owner));
+        f.object("info", |it, owner| it.info().to_object(owner));
         f.add("description", |it| it.description().to_string_lossy().into_owned());
     }
     PathRecord [sgid dgid slid dlid pkey sl mtu packet_life reversible] |f| {
@@ -91,64 +91,60 @@ attributes! {
     }
 }
 
-/// A question to one device.
-pub(crate) struct Query<'a, 'py> {
+/// A request to one device.
+pub(crate) struct Request<'a, 'py> {
+    py: Python<'py>,
     worker: &'a mut Worker,
-    none: Owner<'py>,
     target: Target,
     modifier: u32,
 }
 
-impl<'a, 'py> Query<'a, 'py> {
+impl<'a, 'py> Request<'a, 'py> {
     /// The target is a LID, or the text of a directed route.
     pub(crate) fn new(
         worker: &'a mut Worker,
         target: &Bound<'py, PyAny>,
         modifier: u32,
     ) -> PyResult<Self> {
-        let none = target.py().None().into_bound(target.py());
-        let target = match target.extract::<String>() {
-            Ok(route) => Target::Path(parse(&route)?),
-            Err(_) => Target::Lid(Lid(target.extract()?)),
+        let py = target.py();
+        let target = if target.is_instance_of::<PyString>() {
+            Target::Path(parse(&target.extract::<String>()?)?)
+        } else {
+            Target::Lid(Lid(target.extract()?))
         };
-        Ok(Self { worker, none, target, modifier })
+        Ok(Self { py, worker, target, modifier })
     }
 
     pub(crate) fn ask(self, attribute: &str) -> Object<'py> {
+        let owner = &none(self.py);
         match attribute {
-            "NodeInfo" => self.smp::<NodeInfo>(|it| it),
-            "NodeDescription" => self.smp::<NodeDescription>(|it| it),
-            "SwitchInfo" => self.smp::<SwitchInfo>(|it| it),
-            "PortInfo" => self.smp::<PortInfo>(|it| it.with_m_key(0)),
-            "SmInfo" => self.smp(SmInfo::without_key),
-            "PKeyBlock" => self.smp::<PKeyBlock>(|it| it),
-            "ForwardingBlock" => self.smp::<ForwardingBlock>(|it| it),
-            "ClassPortInfo" => self.perf::<ClassPortInfo>(),
-            "PortCounters" => self.perf::<PortCounters>(),
-            "PortCountersExtended" => self.perf::<PortCountersExtended>(),
-            "PortRcvErrorDetails" => self.perf::<PortRcvErrorDetails>(),
-            "PortXmitDiscardDetails" => self.perf::<PortXmitDiscardDetails>(),
+            "NodeInfo" => self.smp::<NodeInfo>()?.to_object(owner),
+            "NodeDescription" => self.smp::<NodeDescription>()?.to_object(owner),
+            "SwitchInfo" => self.smp::<SwitchInfo>()?.to_object(owner),
+            // Keys are never handed out.
+            "PortInfo" => self.smp::<PortInfo>()?.with_m_key(0).to_object(owner),
+            "SmInfo" => self.smp::<SmInfo>()?.without_key().to_object(owner),
+            "PKeyBlock" => self.smp::<PKeyBlock>()?.to_object(owner),
+            "ForwardingBlock" => self.smp::<ForwardingBlock>()?.to_object(owner),
+            "ClassPortInfo" => self.perf::<ClassPortInfo>()?.to_object(owner),
+            "PortCounters" => self.perf::<PortCounters>()?.to_object(owner),
+            "PortCountersExtended" => self.perf::<PortCountersExtended>()?.to_object(owner),
+            "PortRcvErrorDetails" => self.perf::<PortRcvErrorDetails>()?.to_object(owner),
+            "PortXmitDiscardDetails" => self.perf::<PortXmitDiscardDetails>()?.to_object(owner),
             _ => Err(PyTypeError::new_err(format!("a device cannot be asked for {attribute}"))),
         }
     }
 
-    fn smp<A: SmpAttribute + Record + Send>(self, without_key: fn(A) -> A) -> Object<'py> {
-        let Self { target, modifier, .. } = self;
-        self.run(|client| client.get(target, modifier).map(without_key))
+    fn smp<A: SmpAttribute + Send>(self) -> PyResult<A> {
+        let Self { py, worker, target, modifier } = self;
+        worker.run(py, |scanner| Ok(scanner.client().get(target, modifier)?))
     }
 
-    fn perf<A: PerfAttribute + Record + Send>(self) -> Object<'py> {
+    fn perf<A: PerfAttribute + Send>(self) -> PyResult<A> {
         let (Target::Lid(lid), Ok(port)) = (self.target, u8::try_from(self.modifier)) else {
             return Err(invalid(format_args!("{} needs a LID and a port", A::NAME)));
         };
-        self.run(|client| client.perf::<A>(lid, port))
-    }
-
-    fn run<A: Record + Send>(
-        self,
-        ask: impl FnOnce(&mut Client) -> ibfabric::ibmad::Result<A> + Send,
-    ) -> Object<'py> {
-        self.worker.run(self.none.py(), |scanner| Ok(ask(scanner.client())?))?.to_object(&self.none)
+        self.worker.run(self.py, |scanner| Ok(scanner.client().perf(lid, port)?))
     }
 }
 
@@ -159,5 +155,5 @@ pub(crate) fn records<'py, R: SaRecord + Record + Send + Sync>(
     query: SaQuery<R>,
 ) -> Object<'py> {
     let records = worker.run(py, |scanner| Ok(scanner.client().sa(query)?))?;
-    tuple(records, &py.None().into_bound(py))
+    tuple(records, &none(py))
 }

@@ -1,9 +1,10 @@
 //! The fields of nodes, ports, cables and gaps.
 
-use ibfabric::{Fabric, Gap, Link, Node, Port};
-use pyo3::prelude::*;
+use ibfabric::{Gap, Link, Node, Port};
 
+use crate::fabric::Fabric;
 use crate::record::{Fields, Record};
+use crate::value::Value;
 
 impl Record for Node<'_> {
     const CLASS: &'static str = "Node";
@@ -20,8 +21,8 @@ impl Record for Node<'_> {
         f.add("vendor_id", Node::vendor_id);
         f.add("device_id", Node::device_id);
         f.attribute("_index", |node| node.id().index());
-        f.with("_twin", |node, owner| {
-            owner.getattr("_native")?.call_method1("twin", (node.id().index(),))
+        f.object("_duplicate", |node, owner| {
+            Fabric::behind(owner)?.duplicates_before(node).object(owner)
         });
     }
 
@@ -45,13 +46,21 @@ impl Record for Port<'_> {
         f.add("width", Port::width);
         f.add("speed", Port::speed);
         f.add("gbps", |port| port.rate()?.data_gbps());
-        f.add("mtu", |port| port.info().filter(|_| port.has_link())?.neighbor_mtu().bytes());
+        f.add("mtu", mtu);
         f.column("peer", Port::peer);
     }
 
     fn text(self) -> Option<String> {
         Some(self.to_string())
     }
+}
+
+/// A port without link still shows an MTU, which means nothing.
+fn mtu(port: Port<'_>) -> Option<u16> {
+    if !port.has_link() {
+        return None;
+    }
+    port.info()?.neighbor_mtu().bytes()
 }
 
 impl Record for Link<'_> {
@@ -72,18 +81,24 @@ impl Record for Link<'_> {
     }
 }
 
-impl Record for (&Fabric, &Gap) {
+#[derive(Clone, Copy)]
+pub(crate) struct GapRow<'a> {
+    pub(crate) fabric: &'a ibfabric::Fabric,
+    pub(crate) gap: &'a Gap,
+}
+
+impl Record for GapRow<'_> {
     const CLASS: &'static str = "Gap";
 
     fn fields(f: &mut Fields<Self>) {
-        f.add("message", |(fabric, gap)| gap.describe(fabric));
-        f.add("last_good", |(fabric, gap)| Some(fabric.port(gap.last_good?)));
-        f.add("route", |(_, gap)| gap.route);
-        f.add("attribute", |(_, gap)| gap.what.attribute());
-        f.add("cause", |(_, gap)| gap.cause.code());
+        f.add("message", |row| row.gap.describe(row.fabric));
+        f.add("last_good", |row| Some(row.fabric.port(row.gap.last_good?)));
+        f.add("route", |row| row.gap.route);
+        f.add("attribute", |row| row.gap.what.attribute());
+        f.add("cause", |row| row.gap.cause.code());
     }
 
     fn text(self) -> Option<String> {
-        Some(self.1.describe(self.0))
+        Some(self.gap.describe(self.fabric))
     }
 }

@@ -1,15 +1,20 @@
 //! One list of fields for each kind of result, which gives both its object and its table.
 
 use pyo3::prelude::*;
-use pyo3::types::PyDict;
+use pyo3::types::{PyDict, PyTuple};
 
 use crate::value::{Columns, Value};
 
 pub(crate) type Object<'py> = PyResult<Bound<'py, PyAny>>;
 
 /// What objects are made with: the `ibfabric.Fabric` that their nodes and ports belong to, or
-/// `None` if they have none.
+/// [`none`] if they have none.
 pub(crate) type Owner<'py> = Bound<'py, PyAny>;
+
+/// Python's `None`.
+pub(crate) fn none(py: Python<'_>) -> Bound<'_, PyAny> {
+    py.None().into_bound(py)
+}
 
 /// Something that Python sees as a frozen dataclass.
 pub(crate) trait Record: Copy {
@@ -25,10 +30,20 @@ pub(crate) trait Record: Copy {
     }
 
     fn to_object<'py>(self, owner: &Owner<'py>) -> Object<'py> {
-        let mut values = Ok(PyDict::new(owner.py()));
-        Self::fields(&mut Fields::Object { record: self, owner, values: &mut values });
+        let values = PyDict::new(owner.py());
+        let mut error = None;
+        Self::fields(&mut Fields::Object {
+            record: self,
+            owner,
+            values: &values,
+            error: &mut error,
+        });
+        if let Some(error) = error {
+            return Err(error);
+        }
+
         let class = owner.py().import(Self::MODULE)?.getattr(Self::CLASS)?;
-        let object = class.call((), Some(&values?))?;
+        let object = class.call((), Some(&values))?;
         if let Some(text) = self.text() {
             object.call_method1("_adopt", (owner, text))?;
         }
@@ -38,8 +53,17 @@ pub(crate) trait Record: Copy {
 
 /// Takes a record's fields, for one object or for all rows of a table.
 pub(crate) enum Fields<'a, 'py, R> {
-    Object { record: R, owner: &'a Owner<'py>, values: &'a mut PyResult<Bound<'py, PyDict>> },
-    Table { records: &'a [R], columns: &'a mut Columns },
+    Object {
+        record: R,
+        owner: &'a Owner<'py>,
+        values: &'a Bound<'py, PyDict>,
+        /// The first one is kept here, so that a list of fields needs no `?` on each line.
+        error: &'a mut Option<PyErr>,
+    },
+    Table {
+        records: &'a [R],
+        columns: &'a mut Columns,
+    },
 }
 
 impl<R: Copy> Fields<'_, '_, R> {
@@ -51,27 +75,37 @@ impl<R: Copy> Fields<'_, '_, R> {
 
     /// A field of the object alone.
     pub(crate) fn attribute<V: Value>(&mut self, name: &str, get: impl Fn(R) -> V) {
-        self.with(name, |record, owner| get(record).object(owner));
+        self.object(name, |record, owner| get(record).object(owner));
     }
 
     /// A field of the object alone, which no column could hold.
-    pub(crate) fn with(
+    pub(crate) fn object(
         &mut self,
         name: &str,
         make: impl for<'py> FnOnce(R, &Owner<'py>) -> Object<'py>,
     ) {
-        if let Self::Object { record, owner, values } = self
-            && let Ok(dict) = values
-            && let Err(error) = make(*record, owner).and_then(|value| dict.set_item(name, value))
-        {
-            **values = Err(error);
+        let Self::Object { record, owner, values, error } = self else { return };
+        if error.is_some() {
+            return;
         }
+        **error = match make(*record, owner) {
+            Ok(value) => values.set_item(name, value).err(),
+            Err(error) => Some(error),
+        };
     }
 
     /// A field of the table alone.
     pub(crate) fn column<V: Value>(&mut self, name: &str, get: impl Fn(R) -> V) {
         if let Self::Table { records, columns } = self {
             V::columns(name, records.iter().map(|&record| Some(get(record))), columns);
+        }
+    }
+
+    /// All the columns of another kind of record, for the table alone.
+    pub(crate) fn columns_of<Part: Record>(&mut self, get: impl Fn(R) -> Part) {
+        if let Self::Table { records, columns } = self {
+            let parts: Vec<_> = records.iter().copied().map(get).collect();
+            Part::fields(&mut Fields::Table { records: &parts, columns });
         }
     }
 }
@@ -81,6 +115,17 @@ pub(crate) fn tuple<'py, R: Record>(
     records: impl IntoIterator<Item = R>,
     owner: &Owner<'py>,
 ) -> Object<'py> {
-    let objects = records.into_iter().map(|record| record.to_object(owner));
-    Ok(pyo3::types::PyTuple::new(owner.py(), objects.collect::<PyResult<Vec<_>>>()?)?.into_any())
+    let mut objects = Vec::new();
+    for record in records {
+        objects.push(record.to_object(owner)?);
+    }
+    Ok(PyTuple::new(owner.py(), objects)?.into_any())
+}
+
+/// An object, or `None`.
+pub(crate) fn optional<'py, R: Record>(record: Option<R>, owner: &Owner<'py>) -> Object<'py> {
+    match record {
+        Some(record) => record.to_object(owner),
+        None => Ok(none(owner.py())),
+    }
 }

@@ -4,68 +4,24 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use ibfabric::ibmad::wire::{McMemberRecord, NodeRecord, SaQuery};
-use ibfabric::sim::Simulator;
-use ibfabric::{
-    Clear, CounterOptions, DiscoverOptions, Lid, NoReading, Options, PingOptions, SurveyOptions,
-    WhyOptions,
-};
+use ibfabric::{Clear, DiscoverOptions, Lid, PingOptions, SurveyOptions, WhyOptions};
 use pyo3::prelude::*;
 
-use crate::counters::{self, Sweep};
-use crate::diagnosis::Rules;
-use crate::error::{detached, exception, parse};
-use crate::fabric::{Fabric, name_map};
-use crate::mad::{self, Query};
-use crate::record::{Object, Record};
-use crate::rows::Rows;
+use crate::error::{detached, parse};
+use crate::fabric::Fabric;
+use crate::mad::{self, Request};
+use crate::options::{Rules, Scope, Settings, Source, name_map};
+use crate::record::{Object, Record, none};
+use crate::sweep::{Skipped, Sweep};
 use crate::worker::Worker;
 
-/// A dictionary of the arguments that become [`Options`].
-#[derive(FromPyObject)]
-#[pyo3(from_item_all)]
-struct Settings {
-    device: Option<String>,
-    port: Option<u8>,
-    timeout: Duration,
-    attempts: u8,
-    smp_window: usize,
-    m_key: u64,
-    sl: u8,
-    pkey_index: Option<u16>,
-    needs_smps: bool,
-}
-
-impl From<Settings> for Options {
-    fn from(it: Settings) -> Self {
-        let options = Self::default()
-            .timeout(it.timeout)
-            .attempts(it.attempts)
-            .smp_window(it.smp_window)
-            .m_key(it.m_key)
-            .sl(it.sl)
-            .needs_smps(it.needs_smps);
-        let options = it.device.into_iter().fold(options, Self::device);
-        let options = it.port.into_iter().fold(options, Self::port);
-        it.pkey_index.into_iter().fold(options, Self::pkey_index)
-    }
-}
-
-/// Whether to simulate the demo, or else which fabric, if any.
-#[derive(FromPyObject)]
-pub(crate) struct Source(bool, Option<Py<Fabric>>);
-
-impl Source {
-    pub(crate) fn simulator(&self) -> ibfabric::Result<Option<Simulator>> {
-        match &self.1 {
-            Some(fabric) => Simulator::new((*fabric.get().0).clone()).map(Some),
-            None => Ok(self.0.then(Simulator::demo)),
-        }
-    }
-}
-
-/// A scanner, and the names of the simulated nodes that it cannot reach.
 #[pyclass(module = "ibfabric._native")]
-pub(crate) struct Scanner(Worker, Vec<String>);
+pub(crate) struct Scanner {
+    worker: Worker,
+    /// The names of the simulated nodes that it cannot reach.
+    #[pyo3(get)]
+    out_of_reach: Vec<String>,
+}
 
 #[pymethods]
 impl Scanner {
@@ -75,98 +31,109 @@ impl Scanner {
         source: Source,
         settings: Settings,
         names: Option<PathBuf>,
-        watch: Py<PyAny>,
+        watcher: Py<PyAny>,
     ) -> PyResult<Self> {
-        let open = || {
-            let (options, names) = (settings.into(), name_map(names)?);
-            let simulator = source.simulator()?;
-            let apart = simulator.iter().flat_map(Simulator::out_of_reach);
-            let apart = apart.map(|node| node.to_string()).collect();
-            let scanner = match simulator {
-                Some(simulator) => ibfabric::Scanner::simulate(simulator, options),
-                None => ibfabric::Scanner::open(options),
+        let mut out_of_reach = Vec::new();
+        let scanner = detached(py, || {
+            let names = name_map(names)?;
+            let options = settings.into_options();
+            let scanner = match source.simulator()? {
+                Some(simulator) => {
+                    for node in simulator.out_of_reach() {
+                        out_of_reach.push(node.to_string());
+                    }
+                    ibfabric::Scanner::simulate(simulator, options)?
+                }
+                None => ibfabric::Scanner::open(options)?,
             };
-            scanner.map(|scanner| (scanner.with_names(names), apart))
-        };
-        let (scanner, apart) = detached(py, open)?;
-        Ok(Self(Worker::new(scanner, watch), apart))
-    }
-
-    fn out_of_reach(&self) -> Vec<String> {
-        self.1.clone()
+            Ok(scanner.with_names(names))
+        })?;
+        Ok(Self { worker: Worker::new(scanner, watcher), out_of_reach })
     }
 
     fn close(&mut self, py: Python<'_>) {
-        self.0.close(py);
+        py.detach(|| self.worker.close());
     }
 
     fn local_port<'py>(&mut self, py: Python<'py>) -> Object<'py> {
-        let port = self.0.run(py, |scanner| Ok(scanner.client().local_port()?))?;
-        port.to_object(&py.None().into_bound(py))
+        let port = self.worker.run(py, |scanner| Ok(scanner.client().local_port()?))?;
+        port.to_object(&none(py))
     }
 
     fn discover(&mut self, py: Python, max_hops: Option<u8>, both_ends: bool) -> PyResult<Fabric> {
-        let options = DiscoverOptions::default().both_ends(both_ends);
-        let options = max_hops.into_iter().fold(options, DiscoverOptions::max_hops);
-        self.0.run(py, |scanner| scanner.discover_with(&options).map(Fabric::new))
+        let mut options = DiscoverOptions::default().both_ends(both_ends);
+        if let Some(max_hops) = max_hops {
+            options = options.max_hops(max_hops);
+        }
+        self.worker.run(py, |scanner| scanner.discover_with(&options).map(Fabric::new))
     }
 
-    /// Reads the ports that a node and a number stand for, or else all that have link.
-    fn counters(
+    fn rediscover(&mut self, py: Python<'_>, old: &Fabric) -> PyResult<Fabric> {
+        self.worker.run(py, |scanner| scanner.rediscover(&old.inner).map(Fabric::new))
+    }
+
+    fn counters(&mut self, py: Python<'_>, fabric: &Fabric, scope: Scope) -> PyResult<Sweep> {
+        let options = scope.into_options(&fabric.inner)?;
+        self.worker.run(py, |scanner| scanner.counters_with(&fabric.inner, &options).map(Sweep))
+    }
+
+    fn sample(
         &mut self,
         py: Python<'_>,
         fabric: &Fabric,
-        scope: (Option<String>, Option<u8>),
-        details: bool,
-    ) -> PyResult<Sweep> {
-        let mut options = CounterOptions::default().details(details);
-        if let (Some(node), number) = scope {
-            let ports = fabric.0.find_counted_ports(&node, number).map_err(exception)?;
-            options = options.ports(ports);
-        }
-        self.0.run(py, |scanner| scanner.counters_with(&fabric.0, &options).map(Sweep))
-    }
-
-    /// Waits until so long after a sweep began, by a clock that is virtual on the simulator.
-    fn wait(&mut self, py: Python<'_>, since: &Sweep, interval: Duration) -> PyResult<()> {
-        self.0.run(py, |scanner| {
-            let (client, due) = (scanner.client(), since.0.time() + interval);
-            Ok(client.sleep(due.duration_since(client.time()).unwrap_or_default())?)
+        scope: Scope,
+        count: usize,
+        interval: Duration,
+    ) -> PyResult<Vec<Sweep>> {
+        let options = scope.into_options(&fabric.inner)?;
+        self.worker.run(py, |scanner| {
+            let mut sweeps = Vec::new();
+            for sweep in scanner.sample(&fabric.inner, &options, interval).take(count) {
+                sweeps.push(Sweep(sweep?));
+            }
+            Ok(sweeps)
         })
     }
 
     /// Returns the ports that were not cleared.
-    fn clear(&mut self, py: Python, fabric: &Fabric, sweep: &Sweep, all: bool) -> PyResult<Rows> {
-        let what = if all { Clear::All } else { Clear::Errors };
-        let spared = self.0.run(py, |scanner| scanner.clear_counters(&fabric.0, &sweep.0, what))?;
-        Ok(counters::by_port::<NoReading>(fabric.0.clone(), spared))
+    fn clear(
+        &mut self,
+        py: Python<'_>,
+        fabric: &Fabric,
+        sweep: &Sweep,
+        keep_traffic: bool,
+    ) -> PyResult<Vec<Skipped>> {
+        let fabric = &fabric.inner;
+        let what = if keep_traffic { Clear::Errors } else { Clear::All };
+        let left = self.worker.run(py, |scanner| scanner.clear_counters(fabric, &sweep.0, what))?;
+        Ok(left.into_iter().map(|(port, why)| Skipped::new(fabric.port(port), why)).collect())
     }
 
     fn survey(
         &mut self,
-        py: Python,
-        every: Duration,
+        py: Python<'_>,
+        interval: Duration,
         probes: u32,
         counters: bool,
     ) -> PyResult<Fabric> {
-        let options = SurveyOptions::default().interval(every).probes(probes).counters(counters);
-        self.0.run(py, |scanner| scanner.survey_with(&options).map(Fabric::new))
+        let options = SurveyOptions::default().interval(interval).probes(probes).counters(counters);
+        self.worker.run(py, |scanner| scanner.survey_with(&options).map(Fabric::new))
     }
 
     fn find_managers(&mut self, py: Python<'_>) -> PyResult<Fabric> {
-        self.0.run(py, |scanner| scanner.find_managers().map(Fabric::new))
+        self.worker.run(py, |scanner| scanner.find_managers().map(Fabric::new))
     }
 
     fn check<'py>(
         &mut self,
         py: Python<'py>,
-        rules: Rules,
-        every: Duration,
+        rules: Rules<'py>,
+        interval: Duration,
         probes: u32,
     ) -> Object<'py> {
-        let options = rules.read()?.interval(every).probes(probes);
-        let report = self.0.run(py, |scanner| scanner.check_with(&options))?;
-        (&report).to_object(&Fabric::owner(py, report.fabric())?)
+        let options = rules.into_options()?.interval(interval).probes(probes);
+        let report = self.worker.run(py, |scanner| scanner.check_with(&options))?;
+        report.to_object(&Fabric::new_owner(py, report.fabric())?)
     }
 
     fn why<'py>(
@@ -177,42 +144,61 @@ impl Scanner {
         baseline: Option<&Fabric>,
         interval: Duration,
     ) -> Object<'py> {
-        let options = peer.into_iter().fold(WhyOptions::default(), WhyOptions::peer);
-        let options = baseline.iter().fold(options, |options, it| options.baseline(it.0.clone()));
-        let diagnosis = self.0.run(py, |it| it.why_with(host, &options.interval(interval)))?;
-        (&diagnosis).to_object(&Fabric::owner(py, diagnosis.fabric())?)
+        let mut options = WhyOptions::default().interval(interval);
+        if let Some(peer) = peer {
+            options = options.peer(peer);
+        }
+        if let Some(baseline) = baseline {
+            options = options.baseline(baseline.inner.clone());
+        }
+        let diagnosis = self.worker.run(py, |scanner| scanner.why_with(host, &options))?;
+        diagnosis.to_object(&Fabric::new_owner(py, diagnosis.fabric())?)
     }
 
     fn trace<'py>(&mut self, py: Python<'py>, source: &str, destination: &str) -> Object<'py> {
-        let trace = self.0.run(py, |scanner| scanner.trace(source, destination))?;
-        (&trace).to_object(&Fabric::owner(py, trace.fabric())?)
+        let trace = self.worker.run(py, |scanner| scanner.trace(source, destination))?;
+        trace.to_object(&Fabric::new_owner(py, trace.fabric())?)
     }
 
-    fn ping<'py>(&mut self, py: Python<'py>, to: &str, count: u64, every: Duration) -> Object<'py> {
-        let options = PingOptions::default().count(count).interval(every);
-        let pings = self.0.run(py, |scanner| scanner.ping_with(to, &options, |_| {}))?;
-        (&pings).to_object(&py.None().into_bound(py))
+    fn ping<'py>(
+        &mut self,
+        py: Python<'py>,
+        target: &str,
+        count: u64,
+        interval: Duration,
+    ) -> Object<'py> {
+        let options = PingOptions::default().count(count).interval(interval);
+        let pings = self.worker.run(py, |scanner| scanner.ping_with(target, &options, |_| {}))?;
+        pings.to_object(&none(py))
     }
 
+    /// It ends only with an error.
     fn serve_pings(&mut self, py: Python<'_>) -> PyResult<()> {
-        match self.0.run(py, |scanner| scanner.serve_pings())? {}
+        let Err(error) = self.worker.run(py, |scanner| scanner.serve_pings());
+        Err(error)
     }
 
     fn query<'py>(&mut self, name: &str, target: &Bound<'py, PyAny>, modifier: u32) -> Object<'py> {
-        Query::new(&mut self.0, target, modifier)?.ask(name)
+        Request::new(&mut self.worker, target, modifier)?.ask(name)
     }
 
     fn node_records<'py>(&mut self, py: Python<'py>, lid: Option<u16>) -> Object<'py> {
-        let query = lid.map(Lid).map_or_else(SaQuery::<NodeRecord>::default, SaQuery::node_by_lid);
-        mad::records(py, &mut self.0, query)
+        let query = match lid {
+            Some(lid) => SaQuery::node_by_lid(Lid(lid)),
+            None => SaQuery::<NodeRecord>::default(),
+        };
+        mad::records(py, &mut self.worker, query)
     }
 
     fn path_records<'py>(&mut self, py: Python<'py>, source: u16, destination: u16) -> Object<'py> {
-        mad::records(py, &mut self.0, SaQuery::path(Lid(source), Lid(destination)))
+        mad::records(py, &mut self.worker, SaQuery::path(Lid(source), Lid(destination)))
     }
 
     fn multicast_records<'py>(&mut self, py: Python<'py>, member: Option<&str>) -> Object<'py> {
-        let (all, member) = (SaQuery::<McMemberRecord>::default(), member.map(parse).transpose()?);
-        mad::records(py, &mut self.0, member.into_iter().fold(all, SaQuery::member))
+        let mut query = SaQuery::<McMemberRecord>::default();
+        if let Some(member) = member {
+            query = query.member(parse(member)?);
+        }
+        mad::records(py, &mut self.worker, query)
     }
 }

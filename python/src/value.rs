@@ -18,10 +18,11 @@ use ibfabric::{
 use pyo3::IntoPyObjectExt;
 
 use crate::list::List;
-use crate::record::{Object, Owner, Record};
+use crate::record::{Object, Owner, Record, none};
 
 pub(crate) type Columns = Vec<(String, ArrayRef)>;
 
+/// A type that a field can have.
 pub(crate) trait Value: Sized {
     fn object<'py>(self, owner: &Owner<'py>) -> Object<'py>;
 
@@ -31,7 +32,10 @@ pub(crate) trait Value: Sized {
 
 impl<V: Value> Value for Option<V> {
     fn object<'py>(self, owner: &Owner<'py>) -> Object<'py> {
-        self.map_or_else(|| Ok(owner.py().None().into_bound(owner.py())), |it| it.object(owner))
+        match self {
+            Some(value) => value.object(owner),
+            None => Ok(none(owner.py())),
+        }
     }
 
     fn columns(name: &str, values: impl Iterator<Item = Option<Self>>, out: &mut Columns) {
@@ -81,7 +85,7 @@ macro_rules! converted {
     )*};
 }
 
-// In narrow or unsigned columns, a sum or a difference would wrap around.
+// Small integers become `i64`: in their own types, a sum or a difference would wrap around.
 converted! {
     u8 => i64: i64::from,
     u16 => i64: i64::from,
@@ -121,10 +125,13 @@ fn texts(values: impl Iterator<Item = Option<impl Display>>) -> ArrayRef {
     let rows = values.size_hint().0;
     let mut column = StringBuilder::with_capacity(rows, rows * 8);
     for value in values {
-        if let Some(value) = &value {
-            write!(column, "{value}").expect("it writes to memory");
-        }
-        column.append_option(value.map(|_| ""));
+        let Some(value) = value else {
+            column.append_null();
+            continue;
+        };
+        // This writes straight into the column, and the empty text then ends the cell.
+        write!(column, "{value}").expect("it writes to memory");
+        column.append_value("");
     }
     Arc::new(column.finish())
 }
@@ -136,9 +143,13 @@ impl Value for Vec<Counter> {
     }
 
     fn columns(name: &str, values: impl Iterator<Item = Option<Self>>, out: &mut Columns) {
-        let text = |it: Self| it.into_iter().map(Counter::name).collect::<Vec<_>>().join(" ");
-        String::columns(name, values.map(|it| it.map(text)), out);
+        String::columns(name, values.map(|counters| counters.map(joined_names)), out);
     }
+}
+
+fn joined_names(counters: Vec<Counter>) -> String {
+    let names: Vec<_> = counters.into_iter().map(Counter::name).collect();
+    names.join(" ")
 }
 
 impl Value for SystemTime {
@@ -147,11 +158,13 @@ impl Value for SystemTime {
     }
 
     fn columns(name: &str, values: impl Iterator<Item = Option<Self>>, out: &mut Columns) {
-        let micros = |time: Option<Self>| Some(time?.duration_since(UNIX_EPOCH).ok()?.as_micros());
-        let column =
-            TimestampMicrosecondArray::from_iter(values.map(|it| Some(micros(it)? as i64)));
+        let column: TimestampMicrosecondArray = values.map(|time| unix_micros(time?)).collect();
         out.push((name.into(), Arc::new(column.with_timezone("UTC"))));
     }
+}
+
+fn unix_micros(time: SystemTime) -> Option<i64> {
+    Some(time.duration_since(UNIX_EPOCH).ok()?.as_micros() as i64)
 }
 
 /// In a table, a node is its name and its GUID.

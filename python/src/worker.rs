@@ -3,7 +3,7 @@
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
-use std::{panic, thread};
+use std::{mem, panic, process, thread};
 
 use ibfabric::{Progress, Scanner};
 use pyo3::prelude::*;
@@ -16,57 +16,103 @@ const POLL: Duration = Duration::from_millis(50);
 pub(crate) struct Worker {
     /// `None` once it is closed. The mutex is never locked: it only makes this `Sync`.
     scanner: Option<Mutex<Scanner>>,
+    watcher: Watcher,
+    /// The process that opened the scanner.
+    pid: u32,
+}
+
+/// Carries progress from the thread of a call to Python.
+struct Watcher {
     latest: Arc<Mutex<Option<Progress>>>,
     /// Is called at each poll, with the progress if there has been any. It may raise.
-    watch: Py<PyAny>,
+    callback: Py<PyAny>,
+}
+
+impl Watcher {
+    fn take_progress(&self) -> Option<Progress> {
+        self.latest.lock().expect("nothing panics while it is locked").take()
+    }
+
+    fn poll(&self, py: Python<'_>) -> PyResult<()> {
+        py.check_signals()?;
+        let step = self.take_progress().map(|it| (it.what, it.done, it.total));
+        self.callback.call1(py, (step,))?;
+        Ok(())
+    }
 }
 
 impl Worker {
-    pub(crate) fn new(scanner: Scanner, watch: Py<PyAny>) -> Self {
+    pub(crate) fn new(scanner: Scanner, callback: Py<PyAny>) -> Self {
         let latest = Arc::new(Mutex::new(None));
-        let shared = latest.clone();
-        let scanner = scanner.on_progress(move |it| *shared.lock().expect("no panic") = Some(it));
-        Self { scanner: Some(scanner.into()), latest, watch }
+        let watcher = Watcher { latest: latest.clone(), callback };
+        let scanner = scanner.on_progress(move |progress| {
+            *latest.lock().expect("nothing panics while it is locked") = Some(progress);
+        });
+        Self { scanner: Some(scanner.into()), watcher, pid: process::id() }
     }
 
-    pub(crate) fn close(&mut self, py: Python<'_>) {
+    pub(crate) fn close(&mut self) {
         let scanner = self.scanner.take();
-        py.detach(|| drop(scanner));
+        if process::id() != self.pid {
+            // This is a forked child. The port is the parent's, and closing it would wait for the
+            // parent's replies, or for a lock whose holder the fork did not copy.
+            mem::forget(scanner);
+        }
     }
 
-    /// An exception from a signal handler or from `watch` cancels the call, and is raised once
-    /// the call has ended. The scanner can then be used again.
+    /// An exception from a signal handler or from the callback cancels the call, and is raised
+    /// once the call has ended. The scanner can then be used again.
     pub(crate) fn run<T: Send>(
         &mut self,
         py: Python<'_>,
         call: impl FnOnce(&mut Scanner) -> ibfabric::Result<T> + Send,
     ) -> PyResult<T> {
-        let Self { scanner, latest, watch } = self;
-        let closed = || invalid("the scanner is closed");
-        let scanner = scanner.as_mut().ok_or_else(closed)?.get_mut().expect("it is never locked");
-        let cancel = scanner.cancel_handle();
-        cancel.reset();
-        let take = || latest.lock().expect("no panic").take();
-        take();
-        let poll = |py: Python<'_>| {
-            py.check_signals()?;
-            watch.call1(py, (take().map(|it| (it.what, it.done, it.total)),)).map(drop)
-        };
-        let result = py.detach(|| {
-            thread::scope(|scope| {
-                let (running, ended) = mpsc::channel::<()>();
-                let thread = scope.spawn(move || {
-                    let _running = running;
-                    call(scanner)
-                });
-                while ended.recv_timeout(POLL) == Err(RecvTimeoutError::Timeout) {
-                    // While the interpreter shuts down, there is nobody to report to.
-                    Python::try_attach(poll).transpose().inspect_err(|_| cancel.cancel())?;
-                }
-                thread.join().unwrap_or_else(|it| panic::resume_unwind(it)).map_err(exception)
-            })
-        })?;
-        poll(py)?;
+        let Some(scanner) = &mut self.scanner else { return Err(invalid("the scanner is closed")) };
+        let scanner = scanner.get_mut().expect("it is never locked");
+        let watcher = &self.watcher;
+        // A call that was stopped leaves its flag and its last step behind.
+        scanner.cancel_handle().reset();
+        watcher.take_progress();
+
+        let result = py.detach(|| run_watched(scanner, watcher, call))?;
+        // The last step came after the last poll.
+        watcher.poll(py)?;
         Ok(result)
     }
+}
+
+impl Drop for Worker {
+    fn drop(&mut self) {
+        self.close();
+    }
+}
+
+fn run_watched<T: Send>(
+    scanner: &mut Scanner,
+    watcher: &Watcher,
+    call: impl FnOnce(&mut Scanner) -> ibfabric::Result<T> + Send,
+) -> PyResult<T> {
+    let cancel = scanner.cancel_handle();
+    thread::scope(|scope| {
+        // Nothing is sent. The channel closes when the thread ends, even by a panic.
+        let (running, ended) = mpsc::channel::<()>();
+        let thread = scope.spawn(move || {
+            let _running = running;
+            call(scanner)
+        });
+
+        while ended.recv_timeout(POLL) == Err(RecvTimeoutError::Timeout) {
+            // `None` while the interpreter shuts down, when there is nobody to report to.
+            let polled = Python::try_attach(|py| watcher.poll(py));
+            if let Some(Err(error)) = polled {
+                cancel.cancel();
+                return Err(error); // The scope waits for the thread.
+            }
+        }
+
+        match thread.join() {
+            Ok(result) => result.map_err(exception),
+            Err(panic) => panic::resume_unwind(panic),
+        }
+    })
 }

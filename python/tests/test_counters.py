@@ -66,3 +66,24 @@ def test_clearing_touches_only_the_ports_of_its_sweep(scanner, demo):
     ports = [str(it.port) for it in scanner.counters(demo).errors()]
     assert "leaf1 port 4" not in ports
     assert "leaf2 port 21" in ports
+
+
+def test_a_series_is_one_long_table(scanner, demo):
+    sweeps = scanner.sample(demo, "leaf1", 4, count=3, interval=60)
+    table = ibfabric.series(reversed(sweeps))
+    assert list(table) == [sweep[0] for sweep in sweeps]
+    frame = pl.DataFrame(table)
+    assert frame.drop("sweep_time").equals(pl.concat(map(pl.DataFrame, sweeps)))
+    assert frame["sweep_time"].diff().dt.total_seconds().to_list() == [None, 60, 60]
+    assert frame["SymbolErrorCounter"].to_list() == [35, 155, 275]
+    assert pl.DataFrame(ibfabric.series([])).schema == frame.schema
+    with pytest.raises(TypeError, match="whole sweeps"):
+        ibfabric.series(sweeps[0])
+    with pytest.raises(ibfabric.InvalidError, match="count"):
+        scanner.sample(demo, count=0)
+
+
+def test_each_reading_of_a_series_is_of_its_own_discovery(scanner, demo):
+    near = scanner.discover(max_hops=1)
+    table = ibfabric.series(scanner.counters(it, "leaf1", 21) for it in [near, demo])
+    assert [it.port.peer for it in table] == [None, demo["leaf1"].ports[21].peer]

@@ -120,3 +120,10 @@ def test_annotations_can_be_evaluated_as_dataframe_libraries_do():
     classes = [getattr(ibfabric, name) for name in ibfabric.__all__]
     for record in filter(dataclasses.is_dataclass, classes):
         assert set(typing.get_type_hints(record)) == {it.name for it in dataclasses.fields(record)}
+
+
+def test_a_live_diff_reads_counters_if_the_old_fabric_has_them(scanner, demo, snapshot):
+    assert scanner.rediscover(demo).sweeps == ()
+    scanner.rates(demo, interval=60)
+    changes = scanner.rediscover(snapshot).diff(snapshot).changes
+    assert [change.code for change in changes] == ["errors-grew"]

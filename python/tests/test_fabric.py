@@ -95,7 +95,7 @@ def test_networkx_keeps_parallel_cables(demo):
     assert networkx.shortest_path_length(graph, demo["node01"], demo["node36"]) == 4
 
 
-def test_twins_warn_and_stay_apart(tmp_path):
+def test_duplicate_guids_warn_and_stay_apart(tmp_path):
     lone = ibfabric.discover(sim="demo").to_topology().split("\n\n")
     host = next(block for block in lone if '# "node07 mlx5_0"\n' in block + "\n")
     (tmp_path / "one.topo").write_text(host.split("\n[")[0] + "\n")
@@ -105,3 +105,36 @@ def test_twins_warn_and_stay_apart(tmp_path):
     with pytest.warns(ibfabric.FabricWarning, match="2 nodes have the GUID"):
         fabric = ibfabric.load(tmp_path / "two.json")
     assert len(set(fabric.nodes)) == len(fabric.to_networkx()) == 2
+
+
+def test_a_shortest_path_is_the_ports_by_which_it_leaves(scanner, demo):
+    path = demo.shortest_path("node01", demo["node36"])
+    assert [port.node.host_name for port in path] == ["node01", "leaf1", "spine1", "leaf2"]
+    assert path[-1].peer.node == demo["node36"]
+    assert demo.shortest_path(path[0], scanner.discover()["node36"].lid) == path
+    assert demo.shortest_path("leaf1", "leaf1") == ()
+    with pytest.raises(ibfabric.NotFoundError):
+        demo.shortest_path("node01", "node99")
+
+
+def test_a_gap_of_a_later_release_makes_a_fabric_incomplete(demo):
+    class Later:
+        def __getattr__(self, name):
+            return getattr(native, name)
+
+        def complete(self):
+            return False
+
+        def unknown_gaps(self):
+            return ["cannot read CableInfo"]
+
+    assert (demo.complete, demo.unknown_gaps) == (True, ())
+    native, demo._native = demo._native, Later()
+    assert (demo.complete, len(demo.gaps)) == (False, 0)
+    with pytest.warns(ibfabric.IncompleteWarning, match="cannot read CableInfo"):
+        ibfabric._fabric.announced(demo)
+
+
+@pytest.mark.parametrize("number", [-1, 0xFFFF, 2**64 - 1, 2**64])
+def test_any_number_can_be_looked_for(demo, number):
+    assert number not in demo

@@ -1,0 +1,57 @@
+"""The tables that a fabric has. `fabric_tables.rs` says which rows are in each.
+
+A new table is a property here, with the dataclass of its rows, whose name goes in `__all__`.
+"""
+
+from __future__ import annotations
+
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any, cast
+
+from ._model import Gap, Link, Node, Port
+from ._recipe import with_recipe
+from ._table import Table
+
+if TYPE_CHECKING:
+    from ._fabric import Fabric
+
+__all__: list[str] = []
+
+
+class FabricTables:
+    """The part of `Fabric` that is tables."""
+
+    @cached_property
+    def nodes(self) -> Table[Node]:
+        """Switches, CAs and routers, each by description."""
+        return self._table("nodes")
+
+    @cached_property
+    def switches(self) -> Table[Node]:
+        """The switches."""
+        return self._table("switches")
+
+    @cached_property
+    def cas(self) -> Table[Node]:
+        """The channel adapters."""
+        return self._table("cas")
+
+    @cached_property
+    def ports(self) -> Table[Port]:
+        """All ports that can take a cable."""
+        return self._table("ports")
+
+    @cached_property
+    def links(self) -> Table[Link]:
+        """All cables, each once."""
+        return self._table("links")
+
+    @cached_property
+    def gaps(self) -> Table[Gap]:
+        """What discovery could not read."""
+        return self._table("gaps")
+
+    def _table(self, name: str) -> Table[Any]:
+        fabric = cast("Fabric", self)
+        table: Table[Any] = Table(fabric._native.rows(name), fabric)
+        return with_recipe(table, partial(getattr, fabric, name))

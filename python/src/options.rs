@@ -1,0 +1,147 @@
+//! Arguments from Python, as the library's options.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use ibfabric::sim::Simulator;
+use ibfabric::{CheckOptions, Counter, CounterOptions, NameMap, Options, Query, Thresholds};
+use pyo3::prelude::*;
+
+use crate::error::{exception, parse};
+use crate::fabric::Fabric;
+use crate::record::Owner;
+
+/// The text by which the library finds the node with a LID or a GUID.
+#[pyfunction]
+pub(crate) fn query_text(number: u64) -> String {
+    Query::from(number).to_string()
+}
+
+/// The map in a file, or else the stock tools'.
+pub(crate) fn name_map(path: Option<PathBuf>) -> ibfabric::Result<NameMap> {
+    match path {
+        Some(path) => NameMap::load(path),
+        None => NameMap::load_default(),
+    }
+}
+
+/// The arguments of `ibfabric.Scanner` that become [`Options`], in a dictionary.
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub(crate) struct Settings {
+    device: Option<String>,
+    port: Option<u8>,
+    timeout: Duration,
+    attempts: u8,
+    smp_window: usize,
+    m_key: u64,
+    sl: u8,
+    pkey_index: Option<u16>,
+    needs_smps: bool,
+}
+
+impl Settings {
+    pub(crate) fn into_options(self) -> Options {
+        let mut options = Options::default()
+            .timeout(self.timeout)
+            .attempts(self.attempts)
+            .smp_window(self.smp_window)
+            .m_key(self.m_key)
+            .sl(self.sl)
+            .needs_smps(self.needs_smps);
+        if let Some(device) = self.device {
+            options = options.device(device);
+        }
+        if let Some(port) = self.port {
+            options = options.port(port);
+        }
+        if let Some(index) = self.pkey_index {
+            options = options.pkey_index(index);
+        }
+        options
+    }
+}
+
+/// What to simulate. With neither, a real port is used.
+#[derive(FromPyObject)]
+pub(crate) struct Source {
+    demo: bool,
+    fabric: Option<Py<Fabric>>,
+}
+
+impl Source {
+    pub(crate) fn simulator(&self) -> ibfabric::Result<Option<Simulator>> {
+        if let Some(fabric) = &self.fabric {
+            return Ok(Some(Simulator::new((*fabric.get().inner).clone())?));
+        }
+        Ok(self.demo.then(Simulator::demo))
+    }
+}
+
+/// Which counters to read: those of a node's port, of a node, or of all ports that have link.
+#[derive(FromPyObject)]
+pub(crate) struct Scope {
+    node: Option<String>,
+    port: Option<u8>,
+    details: bool,
+}
+
+impl Scope {
+    pub(crate) fn into_options(self, fabric: &ibfabric::Fabric) -> PyResult<CounterOptions> {
+        let options = CounterOptions::default().details(self.details);
+        let Some(node) = self.node else { return Ok(options) };
+        let ports = fabric.find_counted_ports(&node, self.port).map_err(exception)?;
+        Ok(options.ports(ports))
+    }
+}
+
+/// Thresholds by the counters' names. `None` is no threshold.
+pub(crate) type Limits = HashMap<String, Option<u64>>;
+
+/// The threshold of every counter, by a file or else the defaults, and changes to those.
+///
+/// A result keeps these and not the file's name, so that its pickle needs no file.
+#[pyfunction]
+pub(crate) fn read_thresholds(file: Option<PathBuf>, changes: Limits) -> PyResult<Limits> {
+    let base = match file {
+        Some(file) => Thresholds::load(file).map_err(exception)?,
+        None => Thresholds::default(),
+    };
+    let thresholds = with_limits(base, changes)?;
+    let limit = |&counter: &Counter| (counter.name().into(), thresholds.get(counter));
+    Ok(Counter::ALL.iter().map(limit).collect())
+}
+
+pub(crate) fn with_limits(mut thresholds: Thresholds, limits: Limits) -> PyResult<Thresholds> {
+    for (name, limit) in limits {
+        let counter = parse(&name)?;
+        thresholds = match limit {
+            Some(limit) => thresholds.with(counter, limit),
+            None => thresholds.without(counter),
+        };
+    }
+    Ok(thresholds)
+}
+
+/// What a check judges by.
+#[derive(FromPyObject)]
+pub(crate) struct Rules<'py> {
+    baseline: Option<Owner<'py>>,
+    ignore: Vec<String>,
+    limits: Limits,
+}
+
+impl Rules<'_> {
+    pub(crate) fn into_options(self) -> PyResult<CheckOptions> {
+        let thresholds = with_limits(Thresholds::default(), self.limits)?;
+        let mut options = CheckOptions::default().thresholds(thresholds);
+        if let Some(baseline) = &self.baseline {
+            options = options.baseline(Fabric::behind(baseline)?.inner.clone());
+        }
+        for code in &self.ignore {
+            options = options.ignore(parse(code)?);
+        }
+        Ok(options)
+    }
+}
