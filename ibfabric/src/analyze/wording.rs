@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 pub(crate) use crate::model::count;
-use crate::{Fabric, Port};
+use crate::model::{Fabric, Node, Port};
 
 /// `a, b and c`, or the first few and how many more.
 pub(crate) fn list(items: impl IntoIterator<Item = impl Display>) -> String {
@@ -16,13 +16,20 @@ pub(crate) fn list_all(items: impl IntoIterator<Item = impl Display>) -> String 
 }
 
 pub(crate) fn list_up_to(most: usize, items: impl IntoIterator<Item = impl Display>) -> String {
-    let mut items = items.into_iter();
-    let mut shown: Vec<_> = items.by_ref().take(most).map(|item| item.to_string()).collect();
-    let last = match items.count() {
-        0 => shown.pop().unwrap_or_default(),
-        more => format!("{more} more"),
-    };
-    if shown.is_empty() { last } else { format!("{} and {last}", shown.join(", ")) }
+    let mut words = Vec::new();
+    let mut more = 0;
+    for item in items {
+        if words.len() < most {
+            words.push(item.to_string());
+        } else {
+            more += 1;
+        }
+    }
+    if more > 0 {
+        words.push(format!("{more} more"));
+    }
+    let last = words.pop().unwrap_or_default();
+    if words.is_empty() { last } else { format!("{} and {last}", words.join(", ")) }
 }
 
 /// A switch by its name, and another end port as a port.
@@ -32,29 +39,71 @@ pub(crate) fn end(port: Port<'_>) -> String {
 
 /// A port's cable by both its ends, or else the port.
 pub(crate) fn cable(port: Port<'_>) -> String {
-    port.link().map_or_else(|| end(port), |link| link.to_string())
+    match port.link() {
+        Some(link) => link.to_string(),
+        None => end(port),
+    }
+}
+
+/// An adapter's host, or else the adapter. It may hold any character.
+pub(super) fn host(adapter: Node<'_>) -> String {
+    match adapter.host_name() {
+        Some(name) => name,
+        None => adapter.name().into(),
+    }
 }
 
 /// An end port and where it is, so that one of two with the same name can be found.
 pub(crate) fn located(port: Port<'_>) -> String {
-    let peer = port.peer().or_else(|| {
-        let mut peers = port.node().ports().filter_map(Port::peer);
-        peers.clone().find(|peer| peer.node().is_switch()).or_else(|| peers.next())
-    });
-    peer.map_or_else(|| end(port), |peer| format!("{}, cabled to {peer}", end(port)))
+    match landmark(port) {
+        Some(peer) => format!("{}, cabled to {peer}", end(port)),
+        None => end(port),
+    }
+}
+
+/// The far end of the cable by which an end port is best found.
+fn landmark(port: Port<'_>) -> Option<Port<'_>> {
+    if let Some(peer) = port.peer() {
+        return Some(peer);
+    }
+    // A switch's port 0 has no cable of its own, and other switches are easier to find than hosts.
+    for peer in port.node().peers() {
+        if peer.node().is_switch() {
+            return Some(peer);
+        }
+    }
+    port.node().peers().next()
 }
 
 /// Where a port of the baseline was cabled, and what is there now.
-pub(crate) fn former_place(fabric: &Fabric, port: Port<'_>) -> Option<String> {
-    let place = port.peer()?;
-    let now = match fabric.same_port(place).map(|it| (it.peer(), it.has_link(), it.phys_state())) {
+pub(super) fn former_cabling(fabric: &Fabric, port: Port<'_>) -> Option<String> {
+    let former_peer = port.peer()?;
+    let now = match fabric.same_port(former_peer) {
+        Some(peer) => what_is_on(peer),
         None => "is not on the fabric either".into(),
-        Some((Some(other), ..)) => format!("now leads to {other}"),
-        Some((_, true, _)) => "has link, but nothing answers".into(),
-        Some((_, _, Some(state))) => format!("is now Down ({state})"),
-        Some(_) => "has no cable now".into(),
     };
-    Some(format!("{port} was cabled to {place}, which {now}"))
+    Some(format!("{port} was cabled to {former_peer}, which {now}"))
+}
+
+fn what_is_on(port: Port<'_>) -> String {
+    if let Some(peer) = port.peer() {
+        format!("now leads to {peer}")
+    } else if port.has_link() {
+        "has link, but nothing answers".into()
+    } else if let Some(state) = port.phys_state() {
+        format!("is now Down ({state})")
+    } else {
+        "has no cable now".into()
+    }
+}
+
+/// Such as `0x0010 and 0x7fff`.
+pub(super) fn partition_numbers(numbers: impl IntoIterator<Item = u16>) -> String {
+    list(numbers.into_iter().map(|number| format!("{number:#06x}")))
+}
+
+pub(super) fn broadcast_group(partition: u16) -> String {
+    format!("the broadcast group of partition {partition:#06x}")
 }
 
 #[cfg(test)]

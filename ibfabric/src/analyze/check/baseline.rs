@@ -2,9 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use ibmad::wire::PortState;
+
 use super::{Checker, Code, Coverage, Draft, Severity, rates};
-use crate::analyze::wording::{count, former_place};
-use crate::{Change, Fabric, Link, Node, Port, PortRates, PortState, Unseen};
+use crate::analyze::wording::{former_cabling, host};
+use crate::analyze::{Change, Diff, PortRates, Thresholds};
+use crate::model::{Fabric, Link, Port, count};
 
 /// This many changes of one kind are one finding.
 const MANY: usize = 4;
@@ -12,108 +15,202 @@ const MANY: usize = 4;
 const ON_THE_HOST: &str = "If it should be up, run `ibfabric stat --explain` on it: that tells a \
     cable from a disabled port or a missing driver.";
 const UNLESS_MEANT: &str = "If this was meant, save a new baseline with `ibfabric snapshot`.";
+const RESEAT: &str = "Unless a reboot or recabling accounts for it, reseat the cable.";
+const CHOOSE_PORT: &str = "Choose the port with -C, or another baseline.";
 
 pub(super) fn check(checker: &mut Checker<'_>) -> Coverage {
     let fabric = checker.fabric;
-    let baseline = checker.options.baseline.as_deref().expect("the stage runs only with one");
+    let Some(baseline) = checker.options.baseline.as_deref() else {
+        return Coverage::not_collected("a baseline was");
+    };
     let diff = fabric.diff(baseline);
-    let mut kinds = BTreeMap::<_, Vec<_>>::new();
+
+    let mut alike: BTreeMap<(&str, Verdict), Vec<&Change>> = BTreeMap::new();
     for change in diff.changes() {
-        if let Some(kind) = judge(change).filter(|_| is_news(checker, change)) {
-            kinds.entry((change.code(), kind)).or_default().push(change);
+        let Some(verdict) = judge(change, &checker.options.thresholds) else { continue };
+        if let Some(port) = ailing_cable(change)
+            && let Some(cause) = checker.cause_of(port)
+        {
+            cause.add_evidence_on(port, format!("since the baseline, {change}"));
+        } else {
+            alike.entry((change.code(), verdict)).or_default().push(change);
         }
     }
-    for ((word, (code, severity, action)), changes) in kinds {
-        for changes in changes.chunks(if changes.len() < MANY { 1 } else { changes.len() }) {
-            let summary = match changes {
-                [change] => change.to_string(),
-                _ => format!("{} since the baseline: {word}", count(changes.len(), "change")),
-            };
-            let draft = Draft::new(code, summary).severity(severity);
-            let draft = action.into_iter().fold(draft, Draft::action);
-            let add = |draft, change: &&Change| with(draft, fabric, change, changes.len() > 1);
-            let is_grave = severity > Severity::Info;
-            let cables = changes.iter().filter(|_| is_grave).filter_map(|change| cable(change));
-            checker.explain(changes.iter().fold(draft, add), cables);
+    for ((_, verdict), changes) in alike {
+        if changes.len() >= MANY {
+            report(checker, of_many(fabric, verdict, &changes), &changes);
+        } else {
+            for change in changes {
+                report(checker, of_one(fabric, verdict, change), &[change]);
+            }
         }
     }
-    let is_limited = [fabric, baseline].iter().any(|it| it.origin().max_hops.is_some());
-    if is_limited && !diff.unseen().is_empty() {
-        let draft =
-            Draft::new(Code::Changed, "what lies beyond the hop limit was not compared".into());
-        checker.add(
-            draft.severity(Severity::Info).evidence(diff.unseen().iter().map(Unseen::to_string)),
-        );
+
+    // A hop limit leaves the stage whole, so only a finding can say what it kept out of sight.
+    let has_hop_limit = fabric.origin().max_hops.is_some() || baseline.origin().max_hops.is_some();
+    if has_hop_limit && !diff.unseen().is_empty() {
+        checker.add(of_hop_limit(&diff));
     }
-    match diff.unseen() {
-        _ if diff.is_complete() => Coverage::Whole,
-        [unseen, ..] => Coverage::Partial(unseen.to_string()),
-        [] => Coverage::Partial("part of one of the two fabrics could not be read".into()),
+
+    if diff.is_complete() {
+        return Coverage::Whole;
+    }
+    match diff.unseen().first() {
+        Some(unseen) => Coverage::Partial(unseen.to_string()),
+        None => Coverage::Partial("part of one of the two fabrics could not be read".into()),
+    }
+}
+
+/// How a change is reported.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Verdict {
+    code: Code,
+    severity: Severity,
+    action: Option<&'static str>,
+}
+
+impl Verdict {
+    const HARMLESS: Self = Self { code: Code::Changed, severity: Severity::Info, action: None };
+
+    fn warning(code: Code, action: &'static str) -> Self {
+        Self { code, severity: Severity::Warning, action: Some(action) }
+    }
+
+    fn draft(self, summary: String) -> Draft {
+        let mut draft = Draft::new(self.code, summary).severity(self.severity);
+        draft.action = self.action.map(String::from);
+        draft
     }
 }
 
 /// How to report a change, unless another stage does.
-fn judge(change: &Change<'_>) -> Option<(Code, Severity, Option<&'static str>)> {
-    let gbps = |link: &Link| link.rate().and_then(|rate| rate.data_gbps());
-    let warning = |action| Some((Code::Changed, Severity::Warning, Some(action)));
-    match change {
-        Change::RateChanged { old, new } if gbps(new) < gbps(old) => {
-            Some((Code::LinkDegraded, Severity::Warning, Some(rates::ACTION)))
+fn judge(change: &Change<'_>, thresholds: &Thresholds) -> Option<Verdict> {
+    let verdict = match change {
+        Change::RateChanged { old, new } if gbps(*new) < gbps(*old) => {
+            Verdict::warning(Code::LinkDegraded, rates::ACTION)
         }
-        Change::StateChanged { new, .. }
-            if matches!(new[0].state(), Some(PortState::Init | PortState::Armed)) =>
-        {
-            None
-        }
+        // The stage `link-states` reports these.
+        Change::StateChanged { new, .. } if waits_for_sm(new[0]) => return None,
         Change::ErrorsGrew { ends } if has_link_errors(ends) => {
-            warning("Unless a reboot or recabling accounts for it, reseat the cable.")
+            Verdict::warning(Code::Changed, RESEAT)
         }
-        Change::Missing { nodes, .. } if nodes[0].is_host() => warning(ON_THE_HOST),
-        Change::OtherSubnet { .. } => warning("Choose the port with -C, or another baseline."),
+        // The stage `old-errors` reports drops that have reached a threshold.
+        Change::ErrorsGrew { ends } if is_over_threshold(ends, thresholds) => return None,
+        Change::Missing { nodes, .. } if nodes[0].is_host() => {
+            Verdict::warning(Code::Changed, ON_THE_HOST)
+        }
+        Change::OtherSubnet { .. } => Verdict::warning(Code::Changed, CHOOSE_PORT),
+
+        // Nothing that the baseline had is lost by these.
         Change::Added { .. }
         | Change::CableAdded { .. }
         | Change::ErrorsGrew { .. }
         | Change::LidChanged { .. }
         | Change::RateChanged { .. }
         | Change::Renamed { .. }
-        | Change::StateChanged { .. } => Some((Code::Changed, Severity::Info, None)),
-        _ => warning(UNLESS_MEANT),
-    }
+        | Change::StateChanged { .. } => Verdict::HARMLESS,
+
+        Change::CableLost { .. }
+        | Change::Missing { .. }
+        | Change::Moved { .. }
+        | Change::PrefixChanged { .. }
+        | Change::Replaced { .. }
+        | Change::Swapped { .. } => Verdict::warning(Code::Changed, UNLESS_MEANT),
+    };
+    Some(verdict)
 }
 
-/// An end of the cable whose health a change is about.
-fn cable<'a>(change: &Change<'a>) -> Option<Port<'a>> {
-    let is_health = matches!(change, Change::RateChanged { .. } | Change::ErrorsGrew { .. });
-    change.new_ports().first().copied().filter(|_| is_health)
+fn gbps(link: Link<'_>) -> Option<f64> {
+    link.rate()?.data_gbps()
 }
 
-/// What happened to a cable that already has a finding is evidence for that. Drops that have
-/// reached a threshold are left to the stage that judges those.
-fn is_news(checker: &mut Checker<'_>, change: &Change<'_>) -> bool {
-    if let Change::ErrorsGrew { ends } = change
-        && !has_link_errors(ends)
-        && ends.iter().any(|it| checker.options.thresholds.exceeded(it.readings()[1]).count() > 0)
-    {
-        return false;
-    }
-    let line = || format!("since the baseline, {change}");
-    cable(change).is_none_or(|port| checker.unexplained(port, line()).is_some())
+fn waits_for_sm(port: Port<'_>) -> bool {
+    matches!(port.state(), Some(PortState::Init | PortState::Armed))
 }
 
 fn has_link_errors(ends: &[PortRates<'_>]) -> bool {
     ends.iter().any(|end| end.link_errors().at_least() > 0)
 }
 
-fn with(mut draft: Draft, fabric: &Fabric, change: &Change<'_>, is_listed: bool) -> Draft {
-    let ports = change.new_ports().into_iter();
-    let ports = ports.chain(change.old_ports().into_iter().filter_map(|it| fabric.same_port(it)));
-    if let Change::Missing { nodes, .. } = change {
-        let hosts = nodes.iter().filter(|node| node.is_host());
-        draft.absent_hosts.extend(hosts.map(|it| it.host_name().unwrap_or(it.name().into())));
-        let own = nodes.iter().copied().take(usize::from(!is_listed)).flat_map(Node::end_ports);
-        draft = draft.evidence(own.filter_map(|port| former_place(fabric, port)));
+fn is_over_threshold(ends: &[PortRates<'_>], thresholds: &Thresholds) -> bool {
+    for end in ends {
+        let [_, latest] = end.readings();
+        if thresholds.exceeded(latest).next().is_some() {
+            return true;
+        }
     }
-    let place = cable(change).map(Port::id);
-    draft.evidence.extend(is_listed.then(|| (place, change.to_string())));
-    draft.ports(ports).ports(change.new_nodes().iter().flat_map(|node| node.end_ports()))
+    false
+}
+
+/// An end of the cable whose health a change is about, if it is about that.
+fn ailing_cable<'a>(change: &Change<'a>) -> Option<Port<'a>> {
+    match change {
+        Change::RateChanged { new, .. } => Some(new.ends()[0]),
+        Change::ErrorsGrew { ends } => Some(ends[0].port()),
+        _ => None,
+    }
+}
+
+fn report(checker: &mut Checker<'_>, draft: Draft, changes: &[&Change<'_>]) {
+    // A remark must not account for a cable, or a fault that is seen there later would hide in it.
+    if draft.severity == Severity::Info {
+        checker.add(draft);
+    } else {
+        checker.explain(draft, changes.iter().copied().filter_map(ailing_cable));
+    }
+}
+
+fn of_one(fabric: &Fabric, verdict: Verdict, change: &Change<'_>) -> Draft {
+    let mut draft = verdict.draft(change.to_string());
+    add_ports_and_hosts(&mut draft, fabric, change);
+    if let Change::Missing { nodes, .. } = change {
+        // The first node is the likeliest cause, and the others hung on it.
+        for port in nodes[0].end_ports() {
+            if let Some(line) = former_cabling(fabric, port) {
+                draft.add_evidence(line);
+            }
+        }
+    }
+    draft
+}
+
+fn of_many(fabric: &Fabric, verdict: Verdict, changes: &[&Change<'_>]) -> Draft {
+    let number = count(changes.len(), "change");
+    let mut draft = verdict.draft(format!("{number} since the baseline: {}", changes[0].code()));
+    for change in changes {
+        add_ports_and_hosts(&mut draft, fabric, change);
+        match ailing_cable(change) {
+            Some(port) => draft.add_evidence_on(port, change.to_string()),
+            None => draft.add_evidence(change.to_string()),
+        }
+    }
+    draft
+}
+
+fn add_ports_and_hosts(draft: &mut Draft, fabric: &Fabric, change: &Change<'_>) {
+    draft.add_ports(change.new_ports());
+    // A finding's ports are those of the fabric that is checked, and never the baseline's.
+    for old in change.old_ports() {
+        if let Some(port) = fabric.same_port(old) {
+            draft.add_port(port);
+        }
+    }
+    for node in change.new_nodes() {
+        draft.add_ports(node.end_ports());
+    }
+    if let Change::Missing { nodes, .. } = change {
+        for &node in nodes {
+            if node.is_host() {
+                draft.absent_hosts.push(host(node));
+            }
+        }
+    }
+}
+
+fn of_hop_limit(diff: &Diff<'_>) -> Draft {
+    let mut draft = Draft::new(Code::Changed, "what lies beyond the hop limit was not compared");
+    for unseen in diff.unseen() {
+        draft.add_evidence(unseen.to_string());
+    }
+    draft.severity(Severity::Info)
 }

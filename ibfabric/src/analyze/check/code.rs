@@ -3,8 +3,9 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::Error;
+use crate::error::Error;
 
+/// Each line has a code's word, and the severity that its findings have unless they say otherwise.
 macro_rules! codes {
     ($($(#[$doc:meta])* $variant:ident $name:literal $severity:ident,)*) => {
         /// A kind of [`Finding`](crate::Finding). `Display` and `FromStr` use a word that never
@@ -50,7 +51,7 @@ codes! {
     MultipleMasters "multiple-masters" Error,
     /// Links are in Init or Armed, or ports have no LID.
     LinkNotActive "link-not-active" Error,
-    /// A link is narrower or slower than its like, or than it was.
+    /// A link is narrower or slower than its peers, or than it was.
     LinkDegraded "link-degraded" Warning,
     /// A cable's link errors are growing.
     ErrorsRising "errors-rising" Error,
@@ -80,11 +81,13 @@ impl FromStr for Code {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
-        let is_named = |code: &Self| code.name().eq_ignore_ascii_case(text.trim());
-        Self::ALL.iter().copied().find(is_named).ok_or_else(|| {
-            let names = Self::ALL.iter().map(|code| code.name()).collect::<Vec<_>>().join(", ");
-            Error::Invalid(format!("no finding has the code {text:?}. The codes are {names}"))
-        })
+        for &code in Self::ALL {
+            if code.name().eq_ignore_ascii_case(text.trim()) {
+                return Ok(code);
+            }
+        }
+        let names = Self::ALL.iter().copied().map(Self::name).collect::<Vec<_>>().join(", ");
+        Err(Error::Invalid(format!("no finding has the code {text:?}. The codes are {names}")))
     }
 }
 

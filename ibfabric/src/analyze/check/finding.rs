@@ -1,21 +1,29 @@
 //! One thing that a check found.
 
 use std::fmt;
+use std::hash::Hash;
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::{Code, Severity};
-use crate::{Fabric, Port, PortId};
+use super::{Code, Draft, Severity};
+use crate::analyze::wording::host;
+use crate::model::{Fabric, Port, PortId};
 
 /// One cause, with its evidence and what to do about it. `Display` gives a few lines of text.
 #[derive(Clone)]
 pub struct Finding {
-    pub(super) fabric: Arc<Fabric>,
-    pub(super) draft: Draft,
+    fabric: Arc<Fabric>,
+    draft: Draft,
 }
 
 impl Finding {
+    pub(super) fn new(fabric: Arc<Fabric>, mut draft: Draft) -> Self {
+        // Several lines of evidence may be about one cable.
+        draft.ports = without_repeats(draft.ports);
+        Self { fabric, draft }
+    }
+
     /// Its kind.
     pub fn code(&self) -> Code {
         self.draft.code
@@ -38,15 +46,19 @@ impl Finding {
 
     /// The names of the hosts concerned, each once. They may hold any character.
     pub fn hosts(&self) -> Vec<String> {
-        let hosts = self.ports().map(Port::node).filter(|node| node.is_host());
-        let names = hosts.map(|host| host.host_name().unwrap_or_else(|| host.name().into()));
-        let mut seen = FxHashSet::default();
-        names.chain(self.draft.absent_hosts.clone()).filter(|it| seen.insert(it.clone())).collect()
+        let mut names = Vec::new();
+        for port in self.ports() {
+            if port.node().is_host() {
+                names.push(host(port.node()));
+            }
+        }
+        names.extend_from_slice(&self.draft.absent_hosts);
+        without_repeats(names)
     }
 
     /// What was seen, a line for each observation.
     pub fn evidence(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
-        self.draft.evidence.iter().map(|(_, line)| line.as_str())
+        self.draft.evidence.iter().map(|evidence| evidence.line.as_str())
     }
 
     /// What to do next, unless there is nothing to do.
@@ -54,77 +66,40 @@ impl Finding {
         self.draft.action.as_deref()
     }
 
-    /// The evidence that is about one of these ports.
-    pub(crate) fn evidence_on<'a>(&'a self, ports: &'a [PortId]) -> impl Iterator<Item = &'a str> {
-        let lines = self.draft.evidence.iter();
-        lines.filter(|(port, _)| port.is_some_and(|it| ports.contains(&it))).map(|it| it.1.as_str())
+    /// Whether it is an error or a warning.
+    pub(in crate::analyze) fn is_fault(&self) -> bool {
+        self.severity() > Severity::Info
     }
+
+    /// The evidence that is about one of these ports.
+    pub(in crate::analyze) fn evidence_on(&self, ports: &[PortId]) -> Vec<&str> {
+        let mut lines = Vec::new();
+        for evidence in &self.draft.evidence {
+            if let Some(port) = evidence.port
+                && ports.contains(&port)
+            {
+                lines.push(evidence.line.as_str());
+            }
+        }
+        lines
+    }
+}
+
+/// Each item where it first came.
+fn without_repeats<T: Clone + Eq + Hash>(items: Vec<T>) -> Vec<T> {
+    let mut seen = FxHashSet::default();
+    let mut unique = Vec::new();
+    for item in items {
+        let is_new = seen.insert(item.clone());
+        if is_new {
+            unique.push(item);
+        }
+    }
+    unique
 }
 
 impl fmt::Debug for Finding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Finding({} {}: {})", self.severity(), self.code(), self.summary())
-    }
-}
-
-/// A finding that is being written.
-#[derive(Clone)]
-#[must_use]
-pub(super) struct Draft {
-    pub(super) code: Code,
-    pub(super) severity: Severity,
-    pub(super) stage: usize,
-    pub(super) summary: String,
-    pub(super) ports: Vec<PortId>,
-    /// Hosts that only the baseline has.
-    pub(super) absent_hosts: Vec<String>,
-    /// Each line with the port that it is about, if it is about one.
-    pub(super) evidence: Vec<(Option<PortId>, String)>,
-    pub(super) action: Option<String>,
-}
-
-impl Draft {
-    pub(super) fn new(code: Code, summary: String) -> Self {
-        Self {
-            code,
-            severity: code.usual_severity(),
-            stage: 0,
-            summary,
-            ports: Vec::new(),
-            absent_hosts: Vec::new(),
-            evidence: Vec::new(),
-            action: None,
-        }
-    }
-
-    pub(super) fn severity(self, severity: Severity) -> Self {
-        Self { severity, ..self }
-    }
-
-    pub(super) fn ports<'a>(mut self, ports: impl IntoIterator<Item = Port<'a>>) -> Self {
-        self.ports.extend(ports.into_iter().map(Port::id));
-        self
-    }
-
-    /// Adds ports, and the other ends of their cables.
-    pub(super) fn cables<'a>(self, ports: impl IntoIterator<Item = Port<'a>>) -> Self {
-        self.ports(ports.into_iter().flat_map(|port| [Some(port), port.peer()]).flatten())
-    }
-
-    pub(super) fn evidence(mut self, lines: impl IntoIterator<Item = String>) -> Self {
-        self.evidence.extend(lines.into_iter().map(|line| (None, line)));
-        self
-    }
-
-    /// Adds cables, each by one of its ends and with a line of evidence.
-    pub(super) fn observed<'a>(self, lines: impl IntoIterator<Item = (Port<'a>, String)>) -> Self {
-        lines.into_iter().fold(self, |mut draft, (port, line)| {
-            draft.evidence.push((Some(port.id()), line));
-            draft.cables([port])
-        })
-    }
-
-    pub(super) fn action(self, action: impl Into<String>) -> Self {
-        Self { action: Some(action.into()), ..self }
     }
 }

@@ -1,94 +1,115 @@
 //! `ipoib`: each broadcast group, and the hosts that it would refuse.
 
-use ibmad::wire::McMemberRecord;
-use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
 
+use ibmad::wire::McMemberRecord;
+
+use super::draft::Observation;
 use super::{Checker, Code, Coverage, Draft, Severity, partitions};
-use crate::analyze::wording::list;
-use crate::{Cause, Port};
+use crate::analyze::wording::{broadcast_group, list, partition_numbers};
+use crate::model::{Fabric, Port};
 
 pub(in crate::analyze) const ACTION: &str = "Mend the link, or lower the partition's `rate` or \
     `mtu` in the subnet manager's partition file. Until then, the IPoIB interface has no carrier.";
 const ADD_A_GROUP: &str = "If IPoIB is wanted, add `ipoib` to a partition in the subnet manager's \
     partition file.";
+const RAISE_RATE: &str =
+    "To speed up multicast, raise `rate` in the subnet manager's partition file.";
 
 pub(super) fn check(checker: &mut Checker<'_>) -> Coverage {
     let fabric = checker.fabric;
-    let Some(groups) = &fabric.sections.groups else {
-        return match (&fabric.sections.pkeys, fabric.master()) {
-            (None, _) => Coverage::not_collected("broadcast groups were"),
-            (_, None) => Coverage::Failed("there is no master subnet manager to ask".into()),
-            _ => Coverage::Failed("the local port is not Active, so it cannot ask the SA".into()),
-        };
-    };
-    let partitions = partitions::of_hosts(fabric).unwrap_or_default().into_iter();
-    let mut members: FxHashMap<_, _> =
-        partitions.map(|it| (it.number, [it.full, it.limited].concat())).collect();
+    let Some(groups) = &fabric.sections.groups else { return why_not_asked(fabric) };
 
-    let mut failure: Option<Cause> = None;
-    let mut found = 0;
+    // Each partition is taken out as its answer is met, which leaves those that were not asked for.
+    let mut members_by_partition = BTreeMap::new();
+    for partition in partitions::of_hosts(fabric) {
+        members_by_partition.insert(partition.number, [partition.full, partition.limited].concat());
+    }
+
+    let mut failure = None;
+    let mut has_group = false;
     for (&number, answer) in groups {
-        let members = members.remove(&number).unwrap_or_default();
+        let members = members_by_partition.remove(&number).unwrap_or_default();
         match answer {
             Ok(Some(group)) => {
-                judge(checker, number, group, &members);
-                found += 1;
+                report_refused(checker, number, group, &members);
+                checker.add(of_group(number, group, &members));
+                has_group = true;
             }
             Ok(None) => {}
-            &Err(cause) => failure = Some(cause),
+            Err(cause) => failure = Some(cause),
         }
     }
+
+    // Without every answer, nothing can be said to be missing.
     if let Some(cause) = failure {
         let reason = format!("the SA did not list the groups: {cause}");
-        return if found == 0 { Coverage::Failed(reason) } else { Coverage::Partial(reason) };
+        return if has_group { Coverage::Partial(reason) } else { Coverage::Failed(reason) };
     }
-    if found == 0 {
+    if !has_group {
         let summary = "no partition of the local port has an IPoIB broadcast group";
-        checker.add(Draft::new(Code::Ipoib, summary.into()).action(ADD_A_GROUP));
+        checker.add(Draft::new(Code::Ipoib, summary).action(ADD_A_GROUP));
     }
-    if !members.is_empty() {
-        let mut hidden: Vec<_> = members.into_keys().map(|it| format!("{it:#06x}")).collect();
-        hidden.sort();
-        let summary =
-            format!("the SA shows no groups of {}, which the local port is not in", list(hidden));
+    if !members_by_partition.is_empty() {
+        let hidden = partition_numbers(members_by_partition.into_keys());
+        let summary = format!("the SA shows no groups of {hidden}, which the local port is not in");
         checker.add(Draft::new(Code::Ipoib, summary));
     }
     Coverage::Whole
 }
 
-fn judge(checker: &mut Checker<'_>, number: u16, group: &McMemberRecord, members: &[Port<'_>]) {
-    let name = format!("the broadcast group of partition {number:#06x}");
-    let refused = members
-        .iter()
-        .filter_map(|&port| Some((port, format!("{port}: {}", port.unfit_for(group)?))));
-    let refused: Vec<_> = refused.collect();
-    if !refused.is_empty() {
-        let ports = list(refused.iter().map(|(port, _)| port));
-        checker.add(
-            Draft::new(Code::Ipoib, format!("{ports} cannot join {name}"))
-                .severity(Severity::Warning)
-                .observed(refused)
-                .action(ACTION),
-        );
+fn why_not_asked(fabric: &Fabric) -> Coverage {
+    // A survey that reads the P_Key tables also asks for the groups, if it can.
+    if fabric.sections.pkeys.is_none() {
+        Coverage::not_collected("broadcast groups were")
+    } else if fabric.master().is_none() {
+        Coverage::Failed("there is no master subnet manager to ask".into())
+    } else {
+        Coverage::Failed("the local port is not Active, so it cannot ask the SA".into())
     }
+}
 
+fn report_refused(
+    checker: &mut Checker<'_>,
+    partition: u16,
+    group: &McMemberRecord,
+    members: &[Port<'_>],
+) {
+    let mut refused = Vec::new();
+    for &port in members {
+        if let Some(reason) = port.unfit_for(group) {
+            refused.push(Observation { port, line: format!("{port}: {reason}") });
+        }
+    }
+    if refused.is_empty() {
+        return;
+    }
+    let ports = list(refused.iter().map(|seen| seen.port));
+    let summary = format!("{ports} cannot join {}", broadcast_group(partition));
+    let mut draft = Draft::new(Code::Ipoib, summary).severity(Severity::Warning).action(ACTION);
+    draft.observe_all(refused);
+    checker.add(draft);
+}
+
+fn of_group(partition: u16, group: &McMemberRecord, members: &[Port<'_>]) -> Draft {
+    let name = broadcast_group(partition);
     let summary = format!("{name} runs at {} with MTU {}", group.rate(), group.mtu());
-    let details = format!(
+
+    // A group may be as fast as its slowest member, and still refuse nobody.
+    let slowest = members.iter().copied().filter_map(Port::nominal_gbps).min_by(f64::total_cmp);
+    let mut draft = match (group.rate().gbps(), slowest) {
+        (Some(gbps), Some(slowest)) if gbps < slowest => {
+            let summary = format!("{summary}, though its slowest member has {slowest} Gb/s");
+            Draft::new(Code::Ipoib, summary).action(RAISE_RATE)
+        }
+        _ => Draft::new(Code::Ipoib, summary),
+    };
+    draft.add_evidence(format!(
         "MGID {}, MLID {:#06x}, Q_Key {:#x}, SL {}",
         group.mgid(),
         group.mlid().0,
         group.qkey(),
         group.sl()
-    );
-    let slowest = members.iter().filter_map(|port| port.nominal_gbps()).min_by(f64::total_cmp);
-    let draft = match slowest.filter(|&slowest| group.rate().gbps().is_some_and(|it| it < slowest))
-    {
-        Some(slowest) => Draft::new(
-            Code::Ipoib,
-            format!("{summary}, though its slowest member has {slowest} Gb/s"),
-        )
-        .action("To speed up multicast, raise `rate` in the subnet manager's partition file."),
-        None => Draft::new(Code::Ipoib, summary),
-    };
-    checker.add(draft.evidence([details]));
+    ));
+    draft
 }

@@ -1,97 +1,143 @@
 //! `no-sm` and `multiple-masters`.
 
+use ibmad::wire::Lid;
+
 use super::{Checker, Code, Coverage, Draft};
-use crate::analyze::wording::{count, end, list};
-use crate::{Fabric, Lid, Manager, Node, Port, PortState};
+use crate::analyze::wording::{end, list};
+use crate::model::{Fabric, Manager, Node, Port, count};
 
 const ONE_MASTER: &str = "If this lasts for more than a sweep, give them the same SM_Key and \
     different priorities, or stop all but one.";
+const AWAIT_HANDOVER: &str =
+    "A handover may be under way: check again in a minute. If it lasts, read their logs.";
+const READ_LOG: &str = "It may hang, or be overloaded. Read its log, and restart it.";
 const RESTART: &str = "Start it again. Running jobs go on, but no new port comes up, no new IPoIB \
     or RDMA CM connection is made, and nothing is routed around a failure.";
+const START: &str = "Start one: opensm on a host, or the one built into a managed switch.";
 
 pub(super) fn check(checker: &mut Checker<'_>) -> Coverage {
     let fabric = checker.fabric;
     let Some(managers) = fabric.managers() else {
         return Coverage::not_collected("subnet managers were");
     };
-    let evidence = || managers.iter().map(|it| (it.port, describe(it)));
-    let masters = managers.iter().filter(|it| it.is_master());
-    let mut masters: Vec<_> = masters.map(|it| it.port.first_plane()).collect();
-    masters.dedup();
-    if let [_, _, ..] = masters[..] {
-        let names = list(masters.into_iter().map(end));
-        checker.add(
-            Draft::new(
-                Code::MultipleMasters,
-                format!("the subnet managers on {names} are all master"),
-            )
-            .observed(evidence())
-            .action(ONE_MASTER),
-        );
-    } else if is_missing(fabric) {
-        checker.add(no_master(fabric, &managers).observed(evidence()));
-    } else if masters.is_empty() {
-        return Coverage::Failed(
-            "no master answers, but it may be in what could not be seen".into(),
-        );
-    } else if let Some(silent) = managers.iter().find(|manager| manager.info.is_err()) {
+
+    let masters = master_ports(&managers);
+    if masters.len() > 1 {
+        checker.add(of_several_masters(&masters, &managers));
+        return Coverage::Whole;
+    }
+    if is_missing(fabric) {
+        checker.add(of_no_master(fabric, &managers));
+        return Coverage::Whole;
+    }
+    if masters.is_empty() {
+        let reason = "no master answers, but it may be in what could not be seen";
+        return Coverage::Failed(reason.into());
+    }
+    // One that gives no state may be a second master.
+    if let Some(silent) = managers.iter().find(|manager| manager.info.is_err()) {
         return Coverage::Partial(describe(silent));
     }
     Coverage::Whole
 }
 
-/// The LID by which the local port knows its master, unless none has set it.
-fn named_lid(fabric: &Fabric) -> Option<Lid> {
-    Some(fabric.local_port()?.info()?.sm_lid()).filter(|lid| lid.is_unicast())
+fn master_ports<'a>(managers: &[Manager<'a>]) -> Vec<Port<'a>> {
+    let mut ports = Vec::new();
+    for manager in managers {
+        if manager.is_master() {
+            ports.push(manager.port.first_plane());
+        }
+    }
+    // One subnet manager answers on each plane of its port.
+    ports.dedup();
+    ports
 }
 
 /// Whether there is known to be no master.
 pub(super) fn is_missing(fabric: &Fabric) -> bool {
-    let is_unseen = |lid| fabric.ports_by_lid(lid).len() == 0;
-    let may_be_hidden = !fabric.is_complete() && named_lid(fabric).is_some_and(is_unseen);
-    fabric.sections.managers.is_some() && fabric.master().is_none() && !may_be_hidden
+    if fabric.sections.managers.is_none() || fabric.master().is_some() {
+        return false;
+    }
+    // The master that the local port names may be behind a gap.
+    if !fabric.is_complete()
+        && let Some(lid) = last_masters_lid(fabric)
+    {
+        return fabric.ports_by_lid(lid).len() > 0;
+    }
+    true
+}
+
+/// The LID by which the local port knows its master, unless none has set it.
+fn last_masters_lid(fabric: &Fabric) -> Option<Lid> {
+    let lid = fabric.local_port()?.info()?.sm_lid();
+    if lid.is_unicast() { Some(lid) } else { None }
 }
 
 fn describe(manager: &Manager<'_>) -> String {
-    let place = end(manager.port);
+    let name = end(manager.port);
     match manager.info {
-        Ok(info) => format!("{place}: {}, priority {}", info.state(), info.priority()),
-        Err(cause) => format!("{place} has a subnet manager that gives no state: {cause}"),
+        Ok(info) => format!("{name}: {}, priority {}", info.state(), info.priority()),
+        Err(cause) => format!("{name} has a subnet manager that gives no state: {cause}"),
     }
 }
 
-fn no_master(fabric: &Fabric, managers: &[Manager<'_>]) -> Draft {
-    let is_active = |port: Port| port.state() == Some(PortState::Active);
-    let linked = || fabric.ports().filter(|port| port.has_link());
-    let active = linked().filter(|&port| is_active(port)).count();
-    let waiting = linked().count() - active;
-    let former = named_lid(fabric).map(|lid| (lid, fabric.ports_by_lid(lid).next()));
+fn of_several_masters(masters: &[Port<'_>], managers: &[Manager<'_>]) -> Draft {
+    let names = list(masters.iter().copied().map(end));
+    let summary = format!("the subnet managers on {names} are all master");
+    let mut draft = Draft::new(Code::MultipleMasters, summary).action(ONE_MASTER);
+    for manager in managers {
+        draft.observe(manager.port, describe(manager));
+    }
+    draft
+}
 
-    let (summary, action) = match (managers.iter().any(|it| it.info.is_ok()), managers) {
-        (true, _) => (
-            "subnet managers run, but none is master",
-            "A handover may be under way: check again in a minute. If it lasts, read their logs.",
-        ),
-        (false, [_, ..]) => (
-            "the subnet manager does not answer",
-            "It may hang, or be overloaded. Read its log, and restart it.",
-        ),
-        _ if active > 0 => ("the subnet manager has died, and the ports are still Active", RESTART),
-        _ => (
-            "there has never been a subnet manager, so no port is Active",
-            "Start one: opensm on a host, or the one built into a managed switch.",
-        ),
+fn of_no_master(fabric: &Fabric, managers: &[Manager<'_>]) -> Draft {
+    let (mut active, mut waiting) = (0, 0);
+    for port in fabric.ports() {
+        if !port.has_link() {
+            continue;
+        }
+        if port.is_active() {
+            active += 1;
+        } else {
+            waiting += 1;
+        }
+    }
+
+    let (summary, action) = if managers.iter().any(|manager| manager.info.is_ok()) {
+        ("subnet managers run, but none is master", AWAIT_HANDOVER)
+    } else if !managers.is_empty() {
+        ("the subnet manager does not answer", READ_LOG)
+    } else if active > 0 {
+        // Only a subnet manager makes a port Active, and it stays so when that dies.
+        ("the subnet manager has died, and the ports are still Active", RESTART)
+    } else {
+        ("there has never been a subnet manager, so no port is Active", START)
     };
-    let states =
-        format!("{} with link: {active} Active, {waiting} not", count(active + waiting, "port"));
-    let named = former.filter(|_| active > 0).map(|(lid, owner)| {
-        let owner = owner.map_or("which nothing has now".into(), end);
-        format!("the last master was at LID {lid}, {owner}")
-    });
-    let stranded = fabric.cas().flat_map(Node::end_ports).filter(|&port| !is_active(port));
-    Draft::new(Code::NoSm, summary.into())
-        .ports(former.and_then(|(_, owner)| owner).filter(|_| active > 0))
-        .ports(stranded)
-        .evidence(named.into_iter().chain([states]))
-        .action(action)
+    let mut draft = Draft::new(Code::NoSm, summary).action(action);
+
+    // With no port Active, the LID may be left over from another subnet.
+    if active > 0
+        && let Some(lid) = last_masters_lid(fabric)
+    {
+        let mut owner = "which nothing has now".into();
+        if let Some(port) = fabric.ports_by_lid(lid).next() {
+            draft.add_port(port);
+            owner = end(port);
+        }
+        draft.add_evidence(format!("the last master was at LID {lid}, {owner}"));
+    }
+    let linked = count(active + waiting, "port");
+    draft.add_evidence(format!("{linked} with link: {active} Active, {waiting} not"));
+
+    // The hosts concerned are those that cannot come up.
+    for port in fabric.cas().flat_map(Node::end_ports) {
+        if !port.is_active() {
+            draft.add_port(port);
+        }
+    }
+    for manager in managers {
+        draft.observe(manager.port, describe(manager));
+    }
+    draft
 }

@@ -2,80 +2,91 @@
 //!
 //! One cause gives one finding. So an early stage can [explain](Checker::explain) ports, and what
 //! later stages see on those becomes its evidence.
+//!
+//! A new check is a file with a function `check`, a line in [`CHECKS`], and a line in `code.rs` for
+//! each new kind of finding. `capacity.rs` is a short one to start from.
 
-mod addresses;
-mod baseline;
+// What all checks are made of.
+mod checker;
 mod code;
-mod counters;
+mod draft;
 mod finding;
+mod options;
+mod report;
+
+// The checks, and their helpers.
+mod baseline;
+mod capacity;
+mod counters;
+mod guids;
 mod ipoib;
+mod lids;
 mod losses;
 mod managers;
+mod new_errors;
+mod old_errors;
 mod partitions;
+mod peers;
+mod port_roles;
 mod rates;
-mod report;
 mod silence;
 mod states;
 
 #[cfg(test)]
 mod tests;
 
-use std::cmp::Reverse;
 use std::sync::Arc;
-use std::time::Duration;
-
-use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use code::{Code, Severity};
-pub(super) use counters::action_for;
-use finding::Draft;
 pub use finding::Finding;
-pub(super) use ipoib::ACTION as IPOIB_ACTION;
-pub(super) use partitions::{ACTION as PARTITION_ACTION, describe as describe_partitions};
-pub(super) use report::Sign;
+pub use options::CheckOptions;
 pub use report::{Coverage, Report, Stage};
+
+// `why` gives the same advice in the same words.
+pub(super) use ipoib::ACTION as IPOIB_ACTION;
+pub(super) use old_errors::action_for;
+pub(super) use partitions::{ACTION as PARTITION_ACTION, describe as describe_partitions};
 pub(super) use states::ASK_THE_SM;
 
-use crate::{Fabric, Port, PortId, Thresholds};
+use crate::model::Fabric;
+use checker::Checker;
+use draft::Draft;
 
-/// What to check for.
-#[derive(Clone, Debug, Default)]
-#[must_use]
-pub struct CheckOptions {
-    /// For a scanner, where they differ from a survey's defaults.
-    pub(crate) interval: Option<Duration>,
-    pub(crate) probes: Option<u32>,
-    pub(crate) ignored: Vec<Code>,
-    pub(crate) baseline: Option<Arc<Fabric>>,
-    thresholds: Thresholds,
+/// How one [`Stage`] is run.
+struct Check {
+    /// A fixed word for programs, which never changes.
+    code: &'static str,
+    /// Its name for people.
+    name: &'static str,
+    /// Unless this holds, the report does not even list the stage.
+    when: fn(&CheckOptions) -> bool,
+    /// Gives its findings to the checker, and says how much it could judge.
+    run: fn(&mut Checker<'_>) -> Coverage,
 }
 
-impl CheckOptions {
-    /// Reports nothing that has this code.
-    pub fn ignore(mut self, code: Code) -> Self {
-        self.ignored.push(code);
-        self
-    }
+/// In the order in which they run: a cause comes before the stages that see its symptoms.
+const CHECKS: &[Check] = &[
+    Check { code: "discovery", name: "discovery", when: always, run: silence::check },
+    Check { code: "guids", name: "GUIDs", when: always, run: guids::check },
+    Check { code: "lids", name: "LIDs", when: always, run: lids::check },
+    Check { code: "subnet-manager", name: "subnet manager", when: always, run: managers::check },
+    Check { code: "link-states", name: "link states", when: always, run: states::check },
+    Check { code: "lost-requests", name: "lost requests", when: always, run: losses::check },
+    Check { code: "new-errors", name: "new errors", when: always, run: new_errors::check },
+    Check { code: "link-rates", name: "link rates", when: always, run: rates::check },
+    Check { code: "baseline", name: "baseline", when: has_baseline, run: baseline::check },
+    Check { code: "old-errors", name: "old errors", when: always, run: old_errors::check },
+    Check { code: "partitions", name: "partitions", when: always, run: partitions::check },
+    Check { code: "ipoib", name: "IPoIB", when: always, run: ipoib::check },
+    Check { code: "table-capacity", name: "table capacity", when: always, run: capacity::check },
+];
 
-    /// Also reports what has changed since this earlier state of the fabric.
-    pub fn baseline(self, baseline: impl Into<Arc<Fabric>>) -> Self {
-        Self { baseline: Some(baseline.into()), ..self }
-    }
+fn always(_: &CheckOptions) -> bool {
+    true
+}
 
-    /// Judges old errors by these thresholds, instead of the classic ones.
-    pub fn thresholds(self, thresholds: Thresholds) -> Self {
-        Self { thresholds, ..self }
-    }
-
-    /// For a [`Scanner`](crate::Scanner): see [`SurveyOptions::interval`](crate::SurveyOptions::interval).
-    pub fn interval(self, interval: Duration) -> Self {
-        Self { interval: Some(interval), ..self }
-    }
-
-    /// For a [`Scanner`](crate::Scanner): see [`SurveyOptions::probes`](crate::SurveyOptions::probes).
-    pub fn probes(self, probes: u32) -> Self {
-        Self { probes: Some(probes), ..self }
-    }
+fn has_baseline(options: &CheckOptions) -> bool {
+    options.baseline.is_some()
 }
 
 impl Fabric {
@@ -86,106 +97,14 @@ impl Fabric {
     }
 }
 
-type Check = fn(&mut Checker<'_>) -> Coverage;
-
-/// Each stage's code, which never changes, and its name.
-const STAGES: [(&str, &str, Check); 13] = [
-    ("discovery", "discovery", silence::check),
-    ("guids", "GUIDs", addresses::check_guids),
-    ("lids", "LIDs", addresses::check_lids),
-    ("subnet-manager", "subnet manager", managers::check),
-    ("link-states", "link states", states::check),
-    ("lost-requests", "lost requests", losses::check),
-    ("new-errors", "new errors", counters::check_new),
-    ("link-rates", "link rates", rates::check),
-    ("baseline", "baseline", baseline::check),
-    ("old-errors", "old errors", counters::check_old),
-    ("partitions", "partitions", partitions::check),
-    ("ipoib", "IPoIB", ipoib::check),
-    ("table-capacity", "table capacity", addresses::check_capacity),
-];
-
 impl Report {
     pub(crate) fn of(fabric: Arc<Fabric>, options: &CheckOptions) -> Self {
-        let (stage, drafts, causes, signs) = Default::default();
-        let mut checker = Checker { fabric: &fabric, options, stage, drafts, causes, signs };
-        let mut stages = Vec::new();
-        for (code, name, check) in STAGES {
-            if code != "baseline" || options.baseline.is_some() {
-                checker.stage = stages.len();
-                let coverage = check(&mut checker);
-                stages.push(Stage { code, name, coverage, errors: 0, warnings: 0 });
+        let mut checker = Checker::new(&fabric, options);
+        for check in CHECKS {
+            if (check.when)(options) {
+                checker.run(check);
             }
         }
-        for draft in &checker.drafts {
-            stages[draft.stage].errors += usize::from(draft.severity == Severity::Error);
-            stages[draft.stage].warnings += usize::from(draft.severity == Severity::Warning);
-        }
-
-        let finding = |mut draft: Draft| {
-            let mut seen = FxHashSet::default();
-            draft.ports.retain(|&port| seen.insert(port));
-            Finding { fabric: fabric.clone(), draft }
-        };
-        let mut findings: Vec<_> = checker.drafts.into_iter().map(finding).collect();
-        findings.sort_by_key(|finding| Reverse(finding.severity()));
-        let signs = checker.signs;
-        Self { fabric, findings, stages, signs }
-    }
-}
-
-struct Checker<'a> {
-    fabric: &'a Fabric,
-    options: &'a CheckOptions,
-    /// The stage that is running.
-    stage: usize,
-    drafts: Vec<Draft>,
-    /// For a port, the draft that accounts for its troubles.
-    causes: FxHashMap<PortId, usize>,
-    signs: Vec<Sign>,
-}
-
-impl Checker<'_> {
-    fn add(&mut self, draft: Draft) {
-        self.explain(draft, []);
-    }
-
-    /// Adds a finding that also accounts for what later stages see on these ports' cables.
-    fn explain<'a>(&mut self, draft: Draft, ports: impl IntoIterator<Item = Port<'a>>) {
-        if !self.options.ignored.contains(&draft.code) {
-            for end in ports.into_iter().flat_map(|port| [Some(port), port.peer()]).flatten() {
-                self.causes.entry(end.id()).or_insert(self.drafts.len());
-            }
-            self.drafts.push(Draft { stage: self.stage, ..draft });
-        }
-    }
-
-    /// The same for one cable, in place of a finding about that cable, whose evidence it takes.
-    fn supersede(&mut self, mut draft: Draft, port: Port<'_>) {
-        let cause = self.causes.get(&port.id()).map(|&cause| &mut self.drafts[cause]);
-        match cause.filter(|cause| cause.ports.contains(&port.id())) {
-            Some(cause) if !self.options.ignored.contains(&draft.code) => {
-                draft.evidence.append(&mut cause.evidence);
-                *cause = Draft { stage: self.stage, ..draft };
-            }
-            _ => self.explain(draft, [port]),
-        }
-    }
-
-    /// The code of the finding that accounts for a port.
-    fn cause(&self, port: Port<'_>) -> Option<Code> {
-        Some(self.drafts[*self.causes.get(&port.id())?].code)
-    }
-
-    /// Gives an observation to the finding that accounts for its port. Returns it if none does.
-    fn unexplained<'a>(&mut self, port: Port<'a>, line: String) -> Option<(Port<'a>, String)> {
-        let Some(&cause) = self.causes.get(&port.id()) else { return Some((port, line)) };
-        self.drafts[cause].evidence.push((Some(port.id()), line));
-        None
-    }
-
-    /// Whether the fabric was asked, and not read from a topology file.
-    fn has_attributes(&self) -> bool {
-        self.fabric.nodes().any(|node| node.info().is_some())
+        checker.into_report(fabric.clone())
     }
 }

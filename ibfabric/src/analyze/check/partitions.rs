@@ -3,112 +3,189 @@
 use rustc_hash::FxHashSet;
 
 use super::{Checker, Code, Coverage, Draft, Severity};
-use crate::analyze::wording::{count, list};
-use crate::{Fabric, Guid, Partition, Port, PortState};
+use crate::analyze::wording::list;
+use crate::model::{Fabric, Machine, Partition, Port, PortId, count};
 
-/// The partitions, with only the ports of hosts. One that is not Active has no table set yet.
-pub(super) fn of_hosts(fabric: &Fabric) -> Option<Vec<Partition<'_>>> {
-    let mut partitions = fabric.partitions()?;
-    for partition in &mut partitions {
-        partition.full.retain(is_active_host);
-        partition.limited.retain(is_active_host);
-    }
-    partitions.retain(|it| !(it.full.is_empty() && it.limited.is_empty()));
-    Some(partitions)
-}
+const DEFAULT_PARTITION: u16 = 0x7fff;
 
-fn is_active_host(port: &Port<'_>) -> bool {
-    port.node().is_host() && port.state() == Some(PortState::Active)
-}
-
-/// Two of the hosts that ports belong to, which is enough to find one that is not a given host.
-fn two_machines<'a, 'b: 'a>(
-    ports: impl Iterator<Item = &'a Port<'b>>,
-) -> Vec<crate::model::Machine> {
-    let mut machines = ports.map(|port| port.node().machine());
-    let first = machines.next();
-    let second = machines.find(|other| Some(other) != first.as_ref());
-    first.into_iter().chain(second).collect()
-}
+pub(in crate::analyze) const ACTION: &str = "Add the port's GUID to the subnet manager's \
+    partition file, as a full member or beside one. Two limited members cannot talk.";
 
 pub(super) fn check(checker: &mut Checker<'_>) -> Coverage {
     let fabric = checker.fabric;
-    let (Some(tables), Some(partitions)) = (&fabric.sections.pkeys, of_hosts(fabric)) else {
+    let Some(tables) = &fabric.sections.pkeys else {
         return Coverage::not_collected("P_Key tables were");
     };
-    if !fabric.ports().any(|port| port.state() == Some(PortState::Active)) {
+    if !fabric.ports().any(Port::is_active) {
         return Coverage::Failed("no subnet manager has set the P_Key tables".into());
     }
-    let hosts = tables.keys().map(|&id| fabric.port(id)).filter(is_active_host);
-    let (read, unread): (Vec<_>, Vec<_>) = hosts.partition(|port| port.pkeys().is_some());
+
+    let (mut read, mut unread) = (Vec::new(), Vec::new());
+    for (&id, table) in tables {
+        let port = fabric.port(id);
+        if !is_active_host(&port) {
+            continue;
+        }
+        match table {
+            Ok(_) => read.push(port),
+            Err(_) => unread.push(port),
+        }
+    }
+
+    let partitions = of_hosts(fabric);
+    let isolated = isolated_ports(fabric, &partitions, &read);
+    if !isolated.is_empty() {
+        let mut draft = of_isolated(&isolated);
+        if !unread.is_empty() || !fabric.is_complete() {
+            draft.add_evidence("a host that could not be read may be a partner");
+        }
+        checker.add(draft);
+    }
+    for partition in &partitions {
+        checker.add(of_partition(partition, read.len()));
+    }
+
+    if unread.is_empty() {
+        Coverage::Whole
+    } else if read.is_empty() {
+        Coverage::Failed("no host gave its P_Key table".into())
+    } else {
+        Coverage::Partial(format!("no P_Key table from {}", list(unread)))
+    }
+}
+
+/// The partitions, with only the ports of hosts. One that is not Active has no table set yet.
+pub(super) fn of_hosts(fabric: &Fabric) -> Vec<Partition<'_>> {
+    let mut partitions = Vec::new();
+    for mut partition in fabric.partitions().unwrap_or_default() {
+        partition.full.retain(is_active_host);
+        partition.limited.retain(is_active_host);
+        if !partition.full.is_empty() || !partition.limited.is_empty() {
+            partitions.push(partition);
+        }
+    }
+    partitions
+}
+
+fn is_active_host(port: &Port<'_>) -> bool {
+    port.node().is_host() && port.is_active()
+}
+
+/// Those of the hosts' ports that can talk to no port of another machine.
+fn isolated_ports<'a>(
+    fabric: &Fabric,
+    partitions: &[Partition<'_>],
+    hosts: &[Port<'a>],
+) -> Vec<Port<'a>> {
+    let nobody = FxHashSet::default();
+    if Machines::of(hosts, &nobody) != Machines::Several {
+        return Vec::new(); // There is no other to talk to.
+    }
 
     // A subnet manager makes itself a full member of the default partition, to reach even the hosts
     // that were left out. So there it counts as a partner only on a fabric of two.
-    let managers = fabric.managers().into_iter().flatten().map(|it| it.port.id());
-    let mut managers: FxHashSet<_> = managers.collect();
-    if two_machines(read.iter().filter(|port| !managers.contains(&port.id()))).len() < 2 {
+    let mut managers = FxHashSet::default();
+    for manager in fabric.managers().unwrap_or_default() {
+        managers.insert(manager.port.id());
+    }
+    if Machines::of(hosts, &managers) != Machines::Several {
         managers.clear();
     }
+
     let mut can_talk = managers.clone();
-    for Partition { number, full, limited, .. } in &partitions {
-        let counts = |port: &&Port| *number != 0x7fff || !managers.contains(&port.id());
-        let anyone = two_machines(full.iter().chain(limited).filter(counts));
-        let full_members = two_machines(full.iter().filter(counts));
-        for (members, partners) in [(full, anyone), (limited, full_members)] {
-            let has_partner =
-                |port: &&Port| partners.iter().any(|other| *other != port.node().machine());
-            can_talk.extend(members.iter().filter(has_partner).map(|port| port.id()));
+    for Partition { number, full, limited } in partitions {
+        let not_partners = if *number == DEFAULT_PARTITION { &managers } else { &nobody };
+        // A full member can talk to any other, and a limited member only to a full one.
+        let all_members = Machines::of(full.iter().chain(limited), not_partners);
+        let full_members = Machines::of(full, not_partners);
+        for &port in full {
+            if all_members.has_other_than(port) {
+                can_talk.insert(port.id());
+            }
+        }
+        for &port in limited {
+            if full_members.has_other_than(port) {
+                can_talk.insert(port.id());
+            }
         }
     }
-    let isolated: Vec<_> = read.iter().copied().filter(|it| !can_talk.contains(&it.id())).collect();
-    if !isolated.is_empty() && two_machines(read.iter()).len() > 1 {
-        let is_sure = unread.is_empty() && fabric.is_complete();
-        let caveat = (!is_sure).then(|| "a host that could not be read may be a partner".into());
-        checker.add(of_isolated(&isolated).evidence(caveat));
-    }
-    partitions.iter().for_each(|partition| checker.add(of_partition(partition, read.len())));
+    hosts.iter().copied().filter(|port| !can_talk.contains(&port.id())).collect()
+}
 
-    match &unread[..] {
-        [] => Coverage::Whole,
-        _ if read.is_empty() => Coverage::Failed("no host gave its P_Key table".into()),
-        ports => Coverage::Partial(format!("no P_Key table from {}", list(ports))),
+/// The machines that some ports belong to, as far as it takes to find a partner among them.
+#[derive(PartialEq)]
+enum Machines {
+    None,
+    One(Machine),
+    Several,
+}
+
+impl Machines {
+    fn of<'p, 'a: 'p>(
+        ports: impl IntoIterator<Item = &'p Port<'a>>,
+        except: &FxHashSet<PortId>,
+    ) -> Self {
+        let mut found = Self::None;
+        for &port in ports {
+            if except.contains(&port.id()) {
+                continue;
+            }
+            if found.has_other_than(port) {
+                return Self::Several;
+            }
+            found = Self::One(port.node().machine());
+        }
+        found
+    }
+
+    fn has_other_than(&self, port: Port<'_>) -> bool {
+        match self {
+            Self::None => false,
+            Self::One(machine) => *machine != port.node().machine(),
+            Self::Several => true,
+        }
     }
 }
 
 /// A port's partitions in words, such as `0x7fff (limited) and 0x0010 (full)`.
 pub(in crate::analyze) fn describe(port: Port<'_>) -> String {
-    let memberships = port.memberships().into_iter();
-    let text = list(memberships.map(|(number, is_full)| {
-        format!("{number:#06x} ({})", if is_full { "full" } else { "limited" })
-    }));
-    if text.is_empty() { "no partition".into() } else { text }
+    let mut memberships = Vec::new();
+    for (number, is_full) in port.memberships() {
+        let kind = if is_full { "full" } else { "limited" };
+        memberships.push(format!("{number:#06x} ({kind})"));
+    }
+    if memberships.is_empty() { "no partition".into() } else { list(memberships) }
 }
-
-pub(in crate::analyze) const ACTION: &str = "Add the port's GUID to the subnet manager's \
-    partition file, as a full member or beside one. Two limited members cannot talk.";
 
 fn of_isolated(ports: &[Port<'_>]) -> Draft {
     let verb = if ports.len() == 1 { "shares" } else { "share" };
-    let line = |port: Port| {
-        format!("{port}, GUID {}, is in {}", port.guid().unwrap_or_default(), describe(port))
-    };
-    let mut draft = Draft::new(
-        Code::Partition,
-        format!("{} {verb} no usable partition with any other host", list(ports)),
-    );
-    draft.evidence.extend(ports.iter().map(|&port| (Some(port.id()), line(port))));
-    draft.severity(Severity::Warning).ports(ports.iter().copied()).action(ACTION)
+    let summary = format!("{} {verb} no usable partition with any other host", list(ports));
+    let mut draft = Draft::new(Code::Partition, summary).severity(Severity::Warning);
+    for &port in ports {
+        // The partition file knows ports by GUID.
+        let guid = port.guid().unwrap_or_default();
+        draft.add_evidence_on(port, format!("{port}, GUID {guid}, is in {}", describe(port)));
+        draft.add_port(port);
+    }
+    draft.action(ACTION)
 }
 
-fn of_partition(Partition { number, full, limited, .. }: &Partition<'_>, hosts: usize) -> Draft {
-    if full.len() == hosts {
-        let summary = format!("{number:#06x} has every host port as a full member, {hosts} in all");
-        return Draft::new(Code::Partition, summary).ports(full.iter().copied());
+fn of_partition(Partition { number, full, limited }: &Partition<'_>, host_ports: usize) -> Draft {
+    if full.len() == host_ports {
+        let summary =
+            format!("{number:#06x} has every host port as a full member, {host_ports} in all");
+        let mut draft = Draft::new(Code::Partition, summary);
+        draft.add_ports(full.iter().copied());
+        return draft;
     }
+
     let members = format!("{} and {} limited", count(full.len(), "full member"), limited.len());
-    let kinds = [("full", full), ("limited", limited)].into_iter().filter(|it| !it.1.is_empty());
-    let names = |ports: &[Port]| list(ports.iter().map(|port| port.node()));
-    Draft::new(Code::Partition, format!("{number:#06x} has {members}"))
-        .ports(full.iter().chain(limited).copied())
-        .evidence(kinds.map(|(kind, ports)| format!("{kind}: {}", names(ports))))
+    let mut draft = Draft::new(Code::Partition, format!("{number:#06x} has {members}"));
+    for (kind, ports) in [("full", full), ("limited", limited)] {
+        if !ports.is_empty() {
+            draft.add_ports(ports.iter().copied());
+            draft.add_evidence(format!("{kind}: {}", list(ports.iter().copied().map(Port::node))));
+        }
+    }
+    draft
 }

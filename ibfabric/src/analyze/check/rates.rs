@@ -1,174 +1,257 @@
-//! `link-degraded`: links that are narrower or slower than their like.
+//! `link-degraded`: links that are narrower or slower than their peers.
 //!
 //! What a port says it supports is a poor guide, as cables, splitters and settings allow less.
 //! So a link is compared with the others between the same kinds of device, in the same roles.
 
-use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 
-use rustc_hash::FxHashMap;
+use ibmad::wire::{Rate, Width};
 
+use super::peers::{Classes, LinkClass};
 use super::{Checker, Code, Coverage, Draft, Severity};
-use crate::analyze::wording::count;
-use crate::{Link, Node, Port, Rate, Width};
+use crate::model::{Link, Node, Port, count};
 
-/// This many links that are alike, and slow alike, are one finding.
+/// This many peers that are slow alike are one finding.
 const MANY: usize = 4;
-/// If at least this many are, and a quarter of their like, they were meant to be.
+/// If at least this many are, and a quarter of all the peers, they were meant to be.
 const BY_DESIGN: usize = 8;
 
 pub(super) const ACTION: &str =
     "Reseat or swap the cable. If that fails, see which rates both ports have enabled.";
+const COMMON_CAUSE: &str =
+    "Look for what they share: a batch of cables, port settings, or firmware.";
 
-/// A device's role and model: whether it is a switch, whether a leaf, its vendor, ID and ports.
-type Kind = (bool, bool, Option<u32>, Option<u16>, u8);
-/// The links that are alike, by their rate.
-type Like<'a> = FxHashMap<Rate, Vec<Link<'a>>>;
-
-fn gbps(rate: Rate) -> f64 {
-    rate.data_gbps().unwrap_or(0.0)
-}
-
-fn width(link: Link<'_>) -> Option<Width> {
-    link.ends().into_iter().find_map(Port::width).filter(|it| !matches!(it, Width::Unknown(_)))
-}
-
-/// The best that both ends say they support.
-fn best(link: Link<'_>) -> Option<Rate> {
-    Some(Rate { width: link.best_width()?, speed: link.best_speed()? })
+/// The links of one class that run at one rate.
+struct RateGroup<'a> {
+    rate: Rate,
+    gbps: f64,
+    links: Vec<Link<'a>>,
 }
 
 pub(super) fn check(checker: &mut Checker<'_>) -> Coverage {
     let fabric = checker.fabric;
-    let is_leaf: Vec<_> = fabric.nodes().map(Node::is_leaf).collect();
-    let kind = |node: Node| -> Kind {
-        let ports = if node.is_switch() { node.num_ports() } else { 0 };
-        (node.is_switch(), is_leaf[node.id().index()], node.vendor_id(), node.device_id(), ports)
-    };
-    let like_of = |link: Link| {
-        let [a, b] = link.ends().map(|end| end.node());
-        let is_in_chassis = a.system_guid().is_some() && a.system_guid() == b.system_guid();
-        (kind(a).min(kind(b)), kind(a).max(kind(b)), is_in_chassis)
-    };
-    let (mut likes, mut unrated) = (BTreeMap::<_, Like>::new(), Vec::new());
+    let classes = Classes::new(fabric);
+    let mut rated: BTreeMap<LinkClass, Vec<RateGroup>> = BTreeMap::new();
+    let mut unrated = Vec::new();
     for link in fabric.links() {
-        match link.rate().filter(|rate| rate.data_gbps().is_some()) {
-            Some(rate) => {
-                likes.entry(like_of(link)).or_default().entry(rate).or_default().push(link)
+        if let Some(rate) = link.rate()
+            && let Some(gbps) = rate.data_gbps()
+        {
+            let groups = rated.entry(classes.of(link)).or_default();
+            match groups.iter_mut().find(|group| group.rate == rate) {
+                Some(group) => group.links.push(link),
+                None => groups.push(RateGroup { rate, gbps, links: vec![link] }),
             }
-            None => unrated.push(link),
+        } else {
+            unrated.push(link);
         }
     }
-    if likes.is_empty() && unrated.iter().all(|&link| width(link).is_none()) {
+    if rated.is_empty() && unrated.iter().all(|&link| known_width(link).is_none()) {
         return Coverage::not_collected("link rates were");
     }
-    let is_wide = |link: &Link| width(*link).is_some_and(|width| width != Width::X1);
-    let wide = LazyCell::new(|| BTreeSet::from_iter(fabric.links().filter(is_wide).map(like_of)));
-    for &link in &unrated {
-        if width(link) == Some(Width::X1) && wide.contains(&like_of(link)) {
-            report_one_lane(checker, link);
-        }
-    }
 
-    let mut below_best = BTreeMap::<_, usize>::new();
-    for like in likes.values() {
-        let mut rates: Vec<_> = like.iter().collect();
-        rates.sort_by(|a, b| {
-            gbps(*a.0)
-                .total_cmp(&gbps(*b.0))
-                .then(a.1[0].ends()[0].id().cmp(&b.1[0].ends()[0].id()))
-        });
-        for (&rate, links) in rates {
-            if let Some(expectation) = expectation(like, rate) {
-                report(checker, rate, links, &expectation);
-                continue;
-            }
-            for best in links.iter().filter_map(|&it| best(it)).filter(|&it| gbps(it) > gbps(rate))
-            {
-                *below_best.entry((rate.to_string(), best.to_string())).or_default() += 1;
+    check_widths(checker, &classes, &unrated);
+
+    let mut below_advertised = BelowAdvertised::default();
+    for mut peers in rated.into_values() {
+        // The slowest are reported first.
+        peers.sort_by(|a, b| a.gbps.total_cmp(&b.gbps));
+        for group in &peers {
+            match why_too_slow(group, &peers) {
+                Some(reason) => report(checker, group, &reason),
+                None => below_advertised.count(group),
             }
         }
     }
+    below_advertised.report(checker);
 
-    if !below_best.is_empty() {
-        let links = count(below_best.values().sum(), "link");
-        let line = |((rate, best), links)| {
-            format!("{} at {rate}, with {best} advertised", count(links, "link"))
-        };
-        checker.add(
-            Draft::new(
-                Code::LinkDegraded,
-                format!("{links} below the advertised maximum, like their peers"),
-            )
-            .severity(Severity::Info)
-            .evidence(below_best.into_iter().map(line)),
-        );
+    if !unrated.is_empty() {
+        let links = count(unrated.len(), "link");
+        return Coverage::Partial(format!("the rate of {links} is not known"));
     }
-    match unrated.len() {
-        0 => Coverage::Whole,
-        links => Coverage::Partial(format!("the rate of {} is not known", count(links, "link"))),
+    Coverage::Whole
+}
+
+/// Why a group's links should be faster, if they should. `peers` includes the group itself.
+fn why_too_slow(group: &RateGroup<'_>, peers: &[RateGroup<'_>]) -> Option<String> {
+    let total: usize = peers.iter().map(|other| other.links.len()).sum();
+    if total == 1 {
+        // With no peer to go by, only a single lane is suspect.
+        let supported = group.links[0].best_width()?;
+        if has_fallen_back(group.rate.width, supported) {
+            return Some(format!("both ends support {supported}"));
+        }
+        return None;
     }
+
+    let usual = usual_faster(group, peers)?;
+    // A link that fails to train falls back to SDR, however many others do.
+    let is_crawling = group.gbps * 4.0 < usual.gbps;
+    // Many links at one lower rate are a class of hosts that was bought so.
+    let is_by_design = group.links.len() >= BY_DESIGN && group.links.len() * 4 >= total;
+    let is_odd = is_outnumbered(group, usual) && !is_by_design;
+
+    if is_odd || is_crawling || has_fallen_back(group.rate.width, usual.rate.width) {
+        return Some(format!("{} of {total} such links run at {}", usual.links.len(), usual.rate));
+    }
+    None
+}
+
+/// The largest of the faster groups. Of equal ones it is the fastest, and then the widest.
+fn usual_faster<'g, 'a>(
+    group: &RateGroup<'_>,
+    peers: &'g [RateGroup<'a>],
+) -> Option<&'g RateGroup<'a>> {
+    let faster = peers.iter().filter(|other| other.gbps > group.gbps);
+    faster.max_by_key(|other| (other.links.len(), other.gbps as u64, u8::from(other.rate.width)))
+}
+
+fn is_outnumbered(slow: &RateGroup<'_>, fast: &RateGroup<'_>) -> bool {
+    // In a tie, a small difference such as FDR10 beside FDR is more likely two kinds of cable.
+    if slow.links.len() == fast.links.len() {
+        return slow.gbps * 2.0 <= fast.gbps;
+    }
+    slow.links.len() < fast.links.len()
+}
+
+/// One lane is what a link falls back to when another fails, and is rarely chosen.
+fn has_fallen_back(width: Width, expected: Width) -> bool {
+    width == Width::X1 && expected != Width::X1
+}
+
+fn report(checker: &mut Checker<'_>, group: &RateGroup<'_>, reason: &str) {
+    let rate = group.rate;
+    let mut unexplained = Vec::new();
+    for &link in &group.links {
+        let [port, _] = link.ends();
+        if let Some(cause) = checker.cause_of(port) {
+            cause.add_evidence_on(port, format!("{link} runs at only {rate}: {reason}"));
+        } else {
+            unexplained.push(link);
+        }
+    }
+
+    if unexplained.len() >= MANY {
+        let draft = of_many(&unexplained, rate, reason);
+        checker.explain(draft, unexplained.into_iter().flat_map(Link::ends));
+    } else {
+        for link in unexplained {
+            checker.explain(of_one(link, rate, reason), link.ends());
+        }
+    }
+}
+
+fn of_one(link: Link<'_>, rate: Rate, reason: &str) -> Draft {
+    let summary = format!("{link} runs at only {rate}");
+    let mut draft = Draft::new(Code::LinkDegraded, summary).action(ACTION);
+    draft.observe(link.ends()[0], reason);
+    if advertised(link) == Some(rate) {
+        draft.add_evidence("it advertises no more: is the card or the cable a slower model?");
+    }
+    draft
+}
+
+fn of_many(links: &[Link<'_>], rate: Rate, reason: &str) -> Draft {
+    let number = count(links.len(), "link");
+    let summary = match common_node(links) {
+        Some(node) => format!("{number} of {node} run at only {rate}"),
+        None => format!("{number} run at only {rate}"),
+    };
+    let mut draft = Draft::new(Code::LinkDegraded, summary).action(COMMON_CAUSE);
+    draft.add_evidence(reason);
+    for link in links {
+        draft.observe(link.ends()[0], link.to_string());
+    }
+    draft
+}
+
+/// A node that is at an end of each link.
+fn common_node<'a>(links: &[Link<'a>]) -> Option<Node<'a>> {
+    for end in links[0].ends() {
+        let node = end.node();
+        if links.iter().all(|link| link.ends().map(Port::node).contains(&node)) {
+            return Some(node);
+        }
+    }
+    None
 }
 
 /// Older stock tools print a speed that they do not know as `???`, but the width still tells.
-fn report_one_lane(checker: &mut Checker<'_>, link: Link<'_>) {
-    let summary = format!("{link} runs on one lane");
-    if let Some((_, summary)) = checker.unexplained(link.ends()[0], summary) {
-        let draft =
-            Draft::new(Code::LinkDegraded, summary).evidence(["others like it are wider".into()]);
-        checker.explain(draft.action(ACTION), link.ends());
+fn check_widths(checker: &mut Checker<'_>, classes: &Classes, unrated: &[Link<'_>]) {
+    let mut one_lane = unrated.to_vec();
+    one_lane.retain(|&link| known_width(link) == Some(Width::X1));
+    if one_lane.is_empty() {
+        return; // Nearly always, which saves a pass over all links.
+    }
+
+    let mut classes_with_wider = BTreeSet::new();
+    for link in checker.fabric.links() {
+        if let Some(width) = known_width(link)
+            && width != Width::X1
+        {
+            classes_with_wider.insert(classes.of(link));
+        }
+    }
+
+    for link in one_lane {
+        if !classes_with_wider.contains(&classes.of(link)) {
+            continue;
+        }
+        let [port, _] = link.ends();
+        let summary = format!("{link} runs on one lane");
+        if let Some(cause) = checker.cause_of(port) {
+            cause.add_evidence_on(port, summary);
+        } else {
+            let mut draft = Draft::new(Code::LinkDegraded, summary).action(ACTION);
+            draft.add_evidence("others like it are wider");
+            checker.explain(draft, link.ends());
+        }
     }
 }
 
-/// Why the links at a rate should be faster, if they should.
-fn expectation(like: &Like<'_>, rate: Rate) -> Option<String> {
-    let slow = &like[&rate][..];
-    let total: usize = like.values().map(Vec::len).sum();
-    let faster = like.iter().filter(|(other, _)| gbps(**other) > gbps(rate));
-    let usual = faster
-        .max_by_key(|(other, links)| (links.len(), gbps(**other) as u64, u8::from(other.width)));
-    // One lane is what a link falls back to when another fails, and is rarely chosen.
-    let is_fallback = |better: Width| rate.width == Width::X1 && better != Width::X1;
-    match (usual, slow) {
-        (Some((usual, links)), _) => {
-            let is_outnumbered = links.len() > slow.len()
-                || (links.len() == slow.len() && gbps(rate) * 2.0 <= gbps(*usual));
-            let is_odd = is_outnumbered && (slow.len() < BY_DESIGN || slow.len() * 4 < total);
-            let expectation = format!("{} of {total} such links run at {usual}", links.len());
-            // A link that fails to train falls back to SDR, however many others do.
-            let is_crawling = gbps(rate) * 4.0 < gbps(*usual);
-            (is_odd || is_crawling || is_fallback(usual.width)).then_some(expectation)
-        }
-        (None, &[link]) if total == 1 => {
-            let width = link.best_width().filter(|&best| is_fallback(best))?;
-            Some(format!("both ends support {width}"))
-        }
-        (None, _) => None,
+fn known_width(link: Link<'_>) -> Option<Width> {
+    match link.ends().into_iter().find_map(Port::width)? {
+        Width::Unknown(_) => None,
+        width => Some(width),
     }
 }
 
-fn report(checker: &mut Checker<'_>, rate: Rate, slow: &[Link<'_>], expectation: &str) {
-    let line = |link: &Link| format!("{link} runs at only {rate}: {expectation}");
-    let is_new = |link: &Link| checker.unexplained(link.ends()[0], line(link)).is_some();
-    let slow: Vec<_> = slow.iter().copied().filter(is_new).collect();
-    if slow.len() < MANY {
-        for link in slow {
-            let hint = "it advertises no more: is the card or the cable a slower model?";
-            let draft = Draft::new(Code::LinkDegraded, format!("{link} runs at only {rate}"))
-                .observed([(link.ends()[0], expectation.into())])
-                .evidence((best(link) == Some(rate)).then(|| hint.into()));
-            checker.explain(draft.action(ACTION), link.ends());
+/// The best that both ends say they support.
+fn advertised(link: Link<'_>) -> Option<Rate> {
+    Some(Rate { width: link.best_width()?, speed: link.best_speed()? })
+}
+
+/// The links that are as fast as their peers, and slower than they advertise. That is no fault, but
+/// it is the only sign of a day when all are slow.
+#[derive(Default)]
+struct BelowAdvertised {
+    /// By the names of the rate and of the advertised rate.
+    links: BTreeMap<(String, String), usize>,
+}
+
+impl BelowAdvertised {
+    fn count(&mut self, group: &RateGroup<'_>) {
+        for &link in &group.links {
+            if let Some(best) = advertised(link)
+                && let Some(gbps) = best.data_gbps()
+                && gbps > group.gbps
+            {
+                *self.links.entry((group.rate.to_string(), best.to_string())).or_default() += 1;
+            }
         }
-        return;
     }
-    let is_on_all =
-        |node: &Node| slow.iter().all(|it| it.ends().iter().any(|end| end.node() == *node));
-    let common = slow[0].ends().map(|end| end.node()).into_iter().find(is_on_all);
-    let place = common.map_or(String::new(), |node| format!(" of {node}"));
-    let summary = format!("{}{place} run at only {rate}", count(slow.len(), "link"));
-    let draft = Draft::new(Code::LinkDegraded, summary)
-        .evidence([expectation.into()])
-        .observed(slow.iter().map(|link| (link.ends()[0], link.to_string())))
-        .action("Look for what they share: a batch of cables, port settings, or firmware.");
-    checker.explain(draft, slow.iter().map(|link| link.ends()[0]));
+
+    fn report(self, checker: &mut Checker<'_>) {
+        if self.links.is_empty() {
+            return;
+        }
+        let total = count(self.links.values().sum(), "link");
+        let summary = format!("{total} below the advertised maximum, like their peers");
+        let mut draft = Draft::new(Code::LinkDegraded, summary).severity(Severity::Info);
+        for ((rate, best), links) in self.links {
+            let links = count(links, "link");
+            draft.add_evidence(format!("{links} at {rate}, with {best} advertised"));
+        }
+        checker.add(draft);
+    }
 }

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::{Code, Finding, Severity};
-use crate::{Fabric, PortId};
+use super::{Code, Finding};
+use crate::model::{Fabric, PortId};
 
 /// All that a check found, and what it could not look at.
 ///
@@ -13,11 +13,17 @@ pub struct Report {
     pub(super) fabric: Arc<Fabric>,
     pub(super) findings: Vec<Finding>,
     pub(super) stages: Vec<Stage>,
-    pub(in crate::analyze) signs: Vec<Sign>,
+    pub(in crate::analyze) symptoms: Vec<CounterSymptom>,
 }
 
 /// A high counter or congestion on a port, whichever finding has it as evidence.
-pub(in crate::analyze) type Sign = (PortId, Code, String);
+#[derive(Clone, Debug)]
+pub(in crate::analyze) struct CounterSymptom {
+    pub(in crate::analyze) port: PortId,
+    /// The code of the finding that it makes, if no other accounts for the port.
+    pub(in crate::analyze) code: Code,
+    pub(in crate::analyze) line: String,
+}
 
 impl Report {
     /// The fabric that was checked.
@@ -37,13 +43,12 @@ impl Report {
 
     /// Whether there is an error or a warning.
     pub fn has_faults(&self) -> bool {
-        self.findings.iter().any(|finding| finding.severity() > Severity::Info)
+        self.findings.iter().any(Finding::is_fault)
     }
 
     /// Whether all that was asked of the fabric was answered. What was never asked does not count.
     pub fn is_complete(&self) -> bool {
-        let is_whole = |it: &Stage| matches!(it.coverage, Coverage::Whole | Coverage::NoData(_));
-        self.fabric.is_complete() && self.stages.iter().all(is_whole)
+        self.fabric.is_complete() && self.stages.iter().all(Stage::was_answered)
     }
 }
 
@@ -61,6 +66,12 @@ pub struct Stage {
     pub errors: usize,
     /// How many warnings it found.
     pub warnings: usize,
+}
+
+impl Stage {
+    fn was_answered(&self) -> bool {
+        matches!(self.coverage, Coverage::Whole | Coverage::NoData(_))
+    }
 }
 
 /// How much of the fabric a [`Stage`] could judge, and why not all.
@@ -95,6 +106,7 @@ impl Coverage {
         }
     }
 
+    /// `what` ends with its verb, as in `counters were`.
     pub(super) fn not_collected(what: &str) -> Self {
         Self::NoData(format!("{what} not collected"))
     }

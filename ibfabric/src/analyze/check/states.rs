@@ -1,69 +1,116 @@
 //! `link-not-active`: links that a subnet manager has not brought up, and ports without a LID.
+//!
+//! One subnet manager fails them all, so there is a finding for each state, not for each link.
 
+use ibmad::wire::PortState;
 use rustc_hash::FxHashSet;
 
+use super::draft::Observation;
 use super::{Checker, Code, Coverage, Draft, managers};
-use crate::analyze::wording::{cable, count, end};
-use crate::{Node, Port, PortState};
+use crate::analyze::wording::{cable, end};
+use crate::model::{Port, PortId, count};
 
 pub(in crate::analyze) const ASK_THE_SM: &str = "If the next sweep does not mend it, look for \
     these ports in the subnet manager's log: a wrong M_Key, a list of allowed GUIDs, or no free \
     LID.";
 
 pub(super) fn check(checker: &mut Checker<'_>) -> Coverage {
-    let fabric = checker.fabric;
-    if managers::is_missing(fabric) {
+    if managers::is_missing(checker.fabric) {
         return Coverage::Failed("no subnet manager is there to activate links".into());
     }
-    // One subnet manager fails them all, so there is a finding for each state, not for each link.
+
     let mut reported = FxHashSet::default();
     for state in [PortState::Init, PortState::Armed] {
-        let mut seen = Vec::new();
-        for port in fabric.ports().filter(|port| port.state() == Some(state)) {
-            if reported.insert(port.id()) {
-                let ends = [port, port.peer().unwrap_or(port)];
-                reported.extend(ends.iter().flat_map(|end| [end.id(), end.end_port().id()]));
-                seen.extend(checker.unexplained(port, format!("{} is in {state}", cable(port))));
-            }
+        let links = links_in(checker, state, &mut reported);
+        if !links.is_empty() {
+            checker.add(of_links(state, links));
         }
-        let summary = match &seen[..] {
-            [] => continue,
-            [(_, line)] => line.clone(),
-            _ => format!("{} are in {state}", count(seen.len(), "link")),
-        };
-        let draft = Draft::new(Code::LinkNotActive, summary).action(ASK_THE_SM);
-        checker.add(match seen[..] {
-            [(port, _)] => draft.cables([port]).evidence([addresses(port)]),
-            _ => draft.observed(seen),
-        });
     }
 
-    let lacks_lid = |port: &Port| {
-        let is_up = port.number() == 0 || port.has_link();
-        is_up && port.lid().is_some_and(|lid| !lid.is_unicast()) && !reported.contains(&port.id())
-    };
-    let lidless = fabric.nodes().flat_map(Node::end_ports).filter(lacks_lid);
-    let line = |port: Port| format!("{}: LID {}", cable(port), port.lid().unwrap_or_default());
-    let seen: Vec<_> = lidless.filter_map(|port| checker.unexplained(port, line(port))).collect();
-    let summary = match seen[..] {
-        [] => None,
-        [(port, _)] => Some(format!("{} has no LID", end(port))),
-        _ => Some(format!("{} have no LID", count(seen.len(), "port"))),
-    };
-    match summary {
-        Some(summary) => {
-            checker.add(Draft::new(Code::LinkNotActive, summary).observed(seen).action(ASK_THE_SM))
-        }
-        None if !checker.has_attributes() => return Coverage::not_collected("port states were"),
-        None => {}
+    let ports = ports_without_lid(checker, &reported);
+    if !ports.is_empty() {
+        checker.add(of_ports_without_lid(ports));
+    } else if !checker.has_attributes() {
+        return Coverage::not_collected("port states were");
     }
     Coverage::Whole
 }
 
-fn addresses(port: Port<'_>) -> String {
-    let describe = |port: Port| {
-        let state = port.state().map_or("unknown".into(), |state| state.to_string());
-        format!("{port}: state {state}, LID {}", port.lid().unwrap_or_default())
+/// One end of each link in a state, unless another finding accounts for it.
+fn links_in<'a>(
+    checker: &mut Checker<'a>,
+    state: PortState,
+    reported: &mut FxHashSet<PortId>,
+) -> Vec<Observation<'a>> {
+    let mut links = Vec::new();
+    for port in checker.fabric.ports() {
+        if port.state() != Some(state) || reported.contains(&port.id()) {
+            continue;
+        }
+        // That its ends have no LID either is the same fault.
+        for end in port.with_peer() {
+            reported.insert(end.id());
+            reported.insert(end.end_port().id());
+        }
+        let line = format!("{} is in {state}", cable(port));
+        match checker.cause_of(port) {
+            Some(cause) => cause.add_evidence_on(port, line),
+            None => links.push(Observation { port, line }),
+        }
+    }
+    links
+}
+
+/// The end ports that are up and have no LID, unless another finding accounts for them.
+fn ports_without_lid<'a>(
+    checker: &mut Checker<'a>,
+    reported: &FxHashSet<PortId>,
+) -> Vec<Observation<'a>> {
+    let mut ports = Vec::new();
+    for port in checker.fabric.end_ports() {
+        // A LID that was not read is not one that is missing.
+        let Some(lid) = port.lid() else { continue };
+        let is_up = port.number() == 0 || port.has_link();
+        if lid.is_unicast() || !is_up || reported.contains(&port.id()) {
+            continue;
+        }
+        let line = format!("{}: LID {lid}", cable(port));
+        match checker.cause_of(port) {
+            Some(cause) => cause.add_evidence_on(port, line),
+            None => ports.push(Observation { port, line }),
+        }
+    }
+    ports
+}
+
+fn of_links(state: PortState, links: Vec<Observation<'_>>) -> Draft {
+    // The line about a single link is the summary, which leaves the evidence for its two ends.
+    if let [Observation { port, line }] = &links[..] {
+        let mut draft = Draft::new(Code::LinkNotActive, line).action(ASK_THE_SM);
+        draft.add_ports(port.with_peer());
+        draft.add_evidence(port.with_peer().map(state_and_lid).collect::<Vec<_>>().join("; "));
+        return draft;
+    }
+    let summary = format!("{} are in {state}", count(links.len(), "link"));
+    let mut draft = Draft::new(Code::LinkNotActive, summary).action(ASK_THE_SM);
+    draft.observe_all(links);
+    draft
+}
+
+fn state_and_lid(port: Port<'_>) -> String {
+    let lid = port.lid().unwrap_or_default();
+    match port.state() {
+        Some(state) => format!("{port}: state {state}, LID {lid}"),
+        None => format!("{port}: state unknown, LID {lid}"),
+    }
+}
+
+fn of_ports_without_lid(ports: Vec<Observation<'_>>) -> Draft {
+    let summary = match &ports[..] {
+        [only] => format!("{} has no LID", end(only.port)),
+        _ => format!("{} have no LID", count(ports.len(), "port")),
     };
-    [Some(port), port.peer()].into_iter().flatten().map(describe).collect::<Vec<_>>().join("; ")
+    let mut draft = Draft::new(Code::LinkNotActive, summary).action(ASK_THE_SM);
+    draft.observe_all(ports);
+    draft
 }

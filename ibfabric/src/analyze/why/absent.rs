@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Climb, Layer, Outcome, Step};
-use crate::analyze::wording::{count, end, former_place, list};
+use crate::analyze::wording::{count, end, former_cabling, list};
 use crate::model::Printable;
 use crate::{Error, Fabric, Lid, Port, Result, Unread};
 
@@ -47,7 +47,7 @@ pub(crate) fn absent(
 
 fn vanished(fabric: &Fabric, port: Port<'_>) -> Step {
     Step::new(Layer::Cable, Outcome::Broken, format!("{} is no longer on the fabric", end(port)))
-        .evidence(former_place(fabric, port))
+        .evidence(former_cabling(fabric, port))
         .action(ON_THE_HOST)
 }
 

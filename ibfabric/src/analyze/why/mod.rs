@@ -103,7 +103,7 @@ impl Climber<'_> {
     fn fault(&self, layer: Layer, codes: &[Code], ports: &[PortId]) -> Option<Step> {
         let mut faults = self.findings(codes).filter(|it| it.severity() > Severity::Info);
         let fault = faults.find(|it| it.ports().any(|port| ports.contains(&port.id())))?;
-        Some(Step::broken_by(layer, fault, fault.evidence_on(ports)))
+        Some(Step::broken_by(layer, fault, fault.evidence_on(ports).into_iter()))
     }
 
     /// The same for a finding about the host's port or the peer's.

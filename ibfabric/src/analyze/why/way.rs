@@ -28,11 +28,11 @@ impl<'a> Climber<'a> {
     /// What the counters on the route show of these kinds of trouble, and what to do.
     pub(super) fn note(&self, layer: Layer, codes: &[Code], summary: &str) -> Option<Step> {
         let ports = self.on_route();
-        let signs = self.report.signs.iter();
-        let signs = signs.filter(|(port, code, _)| ports.contains(port) && codes.contains(code));
+        let signs = self.report.symptoms.iter();
+        let signs = signs.filter(|it| ports.contains(&it.port) && codes.contains(&it.code));
         let step =
-            Step::new(layer, Outcome::Note, summary).action(action_for(signs.clone().next()?.1));
-        Some(step.evidence(signs.map(|(.., line)| line)))
+            Step::new(layer, Outcome::Note, summary).action(action_for(signs.clone().next()?.code));
+        Some(step.evidence(signs.map(|it| &it.line)))
     }
 
     /// The ports on the route, and port 0 of their switches, which stands for a whole switch.

@@ -1,0 +1,85 @@
+//! A finding that is being written.
+
+use super::{Code, Severity};
+use crate::model::{Port, PortId};
+
+#[derive(Clone)]
+#[must_use]
+pub(super) struct Draft {
+    pub(super) code: Code,
+    pub(super) severity: Severity,
+    /// The index of the stage that found it, which the checker sets.
+    pub(super) stage: usize,
+    pub(super) summary: String,
+    pub(super) ports: Vec<PortId>,
+    /// Hosts that only the baseline has.
+    pub(super) absent_hosts: Vec<String>,
+    pub(super) evidence: Vec<Evidence>,
+    pub(super) action: Option<String>,
+}
+
+#[derive(Clone)]
+pub(super) struct Evidence {
+    /// The port that it is about, if it is about one. `why` shows only the lines about its route.
+    pub(super) port: Option<PortId>,
+    pub(super) line: String,
+}
+
+/// What was seen on a port, kept until it is known which finding it belongs to.
+pub(super) struct Observation<'a> {
+    pub(super) port: Port<'a>,
+    pub(super) line: String,
+}
+
+impl Draft {
+    pub(super) fn new(code: Code, summary: impl Into<String>) -> Self {
+        Self {
+            code,
+            severity: code.usual_severity(),
+            stage: 0,
+            summary: summary.into(),
+            ports: Vec::new(),
+            absent_hosts: Vec::new(),
+            evidence: Vec::new(),
+            action: None,
+        }
+    }
+
+    pub(super) fn severity(self, severity: Severity) -> Self {
+        Self { severity, ..self }
+    }
+
+    pub(super) fn action(self, action: impl Into<String>) -> Self {
+        Self { action: Some(action.into()), ..self }
+    }
+
+    pub(super) fn add_port(&mut self, port: Port<'_>) {
+        self.ports.push(port.id());
+    }
+
+    pub(super) fn add_ports<'a>(&mut self, ports: impl IntoIterator<Item = Port<'a>>) {
+        self.ports.extend(ports.into_iter().map(Port::id));
+    }
+
+    /// Adds a line that is about no one port.
+    pub(super) fn add_evidence(&mut self, line: impl Into<String>) {
+        self.evidence.push(Evidence { port: None, line: line.into() });
+    }
+
+    /// Adds a line about a port, but not the port itself.
+    pub(super) fn add_evidence_on(&mut self, port: Port<'_>, line: impl Into<String>) {
+        self.evidence.push(Evidence { port: Some(port.id()), line: line.into() });
+    }
+
+    /// Adds a line about a port, and both ends of its cable.
+    pub(super) fn observe(&mut self, port: Port<'_>, line: impl Into<String>) {
+        self.add_evidence_on(port, line);
+        self.add_ports(port.with_peer());
+    }
+
+    pub(super) fn observe_all(&mut self, observations: Vec<Observation<'_>>) {
+        for Observation { port, line } in observations {
+            self.observe(port, line);
+        }
+    }
+}

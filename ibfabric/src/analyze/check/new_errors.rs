@@ -1,0 +1,58 @@
+//! `errors-rising`: cables whose link errors grew between the last two sweeps.
+
+use std::collections::BTreeMap;
+
+use super::counters::{Tally, describe_growth};
+use super::draft::Observation;
+use super::{Checker, Code, Coverage, Draft};
+use crate::analyze::wording::cable;
+use crate::analyze::{PortRates, Rates};
+use crate::model::{Counter, PortId};
+
+const RESEAT: &str = "Reseat the cable at both ends, and replace it if the errors go on.";
+
+pub(super) fn check(checker: &mut Checker<'_>) -> Coverage {
+    let Some(all_rates) = Rates::of(checker.fabric) else {
+        return Coverage::not_collected("two sweeps of the counters were");
+    };
+
+    let mut by_cable: BTreeMap<PortId, Vec<Observation>> = BTreeMap::new();
+    let mut tally = Tally::default();
+    for (port, rates) in all_rates.ports() {
+        tally.count(port, &rates);
+        let Ok(rates) = rates else { continue };
+        let Some(growth) = describe_growth(&rates, Counter::link_errors()) else { continue };
+
+        let line = format!("{port}: {growth}");
+        if let Some(cause) = checker.cause_of(port)
+            && accounts_for(cause.code, &rates)
+        {
+            cause.add_evidence_on(port, line);
+        } else {
+            by_cable.entry(port.first_end().id()).or_default().push(Observation { port, line });
+        }
+    }
+
+    for ends in by_cable.into_values() {
+        let port = ends[0].port;
+        let summary = format!("{} is gaining errors", cable(port));
+        let mut draft = Draft::new(Code::ErrorsRising, summary).action(RESEAT);
+        draft.observe_all(ends);
+        checker.supersede(draft, port);
+    }
+    tally.coverage()
+}
+
+/// Whether an earlier finding about a port accounts for its new link errors.
+fn accounts_for(cause: Code, rates: &PortRates<'_>) -> bool {
+    if cause != Code::LossyPath {
+        return true;
+    }
+    // Damaged packets may be the lost requests themselves. Other errors are graver than those.
+    for counter in Counter::link_errors() {
+        if counter != Counter::RcvErrors && rates.growth(counter).at_least() > 0 {
+            return false;
+        }
+    }
+    true
+}

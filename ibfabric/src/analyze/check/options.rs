@@ -1,0 +1,48 @@
+//! What to check for.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::Code;
+use crate::analyze::Thresholds;
+use crate::model::Fabric;
+
+/// What to check for.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct CheckOptions {
+    /// For a scanner, where they differ from a survey's defaults.
+    pub(crate) interval: Option<Duration>,
+    pub(crate) probes: Option<u32>,
+    pub(crate) ignored: Vec<Code>,
+    pub(crate) baseline: Option<Arc<Fabric>>,
+    pub(super) thresholds: Thresholds,
+}
+
+impl CheckOptions {
+    /// Reports nothing that has this code.
+    pub fn ignore(mut self, code: Code) -> Self {
+        self.ignored.push(code);
+        self
+    }
+
+    /// Also reports what has changed since this earlier state of the fabric.
+    pub fn baseline(self, baseline: impl Into<Arc<Fabric>>) -> Self {
+        Self { baseline: Some(baseline.into()), ..self }
+    }
+
+    /// Judges old errors by these thresholds, instead of the classic ones.
+    pub fn thresholds(self, thresholds: Thresholds) -> Self {
+        Self { thresholds, ..self }
+    }
+
+    /// For a [`Scanner`](crate::Scanner): see [`SurveyOptions::interval`](crate::SurveyOptions::interval).
+    pub fn interval(self, interval: Duration) -> Self {
+        Self { interval: Some(interval), ..self }
+    }
+
+    /// For a [`Scanner`](crate::Scanner): see [`SurveyOptions::probes`](crate::SurveyOptions::probes).
+    pub fn probes(self, probes: u32) -> Self {
+        Self { probes: Some(probes), ..self }
+    }
+}
