@@ -1,136 +1,224 @@
 //! Cables that lead elsewhere, that only one fabric has, or that run at another rate.
 
+use ibmad::wire::{Rate, Speed};
 use rustc_hash::FxHashSet;
 
-use super::side::{Fate, Side};
+use super::side::{InOther, Side};
 use super::{Change, Diff, Unseen};
-use crate::{Link, Port, PortId, Speed};
+use crate::model::{Link, Port, PortId};
 
-/// The cables of one side that the other lacks, less those that a change has explained.
-struct Loose<'s, 'a> {
-    side: &'s Side<'a>,
-    links: Vec<Link<'a>>,
-    /// Both ends of each that is still unexplained.
-    ends: FxHashSet<PortId>,
+pub(super) fn compare<'a>(before: &Side<'a>, after: &Side<'a>, diff: &mut Diff<'a>) {
+    let (mut old, mut new) = (Unmatched::of(before), Unmatched::of(after));
+
+    // People speak of a host's cable, and not of a switch's, so hosts' ports are tried first.
+    let mut old_ends: Vec<_> = old.links.iter().copied().flat_map(Link::ends).collect();
+    old_ends.sort_by_key(|end| (end.node().is_switch(), end.id()));
+
+    // Swaps come first, as each would also pass for two moves.
+    for &end in &old_ends {
+        if let Some(swap) = find_swap(end, &old, &new) {
+            for Recabled { then, now } in swap {
+                old.explain(then);
+                new.explain(now);
+            }
+            report_swap(swap, diff);
+        }
+    }
+    for &end in &old_ends {
+        if let Some(moved) = find_move(end, &old, &new) {
+            old.explain(moved.then);
+            new.explain(moved.now);
+            report_move(moved, diff);
+        }
+    }
+    old.report_rest(diff);
+    new.report_rest(diff);
+    report_rates(after, diff);
 }
 
-impl<'s, 'a> Loose<'s, 'a> {
+/// A cable, seen from one of its ends.
+#[derive(Clone, Copy)]
+struct Cable<'a> {
+    link: Link<'a>,
+    near: Port<'a>,
+    far: Port<'a>,
+}
+
+/// The cable of one port in the old fabric, and its other cable in the new.
+#[derive(Clone, Copy)]
+struct Recabled<'a> {
+    then: Cable<'a>,
+    now: Cable<'a>,
+}
+
+/// The cables of one side that the other lacks.
+struct Unmatched<'s, 'a> {
+    side: &'s Side<'a>,
+    links: Vec<Link<'a>>,
+    /// Both ends of each that no change has explained yet.
+    unexplained: FxHashSet<PortId>,
+}
+
+impl<'s, 'a> Unmatched<'s, 'a> {
     fn of(side: &'s Side<'a>) -> Self {
-        let loose = side.touched.iter().filter(|&&end| !side.is_kept(end));
-        let links: Vec<_> = loose.filter_map(|end| end.link()).collect();
-        let ends = links.iter().flat_map(|link| link.ends().map(Port::id)).collect();
-        Self { side, links, ends }
+        let mut unmatched = Self { side, links: Vec::new(), unexplained: FxHashSet::default() };
+        for &port in &side.changed_ports {
+            if let Some(link) = port.link()
+                && !side.has_same_peer(port)
+            {
+                unmatched.links.push(link);
+                unmatched.unexplained.extend(link.ends().map(Port::id));
+            }
+        }
+        unmatched
     }
 
-    /// A port's cable and its far end, if it is unexplained.
-    fn at(&self, port: Port<'a>) -> Option<(Link<'a>, Port<'a>)> {
-        port.link().zip(port.peer()).filter(|_| self.ends.contains(&port.id()))
+    /// A port's cable, if it is unexplained.
+    fn at(&self, port: Port<'a>) -> Option<Cable<'a>> {
+        if !self.unexplained.contains(&port.id()) {
+            return None;
+        }
+        Some(Cable { link: port.link()?, near: port, far: port.peer()? })
     }
 
-    fn explain(&mut self, link: Link<'_>) {
-        link.ends().iter().for_each(|end| _ = self.ends.remove(&end.id()));
+    fn explain(&mut self, cable: Cable<'_>) {
+        self.unexplained.remove(&cable.near.id());
+        self.unexplained.remove(&cable.far.id());
     }
 
-    /// Reports each that the other side is sure to lack, but for those of absent nodes.
-    fn report(self, change: fn(Link<'a>) -> Change<'a>, diff: &mut Diff<'a>) {
-        for &link in self.links.iter().filter(|link| self.ends.contains(&link.ends()[0].id())) {
-            match link.ends().map(|end| self.side.fate(end)) {
-                [Fate::Absent, _] | [_, Fate::Absent] => {}
-                [Fate::Known, _] | [_, Fate::Known] => diff.changes.push(change(link)),
-                [Fate::Hidden, _] | [_, Fate::Hidden] => {}
-                _ => diff.unseen.push(Unseen::cable(self.side.is_old, link)),
+    /// Reports each that is still unexplained as lost or added, if the other side is sure to lack it.
+    fn report_rest(self, diff: &mut Diff<'a>) {
+        let side = self.side;
+        for link in self.links {
+            let [a, b] = link.ends();
+            if !self.unexplained.contains(&a.id()) {
+                continue;
+            }
+            let ends = [side.in_other(a), side.in_other(b)];
+            if ends.contains(&InOther::NodeAbsent) {
+                continue; // It is part of the change of its node.
+            }
+            if ends.contains(&InOther::Known) {
+                // One end is enough to show that the cable is not there.
+                if side.is_old {
+                    diff.changes.push(Change::CableLost { link });
+                } else {
+                    diff.changes.push(Change::CableAdded { link });
+                }
+            } else if !ends.contains(&InOther::NodeHidden) {
+                // A hidden node is reported as unseen, and its cables with it.
+                diff.unseen.push(Unseen::cable(side.is_old, link));
             }
         }
     }
 }
 
-pub(super) fn compare<'a>(before: &Side<'a>, after: &Side<'a>, diff: &mut Diff<'a>) {
-    let (mut old, mut new) = (Loose::of(before), Loose::of(after));
-    // People speak of a host's cable, and not of a switch's.
-    let mut ends: Vec<_> = old.links.iter().flat_map(|link| link.ends()).collect();
-    ends.sort_by_key(|end| (end.node().is_switch(), end.id()));
-    for find in [swap, shift] {
-        for &end in &ends {
-            find(end, &mut old, &mut new, &mut diff.changes);
+/// An old port's cables, if both are unexplained.
+fn recabled<'a>(
+    port: Port<'a>,
+    old: &Unmatched<'_, 'a>,
+    new: &Unmatched<'_, 'a>,
+) -> Option<Recabled<'a>> {
+    Some(Recabled { then: old.at(port)?, now: new.at(old.side.other_port(port)?)? })
+}
+
+/// An old port, and another that it has traded peers with.
+fn find_swap<'a>(
+    port: Port<'a>,
+    old: &Unmatched<'_, 'a>,
+    new: &Unmatched<'_, 'a>,
+) -> Option<[Recabled<'a>; 2]> {
+    let a = recabled(port, old, new)?;
+    // The other port is the one that used to have a's new peer,
+    let other_port = new.side.other_port(a.now.far)?.peer()?;
+    let b = recabled(other_port, old, new)?;
+    // and it must now have a's old peer.
+    if old.side.other_port(a.then.far) != Some(b.now.far) {
+        return None;
+    }
+    // With loopback plugs, the two ends of a single cable can pass those tests.
+    if a.then.link == b.then.link || a.now.link == b.now.link {
+        return None;
+    }
+    Some([a, b])
+}
+
+fn report_swap<'a>([a, b]: [Recabled<'a>; 2], diff: &mut Diff<'a>) {
+    let (old, new) = ([a.then.near, b.then.near], [a.now.near, b.now.near]);
+    diff.changes.push(Change::Swapped { old, new });
+    for Recabled { then, now } in [a, b] {
+        // A rate may go with either end, so it has changed only if neither cable had it.
+        if is_other_rate(a.then.link, now.link) && is_other_rate(b.then.link, now.link) {
+            diff.changes.push(Change::RateChanged { old: then.link, new: now.link });
         }
     }
-    old.report(|link| Change::CableLost { link }, diff);
-    new.report(|link| Change::CableAdded { link }, diff);
-
-    for new in after.touched.iter().filter(|&&it| after.is_kept(it)).filter_map(|it| it.link()) {
-        let old = after.port(new.ends()[0]).and_then(Port::link);
-        let change = old.and_then(|old| rate_change(old, new));
-        // That a new card or switch is faster is part of its being new.
-        let is_upgrade = |old: Link| {
-            new.ends().iter().any(|end| after.is_replaced(end.node())) && gbps(new) > gbps(old)
-        };
-        diff.changes.extend(change.filter(|_| !old.is_some_and(is_upgrade)));
-    }
 }
 
-/// Finds that `a` has traded peers with another port.
-fn swap<'a>(
-    a: Port<'a>,
-    old: &mut Loose<'_, 'a>,
-    new: &mut Loose<'_, 'a>,
-    changes: &mut Vec<Change<'a>>,
-) -> Option<()> {
-    let (before, after) = (old.side, new.side);
-    let ((a_had, a_was_on), new_a) = (old.at(a)?, before.port(a)?);
-    let (a_has, a_is_on) = new.at(new_a)?;
-    let (b_had, b) = old.at(after.port(a_is_on)?)?;
-    let new_b = before.port(b)?;
-    let (b_has, b_is_on) = new.at(new_b)?;
-    if before.port(a_was_on) != Some(b_is_on) || a_had == b_had || a_has == b_has {
-        return None;
-    }
-    [a_had, b_had].into_iter().for_each(|link| old.explain(link));
-    [a_has, b_has].into_iter().for_each(|link| new.explain(link));
-    changes.push(Change::Swapped { old: [a, b], new: [new_a, new_b] });
-    // A rate may go with either end.
-    for (has, had, other) in [(a_has, a_had, b_had), (b_has, b_had, a_had)] {
-        changes.extend(rate_change(other, has).and(rate_change(had, has)));
-    }
-    Some(())
-}
-
-/// Finds that the cable in a port now leads elsewhere.
-fn shift<'a>(
+/// An old port's cables, if the one cable now leads elsewhere.
+fn find_move<'a>(
     port: Port<'a>,
-    old: &mut Loose<'_, 'a>,
-    new: &mut Loose<'_, 'a>,
-    changes: &mut Vec<Change<'a>>,
-) -> Option<()> {
-    let new_port = old.side.port(port)?;
-    let ((had, from), (has, to)) = (old.at(port)?, new.at(new_port)?);
+    old: &Unmatched<'_, 'a>,
+    new: &Unmatched<'_, 'a>,
+) -> Option<Recabled<'a>> {
+    let moved = recabled(port, old, new)?;
     // A host that came or went has its own change, and its cable is part of that.
-    let stays = |side: &Side, end: Port| end.node().is_switch() || side.node(end.node()).is_some();
-    if port.node().is_switch() && !(stays(old.side, from) && stays(new.side, to)) {
+    let host_went = is_unmatched_host(old.side, moved.then.far);
+    let host_came = is_unmatched_host(new.side, moved.now.far);
+    if port.node().is_switch() && (host_went || host_came) {
         return None;
     }
-    old.explain(had);
-    new.explain(has);
-    changes.push(Change::Moved { old: port, new: new_port });
-    changes.extend(rate_change(had, has));
-    Some(())
+    Some(moved)
 }
 
-fn rate_change<'a>(old: Link<'a>, new: Link<'a>) -> Option<Change<'a>> {
-    // A code that has no name is not a rate that anybody recorded.
-    let (then, now) = (gbps(old).and(old.rate())?, gbps(new).and(new.rate())?);
+fn is_unmatched_host(side: &Side<'_>, port: Port<'_>) -> bool {
+    !port.node().is_switch() && side.other_node(port.node()).is_none()
+}
+
+fn report_move<'a>(Recabled { then, now }: Recabled<'a>, diff: &mut Diff<'a>) {
+    diff.changes.push(Change::Moved { old: then.near, new: now.near });
+    if is_other_rate(then.link, now.link) {
+        diff.changes.push(Change::RateChanged { old: then.link, new: now.link });
+    }
+}
+
+/// Reports the cables that have stayed where they were, and run at another rate.
+fn report_rates<'a>(after: &Side<'a>, diff: &mut Diff<'a>) {
+    for &port in &after.changed_ports {
+        if !after.has_same_peer(port) {
+            continue;
+        }
+        let Some(new) = port.link() else { continue };
+        let Some(old) = after.other_port(port).and_then(Port::link) else { continue };
+        // That a new card or switch is faster is part of its being new.
+        let has_new_device = port.with_peer().any(|end| after.is_replaced(end.node()));
+        let is_upgrade = has_new_device && gbps(new) > gbps(old);
+        if is_other_rate(old, new) && !is_upgrade {
+            diff.changes.push(Change::RateChanged { old, new });
+        }
+    }
+}
+
+fn is_other_rate(old: Link<'_>, new: Link<'_>) -> bool {
+    let (Some(then), Some(now)) = (known_rate(old), known_rate(new)) else { return false };
     let is_same_speed = match (then.speed, now.speed) {
         (Speed::Qdr, Speed::Fdr10) => may_be_fdr10(old),
         (Speed::Fdr10, Speed::Qdr) => may_be_fdr10(new),
         (then, now) => then == now,
     };
-    (then.width != now.width || !is_same_speed).then_some(Change::RateChanged { old, new })
+    then.width != now.width || !is_same_speed
 }
 
-/// Whether a link reads as QDR, and neither end gave the attribute that tells FDR10 from it.
+/// A code that has no name is not a rate that anybody recorded.
+fn known_rate(link: Link<'_>) -> Option<Rate> {
+    if gbps(link).is_some() { link.rate() } else { None }
+}
+
+/// Whether a link that reads as QDR was asked, and neither end gave the attribute that tells FDR10
+/// from it.
 fn may_be_fdr10(link: Link<'_>) -> bool {
-    let ends = link.ends();
-    ends.iter().any(|end| end.info().is_some())
-        && ends.iter().all(|end| end.data().mlnx_info.is_none())
+    let [a, b] = link.ends();
+    let was_asked = a.info().is_some() || b.info().is_some();
+    was_asked && a.data().mlnx_info.is_none() && b.data().mlnx_info.is_none()
 }
 
 fn gbps(link: Link<'_>) -> Option<f64> {

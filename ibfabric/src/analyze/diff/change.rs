@@ -1,6 +1,7 @@
 //! One difference between two fabrics.
 
-use crate::{Fabric, Link, Node, Port, PortRates};
+use crate::analyze::PortRates;
+use crate::model::{Fabric, Link, Node, Port};
 
 /// One cause of differences between two fabrics. `Display` gives a sentence.
 ///
@@ -184,5 +185,5 @@ impl<'a> Change<'a> {
 }
 
 fn with_peers<'a>(ports: &[Port<'a>]) -> Vec<Port<'a>> {
-    ports.iter().flat_map(|&port| [Some(port), port.peer()]).flatten().collect()
+    ports.iter().copied().flat_map(Port::with_peer).collect()
 }

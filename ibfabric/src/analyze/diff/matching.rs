@@ -1,12 +1,14 @@
 //! Which node of the new fabric is which node of the old.
 
 use std::collections::VecDeque;
+use std::collections::hash_map::Entry;
 use std::hash::Hash;
 
+use ibmad::wire::{Guid, NodeKind};
 use rustc_hash::FxHashMap;
 
-use super::nodes::plain_description;
-use crate::{Fabric, Node, NodeId, Port};
+use super::descriptions::plain_description;
+use crate::model::{Fabric, Node, NodeId, Port};
 
 pub(super) struct Matching<'a> {
     old: &'a Fabric,
@@ -17,55 +19,44 @@ pub(super) struct Matching<'a> {
     pub(super) backward: Vec<Option<NodeId>>,
 }
 
-impl<'a> Matching<'a> {
-    /// Pairs nodes by GUID. Those that share one go by description, then by place, then in order.
-    pub(super) fn by_identity(old: &'a Fabric, new: &'a Fabric) -> Self {
-        let (forward, backward) = (vec![None; old.nodes().len()], vec![None; new.nodes().len()]);
-        let mut matching = Self { old, new, forward, backward };
-        let identity = |node: Node| (node.guid(), node.kind());
-        let is_same = |old: Node, new: Node| identity(old) == identity(new);
+/// Whether an old node and a new one may be paired, if the new one is cabled as the old one was.
+type Fits = fn(Node<'_>, Node<'_>) -> bool;
 
+impl<'a> Matching<'a> {
+    /// Pairs nodes by GUID. Duplicates go by description, then by their cables, then in order.
+    pub(super) fn by_identity(old: &'a Fabric, new: &'a Fabric) -> Self {
+        let mut matching = Self {
+            old,
+            new,
+            forward: vec![None; old.nodes().len()],
+            backward: vec![None; new.nodes().len()],
+        };
         matching.pair_unique(identity);
         matching.pair_unique(|node| (identity(node), plain_description(node)));
-        matching.pair_by_place(matching.old_left().collect(), is_same);
-
-        let mut twins = FxHashMap::<_, VecDeque<_>>::default();
-        matching
-            .new_left()
-            .for_each(|node| twins.entry(identity(node)).or_default().push_back(node));
-        for old in old.nodes() {
-            let Some(twins) = twins.get_mut(&identity(old)) else { continue };
-            while matching.new_of(old).is_none()
-                && let Some(new) = twins.pop_front()
-            {
-                if matching.is_left(new) {
-                    matching.pair(old, new);
-                    matching.pair_by_place(old.neighbors().into(), is_same);
-                }
-            }
-        }
+        matching.pair_by_cables(matching.unpaired_old(), has_same_identity);
+        matching.pair_duplicates_in_order();
         matching
     }
 
     /// Pairs the nodes that are left with those of the same kind that have taken their place.
     pub(super) fn add_replacements(&mut self) {
-        self.pair_by_place(self.old_left().collect(), |old, new| old.kind() == new.kind());
+        self.pair_by_cables(self.unpaired_old(), |old, new| old.kind() == new.kind());
     }
 
     pub(super) fn new_of(&self, old: Node<'_>) -> Option<Node<'a>> {
         Some(self.new.node(self.forward[old.id().index()]?))
     }
 
-    fn is_left(&self, new: Node<'_>) -> bool {
-        self.backward[new.id().index()].is_none()
+    fn is_new_paired(&self, new: Node<'_>) -> bool {
+        self.backward[new.id().index()].is_some()
     }
 
-    fn old_left(&self) -> impl Iterator<Item = Node<'a>> {
-        self.old.nodes().filter(|&node| self.new_of(node).is_none())
+    fn unpaired_old(&self) -> Vec<Node<'a>> {
+        self.old.nodes().filter(|&node| self.new_of(node).is_none()).collect()
     }
 
-    fn new_left(&self) -> impl Iterator<Item = Node<'a>> {
-        self.new.nodes().filter(|&node| self.is_left(node))
+    fn unpaired_new(&self) -> Vec<Node<'a>> {
+        self.new.nodes().filter(|&node| !self.is_new_paired(node)).collect()
     }
 
     fn pair(&mut self, old: Node<'_>, new: Node<'_>) {
@@ -74,42 +65,100 @@ impl<'a> Matching<'a> {
     }
 
     /// Pairs the nodes that are left and are alone with their key, in both fabrics.
-    fn pair_unique<K: Hash + Eq>(&mut self, key: impl Fn(Node<'a>) -> K) {
-        let alone = |nodes: &mut dyn Iterator<Item = Node<'a>>| {
-            let mut owners = FxHashMap::default();
-            for node in nodes {
-                owners.entry(key(node)).and_modify(|owner| *owner = None).or_insert(Some(node));
-            }
-            owners
-        };
-        let new = alone(&mut self.new_left());
-        let old = alone(&mut self.old_left());
-        for (key, old) in old {
-            if let (Some(old), Some(&Some(new))) = (old, new.get(&key)) {
+    fn pair_unique<K: Hash + Eq>(&mut self, key_of: impl Fn(Node<'a>) -> K) {
+        let old_owners = sole_owners(self.unpaired_old(), &key_of);
+        let new_owners = sole_owners(self.unpaired_new(), &key_of);
+        for (key, old) in old_owners {
+            if let Some(old) = old
+                && let Some(&Some(new)) = new_owners.get(&key)
+            {
                 self.pair(old, new);
             }
         }
     }
 
-    /// Pairs each old node with the new one that has most of its cables, and then its neighbours.
-    fn pair_by_place(&mut self, mut line: VecDeque<Node<'a>>, fits: impl Fn(Node, Node) -> bool) {
-        while let Some(old) = line.pop_front() {
+    /// Pairs each of some old nodes with the new one that has most of its cables.
+    fn pair_by_cables(&mut self, nodes: Vec<Node<'a>>, fits: Fits) {
+        let mut queue = VecDeque::from(nodes);
+        while let Some(old) = queue.pop_front() {
             if self.new_of(old).is_some() {
                 continue;
             }
-            let heirs = old.ports().filter_map(|port| self.in_place_of(port));
-            let mut heirs: Vec<_> = heirs.filter(|&it| self.is_left(it) && fits(old, it)).collect();
-            heirs.sort_by_key(|node| node.id());
-            if let Some(votes) = heirs.chunk_by(Node::eq).max_by_key(|votes| votes.len()) {
-                self.pair(old, votes[0]);
-                line.extend(old.neighbors());
+            if let Some(new) = self.successor(old, fits) {
+                self.pair(old, new);
+                // Its cables may now identify neighbours that nothing else did.
+                queue.extend(old.neighbors());
             }
         }
     }
 
-    /// The new node that is plugged in where an old port was.
-    fn in_place_of(&self, port: Port<'_>) -> Option<Node<'a>> {
-        let socket = port.peer()?;
-        Some(self.new_of(socket.node())?.port(socket.number())?.peer()?.node())
+    /// The unpaired new node that has most of an old node's cables.
+    fn successor(&self, old: Node<'_>, fits: Fits) -> Option<Node<'a>> {
+        let mut votes = Vec::new();
+        for port in old.ports() {
+            if let Some(new) = self.plugged_in_place_of(port)
+                && !self.is_new_paired(new)
+                && fits(old, new)
+            {
+                votes.push(new);
+            }
+        }
+        votes.sort_by_key(|node| node.id());
+        let most = votes.chunk_by(Node::eq).max_by_key(|same| same.len())?;
+        Some(most[0])
     }
+
+    /// The new node that is plugged in where an old port was.
+    fn plugged_in_place_of(&self, old: Port<'_>) -> Option<Node<'a>> {
+        let old_peer = old.peer()?;
+        let new_peer = self.new_of(old_peer.node())?.port(old_peer.number())?;
+        Some(new_peer.peer()?.node())
+    }
+
+    /// Pairs the duplicates that nothing tells apart.
+    fn pair_duplicates_in_order(&mut self) {
+        let mut duplicates: FxHashMap<_, VecDeque<Node>> = FxHashMap::default();
+        for new in self.unpaired_new() {
+            duplicates.entry(identity(new)).or_default().push_back(new);
+        }
+        for old in self.unpaired_old() {
+            let Some(candidates) = duplicates.get_mut(&identity(old)) else { continue };
+            // Either node may have been paired since, by the cables of an earlier pair.
+            while self.new_of(old).is_none()
+                && let Some(new) = candidates.pop_front()
+            {
+                if !self.is_new_paired(new) {
+                    self.pair(old, new);
+                    self.pair_by_cables(old.neighbors(), has_same_identity);
+                }
+            }
+        }
+    }
+}
+
+fn identity(node: Node<'_>) -> (Guid, NodeKind) {
+    (node.guid(), node.kind())
+}
+
+fn has_same_identity(old: Node<'_>, new: Node<'_>) -> bool {
+    identity(old) == identity(new)
+}
+
+/// For each key, its node, or `None` if several have it.
+fn sole_owners<'a, K: Hash + Eq>(
+    nodes: Vec<Node<'a>>,
+    key_of: impl Fn(Node<'a>) -> K,
+) -> FxHashMap<K, Option<Node<'a>>> {
+    let mut owners = FxHashMap::default();
+    for node in nodes {
+        match owners.entry(key_of(node)) {
+            Entry::Vacant(first) => {
+                first.insert(Some(node));
+            }
+            Entry::Occupied(mut shared) => {
+                shared.insert(None);
+            }
+        }
+    }
+    owners
 }

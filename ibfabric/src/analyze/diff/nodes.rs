@@ -1,123 +1,167 @@
 //! Nodes that only one fabric has, that were replaced, or that have another name.
 
-use std::hash::Hash;
+use ibmad::wire::Guid;
+use pathfinding::prelude::bfs_reach;
 
-use rustc_hash::FxHashMap;
-
-use super::side::{Fate, Side};
+use super::descriptions::is_renamed;
+use super::groups::Groups;
+use super::side::{InOther, Side};
 use super::{Change, Diff, Unseen};
-use crate::{Node, Port};
+use crate::model::{Node, NodeId, Port};
 
 pub(super) fn compare<'a>(before: &Side<'a>, after: &Side<'a>, diff: &mut Diff<'a>) {
-    let missing = absent(before).map(|(nodes, ports)| Change::Missing { nodes, ports });
-    let added = absent(after).map(|(nodes, ports)| Change::Added { nodes, ports });
-    let pairs = after.own.nodes().filter_map(|new| Some((after.node(new)?, new)));
-    let (replaced, kept): (Vec<_>, Vec<_>) = pairs.partition(|&(_, new)| after.is_replaced(new));
-    // A switch has its aggregation node, and a card may be a node for each port.
-    let device = |node: Node| node.system_guid().unwrap_or(node.guid());
-    let replaced = grouped(replaced, |&(old, new)| {
-        (device(old), device(new), (device(old) == device(new)).then(|| new.id()))
-    });
-    let replaced = replaced.into_iter().map(|pairs| {
+    for Absent { nodes, ports } in absent(before) {
+        diff.changes.push(Change::Missing { nodes, ports });
+    }
+    for Absent { nodes, ports } in absent(after) {
+        diff.changes.push(Change::Added { nodes, ports });
+    }
+    report_replaced(after, diff);
+    report_renamed(after, diff);
+    report_hidden(before, diff);
+    report_hidden(after, diff);
+}
+
+/// Nodes that the other fabric lacks for one cause.
+struct Absent<'a> {
+    /// The likeliest cause first.
+    nodes: Vec<Node<'a>>,
+    /// The ports of other nodes that they are plugged into.
+    ports: Vec<Port<'a>>,
+}
+
+/// What absent nodes have in common, if they have one cause.
+#[derive(PartialEq, Eq, Hash)]
+enum AbsentUnit {
+    /// A machine that is switched off takes all of its adapters with it.
+    Host(String),
+    /// A switch takes all that hangs on it. They go by their first node.
+    Component(NodeId),
+}
+
+impl AbsentUnit {
+    fn of(side: &Side<'_>, first: Node<'_>) -> Self {
+        if !first.is_switch()
+            && let Some(host) = first.host_name()
+            && side.other.nodes_by_name(&host).len() == 0
+        {
+            return Self::Host(host);
+        }
+        Self::Component(first.id())
+    }
+}
+
+fn absent<'a>(side: &Side<'a>) -> Vec<Absent<'a>> {
+    let mut by_unit = Groups::new();
+    for component in components(side, Side::is_absent) {
+        by_unit.add(AbsentUnit::of(side, component[0]), component);
+    }
+
+    let mut absent = Vec::new();
+    for components in by_unit.into_vec() {
+        let mut nodes = components.concat();
+        let cause = nodes.remove(likeliest_cause(side, &nodes));
+        nodes.insert(0, cause);
+
+        let ports = plugged_into(&nodes, |port| !side.is_absent(port.node()));
+        absent.push(Absent { nodes, ports });
+    }
+    absent
+}
+
+/// The index of the node that hung most firmly on the rest of the fabric, a switch before any other.
+fn likeliest_cause(side: &Side<'_>, nodes: &[Node<'_>]) -> usize {
+    let mut best_index = 0;
+    let mut best_rank = (false, 0);
+    for (index, node) in nodes.iter().enumerate() {
+        let cables_to_rest = node.peers().filter(|peer| !side.is_absent(peer.node())).count();
+        let rank = (node.is_switch(), cables_to_rest);
+        if rank > best_rank {
+            best_index = index;
+            best_rank = rank;
+        }
+    }
+    best_index
+}
+
+/// What replaced nodes have in common, if they were changed as one part.
+#[derive(PartialEq, Eq, Hash)]
+enum ReplacedUnit {
+    /// A switch has its aggregation node, and a card may be a node for each port.
+    Device { old: Guid, new: Guid },
+    /// One chip of a chassis that has kept its system GUID.
+    Node(NodeId),
+}
+
+impl ReplacedUnit {
+    fn of(old_node: Node<'_>, new_node: Node<'_>) -> Self {
+        let old = old_node.system_guid().unwrap_or(old_node.guid());
+        let new = new_node.system_guid().unwrap_or(new_node.guid());
+        if old == new { Self::Node(new_node.id()) } else { Self::Device { old, new } }
+    }
+}
+
+fn report_replaced<'a>(after: &Side<'a>, diff: &mut Diff<'a>) {
+    let mut by_unit = Groups::new();
+    for new in after.own.nodes() {
+        if let Some(old) = after.other_node(new)
+            && after.is_replaced(new)
+        {
+            by_unit.add(ReplacedUnit::of(old, new), (old, new));
+        }
+    }
+    for pairs in by_unit.into_vec() {
         let (old, new) = pairs.into_iter().unzip();
-        Change::Replaced { old, new }
-    });
-    let renamed = kept.into_iter().filter(|&(old, new)| is_renamed(old, new));
-    let renamed = renamed.map(|(old, new)| Change::Renamed { old, new });
-    diff.changes.extend(missing.chain(added).chain(replaced).chain(renamed));
+        diff.changes.push(Change::Replaced { old, new });
+    }
+}
 
-    for side in [before, after] {
-        for nodes in connected(side, |node| side.is_hidden(node)) {
-            let ports = sockets(&nodes, |port| side.fate(port) == Fate::Blind);
-            diff.unseen.push(Unseen::nodes_behind(side.is_old, nodes, ports));
+fn report_renamed<'a>(after: &Side<'a>, diff: &mut Diff<'a>) {
+    for new in after.own.nodes() {
+        // A replacement's name is part of its being new.
+        if let Some(old) = after.other_node(new)
+            && !after.is_replaced(new)
+            && is_renamed(old, new)
+        {
+            diff.changes.push(Change::Renamed { old, new });
         }
     }
 }
 
-/// What the other fabric lacks, a group for each cause, with the ports that it is plugged into.
-fn absent<'a>(side: &Side<'a>) -> impl Iterator<Item = (Vec<Node<'a>>, Vec<Port<'a>>)> {
-    // A machine that is switched off takes all of its adapters with it.
-    let whole_host = |node: Node| {
-        let is_whole = |host: &String| side.other.nodes_by_name(host).next().is_none();
-        node.host_name().filter(|host| !node.is_switch() && is_whole(host))
-    };
-    let parts = connected(side, |node| side.is_absent(node));
-    let groups = grouped(parts, |nodes| whole_host(nodes[0]).ok_or(nodes[0].id()));
-    groups.into_iter().map(|parts| {
-        let mut nodes = parts.concat();
-        let remains = |port: Port| !side.is_absent(port.node());
-        // The node that hung most firmly on the rest is the likeliest cause.
-        let cables =
-            |node: Node| node.ports().filter_map(Port::peer).filter(|&it| remains(it)).count();
-        let rank = |&index: &usize| (nodes[index].is_switch(), cables(nodes[index]));
-        let head = (0..nodes.len()).rev().max_by_key(rank).unwrap_or_default();
-        nodes[..=head].rotate_right(1);
-        let ports = sockets(&nodes, remains);
-        (nodes, ports)
-    })
+fn report_hidden<'a>(side: &Side<'a>, diff: &mut Diff<'a>) {
+    for nodes in components(side, Side::is_hidden) {
+        let ports = plugged_into(&nodes, |&port| side.in_other(port) == InOther::PeerHidden);
+        diff.unseen.push(Unseen::nodes_behind(side.is_old, nodes, ports));
+    }
 }
 
-/// The sets of members that cables join, each in the fabric's order.
-fn connected<'a>(side: &Side<'a>, is_member: impl Fn(Node) -> bool) -> Vec<Vec<Node<'a>>> {
+/// The sets of members that cables join. The sets, and the nodes in each, are in the fabric's order.
+fn components<'a>(
+    side: &Side<'a>,
+    is_member: fn(&Side<'a>, Node<'_>) -> bool,
+) -> Vec<Vec<Node<'a>>> {
     let mut is_taken = vec![false; side.own.nodes().len()];
-    let mut take = |node: &Node| {
-        is_member(*node) && !std::mem::replace(&mut is_taken[node.id().index()], true)
-    };
-    let mut sets = Vec::new();
+    let mut components = Vec::new();
     for first in side.own.nodes() {
-        let (mut set, mut done) = (Vec::from_iter(Some(first).filter(&mut take)), 0);
-        while let Some(&node) = set.get(done) {
-            set.extend(node.neighbors().into_iter().filter(&mut take));
-            done += 1;
+        if is_taken[first.id().index()] || !is_member(side, first) {
+            continue;
         }
-        set.sort_by_key(|node| node.id());
-        sets.extend((done > 0).then_some(set));
+        let reached = bfs_reach(first, |node| {
+            node.peers().map(Port::node).filter(|&next| is_member(side, next))
+        });
+        let mut component: Vec<_> = reached.collect();
+        component.sort_by_key(|node| node.id());
+        for node in &component {
+            is_taken[node.id().index()] = true;
+        }
+        components.push(component);
     }
-    sets
+    components
 }
 
-/// The ports that some nodes are plugged into, in the fabric's order.
-fn sockets<'a>(nodes: &[Node<'a>], is_wanted: impl Fn(Port) -> bool) -> Vec<Port<'a>> {
-    let peers = nodes.iter().flat_map(|node| node.ports()).filter_map(Port::peer);
-    let mut ports: Vec<_> = peers.filter(|&port| is_wanted(port)).collect();
+/// Those wanted of the ports that some nodes are plugged into, in the fabric's order.
+fn plugged_into<'a>(nodes: &[Node<'a>], is_wanted: impl Fn(&Port<'a>) -> bool) -> Vec<Port<'a>> {
+    let mut ports: Vec<_> = nodes.iter().copied().flat_map(Node::peers).filter(is_wanted).collect();
     ports.sort_by_key(|port| port.id());
     ports
-}
-
-/// The items with each key, in the order in which they came.
-pub(super) fn grouped<T, K: Hash + Eq>(
-    items: impl IntoIterator<Item = T>,
-    key: impl Fn(&T) -> K,
-) -> Vec<Vec<T>> {
-    let (mut places, mut groups) = (FxHashMap::default(), Vec::new());
-    for item in items {
-        let place = *places.entry(key(&item)).or_insert(groups.len());
-        groups.resize_with(places.len(), Vec::new);
-        groups[place].push(item);
-    }
-    groups
-}
-
-fn is_renamed(old: Node<'_>, new: Node<'_>) -> bool {
-    let (Some(then), Some(now)) = (old.description(), new.description()) else { return false };
-    if then == now || (old.info().is_some() && new.info().is_some()) {
-        return then.trim_ascii() != now.trim_ascii();
-    }
-    // A topology file loses odd bytes, and has the name from a map in place of the description.
-    let is_mapped = |node: Node| {
-        let mut names = [old, new].into_iter().filter_map(Node::mapped_name);
-        node.info().is_none()
-            && names.any(|name| Some(plain(name.as_bytes())) == plain_description(node))
-    };
-    plain(then) != plain(now) && !is_mapped(old) && !is_mapped(new)
-}
-
-/// As much of a description as any topology file keeps.
-pub(super) fn plain_description(node: Node<'_>) -> Option<Vec<u8>> {
-    node.description().map(plain)
-}
-
-fn plain(text: &[u8]) -> Vec<u8> {
-    let words = text.split(|byte| !byte.is_ascii_graphic()).filter(|word| !word.is_empty());
-    words.collect::<Vec<_>>().join(&b' ')
 }

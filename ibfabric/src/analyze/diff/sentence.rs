@@ -1,11 +1,13 @@
 //! Each change in words.
 
+use std::cmp::Ordering;
 use std::fmt;
 
-use super::{Change, ports};
+use super::Change;
+use super::ports::LinkState;
+use crate::analyze::PortRates;
 use crate::analyze::wording::{cable, end, list, list_all, list_up_to};
-use crate::model::Printable;
-use crate::{Counter, Fabric, Growth, Link, Node, Port, PortRates};
+use crate::model::{Counter, Fabric, Growth, Link, Node, Port, Printable};
 
 /// Enough to name every host of a leaf.
 const NODES_SHOWN: usize = 64;
@@ -22,39 +24,48 @@ impl fmt::Display for Change<'_> {
             Self::PrefixChanged { old, new } => {
                 format!("the subnet prefix changed from {old:#018x} to {new:#018x}")
             }
-            Self::Missing { nodes, ports } => group(nodes, "is missing", "was", ports),
-            Self::Added { nodes, ports } => group(nodes, "is new", "is", ports),
+            Self::Missing { nodes, ports } => node_group(nodes, "is missing", Tense::Past, ports),
+            Self::Added { nodes, ports } => node_group(nodes, "is new", Tense::Present, ports),
             Self::Replaced { old, new } => replaced(old, new[0]),
-            Self::Renamed { old, new } => {
-                let sentence = format!("{} is renamed to {}", description(*old), description(*new));
-                new.mapped_name().map_or(String::new(), |_| format!("{new}: ")) + &sentence
-            }
-            Self::Swapped { old, new: [a, b] } => {
-                let (a, b, [x, y]) = (owner(*a), owner(*b), old.map(peer));
-                format!("the cables of {a} and {b} are swapped: {x} and {y}")
+            Self::Renamed { old, new } => renamed(*old, *new),
+            Self::Swapped { old, new } => {
+                let [a, b] = new.map(cable_owner);
+                let [a_peer, b_peer] = old.map(peer);
+                format!("the cables of {a} and {b} are swapped: {a_peer} and {b_peer}")
             }
             Self::Moved { old, new } => {
-                format!("the cable of {} moved from {} to {}", owner(*new), peer(*old), peer(*new))
+                let owner = cable_owner(*new);
+                format!("the cable of {owner} moved from {} to {}", peer(*old), peer(*new))
             }
             Self::CableLost { link } => format!("the cable {link} is lost"),
             Self::CableAdded { link } => format!("the cable {link} is new"),
-            Self::RateChanged { old, new } => rate(*old, *new),
+            Self::RateChanged { old, new } => rate_changed(*old, *new),
             Self::StateChanged { old, new } => {
                 format!("{} went from {} to {}", links(new), state(old[0]), state(new[0]))
             }
-            Self::LidChanged { old, new } => lids(old, new),
+            Self::LidChanged { old, new } => lids_changed(old, new),
             Self::ErrorsGrew { ends } => {
-                format!(
-                    "errors grew {}",
-                    ends.iter().map(errors).collect::<Vec<_>>().join("; and ")
-                )
+                let ends: Vec<_> = ends.iter().map(errors_on).collect();
+                format!("errors grew {}", ends.join("; and "))
             }
         })
     }
 }
 
+/// Whether a sentence is about the old fabric or the new.
+#[derive(Clone, Copy)]
+pub(super) enum Tense {
+    Past,
+    Present,
+}
+
 /// Such as `leaf2 is missing, with 2 nodes: a and b; it was on spine1 port 5`.
-pub(super) fn group(nodes: &[Node<'_>], what: &str, is: &str, ports: &[Port<'_>]) -> String {
+pub(super) fn node_group(
+    nodes: &[Node<'_>],
+    predicate: &str,
+    tense: Tense,
+    ports: &[Port<'_>],
+) -> String {
     let (head, rest) = (nodes[0], &nodes[1..]);
     let with = match rest {
         [] => String::new(),
@@ -62,121 +73,181 @@ pub(super) fn group(nodes: &[Node<'_>], what: &str, is: &str, ports: &[Port<'_>]
         _ => format!(", with {} nodes: {}", rest.len(), list_up_to(NODES_SHOWN, rest)),
     };
     if ports.is_empty() {
-        return format!("{head} {what}{with}");
+        return format!("{head} {predicate}{with}");
     }
-    let subject = match ports.iter().all(|port| port.peer().map(Port::node) == Some(head)) {
-        true => format!("it {is}"),
-        false => format!("they {}", if is == "is" { "are" } else { "were" }),
+
+    let all_lead_to_head = ports.iter().all(|port| port.peer().map(Port::node) == Some(head));
+    let subject = match tense {
+        Tense::Past if all_lead_to_head => "it was",
+        Tense::Past => "they were",
+        Tense::Present if all_lead_to_head => "it is",
+        Tense::Present => "they are",
     };
-    format!("{head} {what}{with}; {subject} on {}", places(ports))
+    format!("{head} {predicate}{with}; {subject} on {}", port_list(ports))
 }
 
 /// Such as `spine1 ports 5, 6 and 7`, or a list of ports of several nodes.
-pub(super) fn places(ports: &[Port<'_>]) -> String {
-    match ports {
-        [first, _, ..] if ports.iter().all(|port| port.node() == first.node()) => {
-            format!("{} ports {}", first.node(), list(ports.iter().map(|port| port.number())))
-        }
-        _ => list(ports),
+pub(super) fn port_list(ports: &[Port<'_>]) -> String {
+    if ports.len() > 1 && ports.iter().all(|port| port.node() == ports[0].node()) {
+        let numbers = list(ports.iter().copied().map(Port::number));
+        return format!("{} ports {numbers}", ports[0].node());
     }
+    list(ports)
 }
 
 fn subnet(fabric: &Fabric) -> String {
-    let from = fabric.local_port().map(|port| format!(", seen from {}", end(port)));
-    format!("{fabric}{}", from.unwrap_or_default())
+    match fabric.local_port() {
+        Some(port) => format!("{fabric}, seen from {}", end(port)),
+        None => fabric.to_string(),
+    }
 }
 
 fn replaced(old: &[Node<'_>], new: Node<'_>) -> String {
     let (head, rest) = (old[0], &old[1..]);
-    let socket = head.ports().find_map(Port::peer).filter(|_| !head.is_switch());
-    let on = socket.map(|port| format!(" on {port}")).unwrap_or_default();
-    let by = if head.name() == new.name() { String::new() } else { format!(" by {new}") };
-    let with = if rest.is_empty() { String::new() } else { format!(", with {}", list(rest)) };
-    format!("{head}{on} is replaced{by}{with}: the GUID was {}, and is {}", head.guid(), new.guid())
+    let mut text = head.to_string();
+    // A switch is on too many ports to name one.
+    if !head.is_switch()
+        && let Some(port) = head.peers().next()
+    {
+        text += &format!(" on {port}");
+    }
+    text += " is replaced";
+    if head.name() != new.name() {
+        text += &format!(" by {new}");
+    }
+    if !rest.is_empty() {
+        text += &format!(", with {}", list(rest));
+    }
+    format!("{text}: the GUID was {}, and is {}", head.guid(), new.guid())
+}
+
+fn renamed(old: Node<'_>, new: Node<'_>) -> String {
+    let sentence = format!("{} is renamed to {}", description(old), description(new));
+    // The user knows a node that has a name in the map by that name.
+    if new.mapped_name().is_some() { format!("{new}: {sentence}") } else { sentence }
 }
 
 fn description(node: Node<'_>) -> String {
-    match String::from_utf8_lossy(node.description().unwrap_or_default().trim_ascii()) {
-        text if text.is_empty() => "\"\"".into(),
-        text => Printable(&text).to_string(),
+    let bytes = node.description().unwrap_or_default().trim_ascii();
+    if bytes.is_empty() {
+        return "\"\"".into();
     }
+    Printable(&String::from_utf8_lossy(bytes)).to_string()
 }
 
 /// The shortest name that leaves no doubt of which cable is meant: `node03`, or `gpu1 mlx5_2`, or
 /// `leaf1 port 21`.
-fn owner(port: Port<'_>) -> String {
+fn cable_owner(port: Port<'_>) -> String {
     let node = port.node();
     if node.is_switch() || node.end_ports().count() > 1 {
         return port.to_string();
     }
-    let is_enough = |host: &String| {
-        node.name().split_whitespace().count() == 2 && port.fabric().nodes_by_name(host).len() == 1
-    };
-    node.host_name().filter(is_enough).map_or(node.to_string(), |it| Printable(&it).to_string())
+    // Only in a name of the form "host device" is the first word sure to be the host.
+    if let Some(host) = node.host_name()
+        && node.name().split_whitespace().count() == 2
+        && port.fabric().nodes_by_name(&host).len() == 1
+    {
+        return Printable(&host).to_string();
+    }
+    node.to_string()
 }
 
 fn peer(port: Port<'_>) -> String {
-    list(port.peer())
+    match port.peer() {
+        Some(peer) => peer.to_string(),
+        None => String::new(),
+    }
 }
 
-fn rate(old: Link<'_>, new: Link<'_>) -> String {
-    let Some((then, now)) = old.rate().zip(new.rate()) else { return new.to_string() };
-    let width = (now.width.lanes().partial_cmp(&then.width.lanes()), "narrower", "wider");
-    let speed = (now.speed.data_gbps().partial_cmp(&then.speed.data_gbps()), "slower", "faster");
-    let words = [width, speed].into_iter().filter_map(|(order, less, more)| {
-        order.filter(|order| order.is_ne()).map(|order| if order.is_lt() { less } else { more })
-    });
+fn rate_changed(old: Link<'_>, new: Link<'_>) -> String {
+    let (Some(then), Some(now)) = (old.rate(), new.rate()) else { return new.to_string() };
+    let mut words = Vec::new();
+    match now.width.lanes().cmp(&then.width.lanes()) {
+        Ordering::Less => words.push("narrower"),
+        Ordering::Greater => words.push("wider"),
+        Ordering::Equal => {}
+    }
+    if now.speed.data_gbps() < then.speed.data_gbps() {
+        words.push("slower");
+    } else if now.speed.data_gbps() > then.speed.data_gbps() {
+        words.push("faster");
+    }
     format!("the link {new} is {}: it was {then}, and is {now}", list(words))
 }
 
 fn links(ports: &[Port<'_>]) -> String {
+    if ports.iter().all(|port| port.peer().is_none()) {
+        return port_list(ports);
+    }
     match ports {
-        [port] if port.peer().is_some() => format!("the link {}", cable(*port)),
-        _ if ports.iter().all(|port| port.peer().is_none()) => places(ports),
+        [port] => format!("the link {}", cable(*port)),
         _ => format!("{} links ({})", ports.len(), list(ports.iter().copied().map(cable))),
     }
 }
 
 fn state(port: Port<'_>) -> String {
-    match ports::state(port) {
-        Some((_, true)) => "Disabled".into(),
-        _ => list(port.state()),
+    match LinkState::of(port) {
+        Some(state) if state.is_disabled => "Disabled".into(),
+        Some(state) => state.logical.to_string(),
+        None => String::new(),
     }
 }
 
-fn lids(old: &[Port<'_>], new: &[Port<'_>]) -> String {
-    let lids = |port: Port| match port.lids().map(|lids| lids.into_inner()) {
-        None => "none".into(),
-        Some((first, last)) if first == last => first.to_string(),
-        Some((first, last)) => format!("{first}-{last}"),
-    };
-    let span = |old: Port, new: Port| format!("from {} to {}", lids(old), lids(new));
-    if let ([old], [new]) = (old, new) {
-        return format!("the LID of {} changed {}", end(*new), span(*old, *new));
+fn lids_changed(old: &[Port<'_>], new: &[Port<'_>]) -> String {
+    if let (&[old], &[new]) = (old, new) {
+        return format!("the LID of {} changed from {} to {}", end(new), lids(old), lids(new));
     }
-    let each = old.iter().zip(new).map(|(&old, &new)| format!("{} {}", end(new), span(old, new)));
+    let mut each = Vec::new();
+    for (&old, &new) in old.iter().zip(new) {
+        each.push(format!("{} from {} to {}", end(new), lids(old), lids(new)));
+    }
     format!("{} LIDs changed: {}", new.len(), list(each))
 }
 
-/// Such as `on leaf1 port 4, from node04 port 1: SymbolErrorCounter by 120 (2.0 a minute)`.
-fn errors(rates: &PortRates<'_>) -> String {
-    let grown = Counter::errors().filter(|&counter| rates.growth(counter).at_least() > 0);
-    let each = grown.map(|counter| {
+fn lids(port: Port<'_>) -> String {
+    let Some(range) = port.lids() else { return "none".into() };
+    let (first, last) = range.into_inner();
+    if first == last { first.to_string() } else { format!("{first}-{last}") }
+}
+
+/// Such as `on leaf1 port 4, cabled to node04: SymbolErrorCounter by 120 (2.0 a minute)`.
+fn errors_on(rates: &PortRates<'_>) -> String {
+    let mut grown = Vec::new();
+    for counter in Counter::errors() {
         let growth = rates.growth(counter);
-        let least = if matches!(growth, Growth::Exact(_)) { "" } else { "at least " };
-        let rate = rates.spread(growth.at_least()).map(|it| format!(" ({least}{})", pace(it)));
-        format!("{counter} by {least}{}{}", growth.at_least(), rate.unwrap_or_default())
-    });
-    let peer = rates.port().peer().map(|peer| format!(", cabled to {}", peer.node()));
-    format!("on {}{}: {}", rates.port(), peer.unwrap_or_default(), list_all(each))
+        if growth.at_least() == 0 {
+            continue;
+        }
+        let at_least = if matches!(growth, Growth::Exact(_)) { "" } else { "at least " };
+        let mut text = format!("{counter} by {at_least}{}", growth.at_least());
+        if let Some(per_second) = rates.spread(growth.at_least()) {
+            text += &format!(" ({at_least}{})", pace(per_second));
+        }
+        grown.push(text);
+    }
+
+    let (port, grown) = (rates.port(), list_all(grown));
+    match port.peer() {
+        Some(peer) => format!("on {port}, cabled to {}: {grown}", peer.node()),
+        None => format!("on {port}: {grown}"),
+    }
 }
 
 /// A rate in the shortest of a minute, an hour and a day in which it comes to one.
 fn pace(per_second: f64) -> String {
-    let spans = [(60.0, "a minute"), (3600.0, "an hour"), (86_400.0, "a day")];
-    let span = spans.into_iter().find(|(seconds, _)| per_second * seconds >= 1.0);
-    let (seconds, name) = span.unwrap_or(spans[2]);
-    let number = per_second * seconds;
-    let decimals = [10.0, 1.0, 0.1].into_iter().filter(|&bound| number < bound).count();
-    format!("{number:.decimals$} {name}")
+    let (number, span) = if per_second * 60.0 >= 1.0 {
+        (per_second * 60.0, "a minute")
+    } else if per_second * 3600.0 >= 1.0 {
+        (per_second * 3600.0, "an hour")
+    } else {
+        (per_second * 86_400.0, "a day")
+    };
+    // Enough for two significant digits.
+    let decimals = match number {
+        10.0.. => 0,
+        1.0.. => 1,
+        0.1.. => 2,
+        _ => 3,
+    };
+    format!("{number:.decimals$} {span}")
 }

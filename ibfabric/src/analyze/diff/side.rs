@@ -3,34 +3,35 @@
 use rustc_hash::FxHashSet;
 
 use super::matching::Matching;
-use super::ports::state;
-use crate::{Fabric, Node, NodeId, Port, PortId, Unread};
+use super::ports::LinkState;
+use crate::model::{Fabric, Node, NodeId, Port, PortId, Unread};
 
 pub(super) struct Side<'a> {
     pub(super) own: &'a Fabric,
     pub(super) other: &'a Fabric,
     /// Whether this is the old fabric.
     pub(super) is_old: bool,
-    images: Vec<Option<NodeId>>,
-    /// The same for ports, so that following a cable need not load its far end into the cache.
-    port_images: Vec<Option<PortId>>,
     /// The ports that lead elsewhere, or have another rate or state. A cable goes by its first end.
-    pub(super) touched: Vec<Port<'a>>,
+    pub(super) changed_ports: Vec<Port<'a>>,
+    /// For each node, the same one in the other fabric.
+    other_nodes: Vec<Option<NodeId>>,
+    /// The same for ports, so that following a cable need not load its far end into the cache.
+    other_ports: Vec<Option<PortId>>,
     /// The other fabric's ports behind which it could not see.
-    blind: FxHashSet<PortId>,
-    /// The nodes that lie behind those.
+    blind_ports: FxHashSet<PortId>,
+    /// For each node, whether it lies behind those.
     hidden: Vec<bool>,
 }
 
 /// What the other fabric says of a port.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Fate {
+pub(super) enum InOther {
     /// Its node is not there.
-    Absent,
+    NodeAbsent,
     /// Its node could not be seen.
-    Hidden,
+    NodeHidden,
     /// What is behind it could not be seen.
-    Blind,
+    PeerHidden,
     /// It is a host's port that was not reached, which says nothing by itself.
     Unreached,
     /// It has no cable, or the other fabric knows where its cable leads.
@@ -40,115 +41,197 @@ pub(super) enum Fate {
 impl<'a> Side<'a> {
     /// The old side, and the new.
     pub(super) fn both(matching: Matching<'a>, old: &'a Fabric, new: &'a Fabric) -> (Self, Self) {
-        (Self::new(old, new, true, matching.forward), Self::new(new, old, false, matching.backward))
+        let before = Self { is_old: true, ..Self::new(old, new, matching.forward) };
+        let after = Self::new(new, old, matching.backward);
+        (before, after)
     }
 
-    fn new(own: &'a Fabric, other: &'a Fabric, is_old: bool, images: Vec<Option<NodeId>>) -> Self {
-        let (blind, hidden) = (blind_ports(other), vec![false; images.len()]);
-        let port_images = port_images(own, other, &images);
-        let mut side =
-            Self { own, other, is_old, images, port_images, touched: Vec::new(), blind, hidden };
-        side.touched =
-            own.ports().filter(|&port| !side.is_same(port)).map(Port::first_end).collect();
-        side.touched.sort_unstable_by_key(|port| port.id());
-        side.touched.dedup();
-        if !side.blind.is_empty() {
-            side.hide();
-        }
+    fn new(own: &'a Fabric, other: &'a Fabric, other_nodes: Vec<Option<NodeId>>) -> Self {
+        let mut side = Self {
+            own,
+            other,
+            is_old: false,
+            changed_ports: Vec::new(),
+            other_ports: match_ports(own, other, &other_nodes),
+            other_nodes,
+            blind_ports: blind_ports(other),
+            hidden: vec![false; own.nodes().len()],
+        };
+        side.changed_ports = side.find_changed_ports();
+        side.mark_hidden_nodes();
         side
     }
 
-    fn hide(&mut self) {
-        let blind = self.own.ports().filter(|&port| self.fate(port) == Fate::Blind);
-        let mut exits: Vec<_> = blind.collect();
-        if self.images.iter().all(Option::is_none) {
+    fn find_changed_ports(&self) -> Vec<Port<'a>> {
+        let mut changed = Vec::new();
+        for port in self.own.ports() {
+            if !self.is_unchanged(port) {
+                changed.push(port.first_end());
+            }
+        }
+        changed.sort_unstable_by_key(|port| port.id());
+        changed.dedup();
+        changed
+    }
+
+    fn is_unchanged(&self, port: Port<'_>) -> bool {
+        let Some(other) = self.other_port(port) else { return false };
+        self.has_same_peer(port)
+            && port.rate() == other.rate()
+            && LinkState::of(port) == LinkState::of(other)
+    }
+
+    /// Marks what the other fabric lacks, but would have reached by one of its blind ports.
+    fn mark_hidden_nodes(&mut self) {
+        if self.blind_ports.is_empty() {
+            return;
+        }
+        // With no node in common, there is no telling what is behind which port.
+        if self.other_nodes.iter().all(Option::is_none) {
             self.hidden.fill(true);
+            return;
+        }
+
+        let mut exits = Vec::new();
+        for port in self.own.ports() {
+            if self.in_other(port) == InOther::PeerHidden {
+                exits.push(port);
+            }
         }
         while let Some(exit) = exits.pop() {
-            let Some(node) = exit.peer().map(Port::node) else { continue };
-            if self.is_absent(node) {
-                self.hidden[node.id().index()] = true;
-                exits.extend(node.ports().filter(|_| node.is_switch()));
+            let Some(peer) = exit.peer() else { continue };
+            let node = peer.node();
+            if !self.is_absent(node) {
+                continue; // The other fabric has it, or it is marked already.
+            }
+            self.hidden[node.id().index()] = true;
+            // Discovery goes on only through switches.
+            if node.is_switch() {
+                exits.extend(node.ports());
             }
         }
     }
 
     /// The same node in the other fabric, or the one that took its place.
-    pub(super) fn node(&self, node: Node<'_>) -> Option<Node<'a>> {
-        Some(self.other.node(self.images[node.id().index()]?))
+    pub(super) fn other_node(&self, node: Node<'_>) -> Option<Node<'a>> {
+        Some(self.other.node(self.other_nodes[node.id().index()]?))
     }
 
     /// The same port in the other fabric.
-    pub(super) fn port(&self, port: Port<'_>) -> Option<Port<'a>> {
-        Some(self.other.port(self.port_images[port.id().index()]?))
+    pub(super) fn other_port(&self, port: Port<'_>) -> Option<Port<'a>> {
+        Some(self.other.port(self.other_ports[port.id().index()]?))
     }
 
+    /// Whether the other fabric lacks a node, but could not have seen it.
     pub(super) fn is_hidden(&self, node: Node<'_>) -> bool {
         self.hidden[node.id().index()]
     }
 
     /// Whether the other fabric lacks a node, and would have seen it.
     pub(super) fn is_absent(&self, node: Node<'_>) -> bool {
-        self.node(node).is_none() && !self.is_hidden(node)
+        self.other_node(node).is_none() && !self.is_hidden(node)
     }
 
     pub(super) fn is_replaced(&self, node: Node<'_>) -> bool {
-        self.node(node).is_some_and(|other| other.guid() != node.guid())
+        self.other_node(node).is_some_and(|other| other.guid() != node.guid())
     }
 
-    /// Whether a port leads to the same place in both fabrics, or to no known place in either.
-    pub(super) fn is_kept(&self, port: Port<'_>) -> bool {
-        self.port(port).is_some_and(|other| match (port.peer(), other.peer()) {
-            (Some(peer), Some(others_peer)) => self.port(peer) == Some(others_peer),
-            (peer, others_peer) => peer.or(others_peer).is_none(),
-        })
-    }
-
-    fn is_same(&self, port: Port<'_>) -> bool {
-        let facts = |port: Port| (port.rate(), state(port));
-        self.is_kept(port) && self.port(port).is_some_and(|other| facts(other) == facts(port))
-    }
-
-    pub(super) fn fate(&self, port: Port<'_>) -> Fate {
-        match self.port(port) {
-            None if self.is_hidden(port.node()) => Fate::Hidden,
-            None if self.is_absent(port.node()) => Fate::Absent,
-            Some(it) if self.blind.contains(&it.id()) => Fate::Blind,
-            Some(it) if !it.node().is_switch() && it.peer().is_none() && it.info().is_none() => {
-                Fate::Unreached
-            }
-            _ => Fate::Known,
+    /// Whether a port leads to the same port in both fabrics, or to no known one in either.
+    pub(super) fn has_same_peer(&self, port: Port<'_>) -> bool {
+        let Some(other) = self.other_port(port) else { return false };
+        match (port.peer(), other.peer()) {
+            (Some(peer), Some(others_peer)) => self.other_port(peer) == Some(others_peer),
+            (None, None) => true,
+            _ => false,
         }
+    }
+
+    /// Whether a port has the same peer, and no end of its cable is a replacement. Otherwise that
+    /// is the cause of whatever else has changed on it.
+    pub(super) fn is_undisturbed(&self, port: Port<'_>) -> bool {
+        self.has_same_peer(port) && !port.with_peer().any(|end| self.is_replaced(end.node()))
+    }
+
+    pub(super) fn in_other(&self, port: Port<'_>) -> InOther {
+        let Some(other) = self.other_port(port) else {
+            if self.is_hidden(port.node()) {
+                return InOther::NodeHidden;
+            }
+            if self.is_absent(port.node()) {
+                return InOther::NodeAbsent;
+            }
+            return InOther::Known; // Its node is there, with fewer ports.
+        };
+        if self.blind_ports.contains(&other.id()) {
+            return InOther::PeerHidden;
+        }
+        if !other.node().is_switch() && other.peer().is_none() && other.info().is_none() {
+            return InOther::Unreached;
+        }
+        InOther::Known
     }
 }
 
-fn port_images(own: &Fabric, other: &Fabric, images: &[Option<NodeId>]) -> Vec<Option<PortId>> {
-    let ports = own.nodes().zip(images).flat_map(|(node, image)| {
-        let image = image.map(|id| other.node(id));
-        node.data().port_numbers().map(move |number| Some(image?.port(number)?.id()))
-    });
-    ports.collect()
+/// For each port of `own`, the one with its number on the matching node of `other`.
+fn match_ports(own: &Fabric, other: &Fabric, nodes: &[Option<NodeId>]) -> Vec<Option<PortId>> {
+    let mut ports = Vec::with_capacity(own.ports.len());
+    for node in own.nodes() {
+        for number in node.data().port_numbers() {
+            let same = match nodes[node.id().index()] {
+                Some(id) => other.node(id).port(number),
+                None => None,
+            };
+            ports.push(same.map(Port::id));
+        }
+    }
+    ports
 }
 
 /// The ports that may have a cable, although none was found: for a gap, or for the hop limit.
 fn blind_ports(fabric: &Fabric) -> FxHashSet<PortId> {
-    let gaps: FxHashSet<_> = fabric.gaps().iter().map(|gap| gap.what).collect();
-    let explored: Option<FxHashSet<_>> = fabric.origin().max_hops.map(|hops| {
-        let start = fabric.local_port().zip(hops.checked_sub(1));
-        let near = start.map(|(port, hops)| fabric.nodes_near(&[port.node()], hops));
-        near.into_iter().flatten().map(Node::id).collect()
-    });
-    let is_blind = |port: &Port| {
-        let node = port.node();
-        let is_exit = node.is_switch() || fabric.local_port().is_none_or(|it| it == *port);
-        // A topology file has no states, so only its remarks tell an unread port from a free one.
-        let is_unread = node.info().is_some()
-            || explored.as_ref().is_some_and(|explored| !explored.contains(&node.id()))
-            || gaps.contains(&Unread::Port(port.end_port().id()));
-        port.has_link()
-            || (is_exit && port.info().is_none() && is_unread)
-            || gaps.contains(&Unread::Neighbor(port.id()))
-            || gaps.contains(&Unread::Port(port.id()))
-    };
-    fabric.ports().filter(|port| port.peer().is_none()).filter(is_blind).map(Port::id).collect()
+    let gaps: FxHashSet<Unread> = fabric.gaps().iter().map(|gap| gap.what).collect();
+    let unexplored = nodes_at_hop_limit(fabric);
+
+    let mut blind = FxHashSet::default();
+    for port in fabric.ports() {
+        if port.peer().is_some() {
+            continue;
+        }
+        let has_gap =
+            gaps.contains(&Unread::Neighbor(port.id())) || gaps.contains(&Unread::Port(port.id()));
+        if port.has_link() || has_gap {
+            blind.insert(port.id());
+        } else if port.info().is_none() && is_discovery_exit(port) {
+            // A topology file has no states, so only its remarks tell an unread port from a free one.
+            let is_unread = port.node().info().is_some()
+                || unexplored.contains(&port.node().id())
+                || gaps.contains(&Unread::Port(port.end_port().id()));
+            if is_unread {
+                blind.insert(port.id());
+            }
+        }
+    }
+    blind
+}
+
+/// Whether discovery could leave by a port: a CA forwards nothing, so only the local one counts.
+fn is_discovery_exit(port: Port<'_>) -> bool {
+    match port.fabric().local_port() {
+        Some(local) => port.node().is_switch() || port == local,
+        None => true,
+    }
+}
+
+/// The nodes whose ports discovery did not follow, for its hop limit.
+fn nodes_at_hop_limit(fabric: &Fabric) -> FxHashSet<NodeId> {
+    let Some(max_hops) = fabric.origin().max_hops else { return FxHashSet::default() };
+    let mut nodes: FxHashSet<_> = fabric.nodes().map(Node::id).collect();
+    if let Some(local) = fabric.local_port()
+        && max_hops > 0
+    {
+        for explored in fabric.nodes_near(&[local.node()], max_hops - 1) {
+            nodes.remove(&explored.id());
+        }
+    }
+    nodes
 }

@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use super::sentence::{group, places};
-use crate::{Link, Node, Port};
+use super::sentence::{Tense, node_group, port_list};
+use crate::model::{Link, Node, Port};
 
 /// Nodes, a cable or counters that one fabric has, and that the other could not see for a gap or
 /// for its hop limit; errors that a saturated counter hides; or counters that were read in the wrong
@@ -20,9 +20,9 @@ pub struct Unseen<'a> {
 enum Kind {
     Nodes,
     Cable,
-    Counters,
-    Stuck,
-    Earlier,
+    UnreadCounters,
+    SaturatedCounters,
+    SweepsOutOfOrder,
 }
 
 impl<'a> Unseen<'a> {
@@ -34,16 +34,16 @@ impl<'a> Unseen<'a> {
         Self { kind: Kind::Cable, is_old, nodes: Vec::new(), ports: link.ends().into() }
     }
 
-    pub(super) fn counters(ports: Vec<Port<'a>>) -> Self {
-        Self { kind: Kind::Counters, is_old: false, nodes: Vec::new(), ports }
+    pub(super) fn unread_counters(ports: Vec<Port<'a>>) -> Self {
+        Self { kind: Kind::UnreadCounters, is_old: false, nodes: Vec::new(), ports }
     }
 
-    pub(super) fn stuck(ports: Vec<Port<'a>>) -> Self {
-        Self { kind: Kind::Stuck, ..Self::counters(ports) }
+    pub(super) fn saturated_counters(ports: Vec<Port<'a>>) -> Self {
+        Self { kind: Kind::SaturatedCounters, is_old: false, nodes: Vec::new(), ports }
     }
 
-    pub(super) fn earlier() -> Self {
-        Self { kind: Kind::Earlier, ..Self::counters(Vec::new()) }
+    pub(super) fn sweeps_out_of_order() -> Self {
+        Self { kind: Kind::SweepsOutOfOrder, is_old: false, nodes: Vec::new(), ports: Vec::new() }
     }
 
     /// Whether its nodes and ports are those of the old fabric, and not of the new.
@@ -64,21 +64,23 @@ impl<'a> Unseen<'a> {
 
 impl fmt::Display for Unseen<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (seen, is) = match self.is_old {
-            true => ("could not be seen", "was"),
-            false => ("could not be seen before", "is"),
+        // What the old fabric has, the new one could not see, and the reverse.
+        let (unseen, tense) = if self.is_old {
+            ("could not be seen", Tense::Past)
+        } else {
+            ("could not be seen before", Tense::Present)
         };
         match self.kind {
-            Kind::Nodes => f.write_str(&group(&self.nodes, seen, is, &self.ports)),
-            Kind::Cable => write!(f, "the cable {} <-> {} {seen}", self.ports[0], self.ports[1]),
-            Kind::Stuck => {
-                write!(f, "saturated counters hide any new errors of {}", places(&self.ports))
+            Kind::Nodes => f.write_str(&node_group(&self.nodes, unseen, tense, &self.ports)),
+            Kind::Cable => write!(f, "the cable {} <-> {} {unseen}", self.ports[0], self.ports[1]),
+            Kind::UnreadCounters => {
+                write!(f, "the counters of {} could not be read", port_list(&self.ports))
             }
-            Kind::Earlier => {
+            Kind::SaturatedCounters => {
+                write!(f, "saturated counters hide any new errors of {}", port_list(&self.ports))
+            }
+            Kind::SweepsOutOfOrder => {
                 f.write_str("no counters were compared, as the new ones were read before the old")
-            }
-            Kind::Counters => {
-                write!(f, "the counters of {} could not be read", places(&self.ports))
             }
         }
     }
