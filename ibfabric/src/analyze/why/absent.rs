@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::{Climb, Layer, Outcome, Step};
-use crate::analyze::wording::{count, end, former_cabling, list};
-use crate::model::Printable;
-use crate::{Error, Fabric, Lid, Port, Result, Unread};
+use crate::analyze::wording::{end, former_cabling, list};
+use crate::error::{Error, Result};
+use crate::model::{Fabric, Port, Printable, Query, Unread, count};
 
 const ON_THE_HOST: &str = "Run `ibfabric stat --explain` on that host: it tells a cable from a \
     disabled port or a missing driver.";
@@ -17,59 +17,85 @@ pub(crate) fn absent(
     baseline: Option<&Fabric>,
     query: &str,
 ) -> Result<Vec<Climb>> {
-    let climb = |name, step| Climb {
-        fabric: fabric.clone(),
-        name,
-        port: None,
-        peer: None,
-        steps: vec![step],
-        best_gbps: None,
-    };
     if query.trim().is_empty() {
         return Err(Error::NotFound(query.into()));
     }
     let is_present = fabric.find_ports(query).is_ok();
+
     let Some(baseline) = baseline else {
+        if is_present {
+            return Ok(Vec::new());
+        }
         let name = Printable(query).to_string();
-        return Ok(Vec::from_iter(
-            (!is_present).then(|| climb(name.clone(), unknown(fabric, &name))),
-        ));
+        let step = of_unknown_name(fabric, &name);
+        return Ok(vec![climb_without_port(fabric, name, step)]);
     };
-    let former = baseline.find_ports(query).unwrap_or_default();
-    let (gone, renamed): (Vec<_>, Vec<_>) = former
-        .into_iter()
-        .partition(|&it| fabric.same_port(it).is_none_or(|now| now.guid().is_none()));
-    match (is_present, &gone[..], &renamed[..]) {
-        (false, [], []) => Err(Error::NotFound(query.into())),
-        _ => Ok(gone.into_iter().map(|port| climb(end(port), vanished(fabric, port))).collect()),
+
+    let former_ports = baseline.find_ports(query).unwrap_or_default();
+    if !is_present && former_ports.is_empty() {
+        return Err(Error::NotFound(query.into()));
+    }
+    let mut climbs = Vec::new();
+    for port in former_ports {
+        // One that is still there, even under another name, gets a climb of its own.
+        if fabric.same_end_port(port).is_none() {
+            climbs.push(climb_without_port(fabric, end(port), of_vanished(fabric, port)));
+        }
+    }
+    Ok(climbs)
+}
+
+fn climb_without_port(fabric: &Arc<Fabric>, name: String, step: Step) -> Climb {
+    let fabric = fabric.clone();
+    Climb { fabric, name, port: None, peer: None, steps: vec![step], best_gbps: None }
+}
+
+fn of_vanished(fabric: &Fabric, port: Port<'_>) -> Step {
+    let summary = format!("{} is no longer on the fabric", end(port));
+    let mut step = Step::new(Layer::Cable, Outcome::Broken, summary).action(ON_THE_HOST);
+    if let Some(line) = former_cabling(fabric, port) {
+        step.evidence.push(line);
+    }
+    step
+}
+
+fn of_unknown_name(fabric: &Fabric, name: &str) -> Step {
+    let mut evidence = vec!["a host whose link is down cannot be seen from here".to_string()];
+
+    let is_address = Query::from(name).is_address();
+    if is_address {
+        evidence.push("nor can a virtual function: ask about its physical port".into());
+    }
+    let silent = silent_ports(fabric);
+    if !silent.is_empty() {
+        evidence.push(format!("it may be on {}, where nothing answers", list(silent)));
+    }
+    let unnamed = fabric.cas().filter(|ca| ca.is_host() && ca.host_name().is_none()).count();
+    if unnamed > 0 {
+        let adapters = count(unnamed, "adapter");
+        evidence.push(format!("it may be among {adapters} without a host name: ask by GUID"));
+    }
+
+    // It is a fault only if there is nowhere that the host could be hiding.
+    let may_be_there = is_address || unnamed > 0 || !fabric.is_complete();
+    Step {
+        layer: Layer::Cable,
+        outcome: if may_be_there { Outcome::Unknown } else { Outcome::Broken },
+        summary: format!("nothing on the fabric has the name, GUID or LID {name}"),
+        evidence,
+        action: Some(format!(
+            "Check the spelling. {ON_THE_HOST} --baseline shows where it was cabled."
+        )),
     }
 }
 
-fn vanished(fabric: &Fabric, port: Port<'_>) -> Step {
-    Step::new(Layer::Cable, Outcome::Broken, format!("{} is no longer on the fabric", end(port)))
-        .evidence(former_cabling(fabric, port))
-        .action(ON_THE_HOST)
-}
-
-fn unknown(fabric: &Fabric, name: &str) -> Step {
-    let silent = fabric.gaps().iter().filter_map(|gap| match gap.what {
-        Unread::Neighbor(port) => Some(fabric.port(port)),
-        _ => None,
-    });
-    let silent = Some(list(silent)).filter(|ports| !ports.is_empty());
-    let unnamed = fabric.cas().filter(|ca| ca.is_host() && ca.host_name().is_none()).count();
-    let summary = format!("nothing on the fabric has the name, GUID or LID {name}");
-    let is_address = crate::Query::from(name).is_address();
-    let may_be_there = is_address || unnamed > 0 || !fabric.is_complete();
-    Step::new(Layer::Cable, if may_be_there { Outcome::Unknown } else { Outcome::Broken }, summary)
-        .evidence(["a host whose link is down cannot be seen from here"])
-        .evidence(is_address.then_some("nor can a virtual function: ask about its physical port"))
-        .evidence(silent.map(|ports| format!("it may be on {ports}, where nothing answers")))
-        .evidence((unnamed > 0).then(|| {
-            format!(
-                "it may be among {} without a host name: ask by GUID",
-                count(unnamed, "adapter")
-            )
-        }))
-        .action(format!("Check the spelling. {ON_THE_HOST} --baseline shows where it was cabled."))
+/// The ports that have link, and behind which nothing answered.
+fn silent_ports(fabric: &Fabric) -> Vec<Port<'_>> {
+    let mut ports = Vec::new();
+    for gap in fabric.gaps() {
+        if let Unread::Neighbor(port) = gap.what {
+            ports.push(fabric.port(port));
+        }
+    }
+    ports
 }

@@ -3,7 +3,8 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::{Fabric, Finding, Port, PortId};
+use crate::analyze::Finding;
+use crate::model::{Fabric, Port, PortId};
 
 /// What is wrong with a host, or what has been ruled out: a [`Climb`] for each of its ports.
 ///
@@ -102,18 +103,19 @@ impl Step {
         Self { layer, outcome, summary: summary.into(), evidence: Vec::new(), action: None }
     }
 
+    /// A layer that a finding breaks, in the finding's words. The caller picks the evidence.
     pub(super) fn broken_by<'a>(
         layer: Layer,
         finding: &Finding,
-        evidence: impl Iterator<Item = &'a str>,
+        evidence: impl IntoIterator<Item = &'a str>,
     ) -> Self {
-        let step = Self::new(layer, Outcome::Broken, finding.summary());
-        Self { action: finding.action().map(String::from), ..step.evidence(evidence) }
-    }
-
-    pub(super) fn evidence(mut self, lines: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        self.evidence.extend(lines.into_iter().map(Into::into));
-        self
+        Self {
+            layer,
+            outcome: Outcome::Broken,
+            summary: finding.summary().into(),
+            evidence: evidence.into_iter().map(String::from).collect(),
+            action: finding.action().map(String::from),
+        }
     }
 
     pub(super) fn action(self, action: impl Into<String>) -> Self {
@@ -141,7 +143,7 @@ pub enum Layer {
     Errors,
     /// No port on the route waits to send. This layer is never broken.
     Congestion,
-    /// No cable on the route is slower than its like.
+    /// No cable on the route is slower than its peers.
     SlowestHop,
     /// The port is in IPoIB's broadcast group. This layer is never broken.
     Ipoib,

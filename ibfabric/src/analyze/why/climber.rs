@@ -1,0 +1,81 @@
+//! What every layer is judged from, and how it picks its part out of a check's report.
+
+use super::{Layer, Outcome, Step, Subject};
+use crate::analyze::check::action_for;
+use crate::analyze::{Code, Finding, Report};
+use crate::model::{Fabric, Port, PortId};
+
+pub(super) struct Climber<'a> {
+    pub(super) fabric: &'a Fabric,
+    pub(super) subject: &'a Subject,
+    /// The host's port.
+    pub(super) port: Port<'a>,
+    /// That port, and the peer's if one was named.
+    pub(super) ends: Vec<Port<'a>>,
+    /// Both ends of each cable on the routes, or else of the host's own.
+    pub(super) route_ports: Vec<PortId>,
+    report: &'a Report,
+}
+
+impl<'a> Climber<'a> {
+    pub(super) fn new(report: &'a Report, subject: &'a Subject) -> Self {
+        let fabric: &Fabric = report.fabric();
+        let port = fabric.port(subject.port);
+        let mut ends = vec![port];
+        if let Some(peer) = subject.peer {
+            ends.push(fabric.port(peer));
+        }
+        Self { fabric, subject, port, ends, route_ports: subject.ports(fabric), report }
+    }
+
+    /// The gravest finding with one of these codes, whichever ports it is about.
+    pub(super) fn finding(&self, codes: &[Code]) -> Option<&'a Finding> {
+        self.report.findings().iter().find(|finding| codes.contains(&finding.code()))
+    }
+
+    /// A layer that is broken, if the check has an error or a warning on one of these ports.
+    pub(super) fn fault_on(&self, ports: &[PortId], layer: Layer, codes: &[Code]) -> Option<Step> {
+        for finding in self.report.findings() {
+            if codes.contains(&finding.code())
+                && finding.is_fault()
+                && finding.ports().any(|port| ports.contains(&port.id()))
+            {
+                // A finding may list many ports, and the others are not this host's concern.
+                return Some(Step::broken_by(layer, finding, finding.evidence_on(ports)));
+            }
+        }
+        None
+    }
+
+    /// The same for a finding about the host's port or the peer's.
+    pub(super) fn fault_at_ends(&self, layer: Layer, codes: &[Code]) -> Option<Step> {
+        let ends: Vec<_> = self.ends.iter().copied().map(Port::id).collect();
+        self.fault_on(&ends, layer, codes)
+    }
+
+    /// The same for a finding about a cable or a switch on the route.
+    pub(super) fn fault_along_route(&self, layer: Layer, codes: &[Code]) -> Option<Step> {
+        let mut ports = self.route_ports.clone();
+        for &id in &self.route_ports {
+            // Port 0 stands for a whole switch.
+            ports.push(self.fabric.port(id).end_port().id());
+        }
+        self.fault_on(&ports, layer, codes)
+    }
+
+    /// A note of what the counters on the route show of these kinds of trouble, if they show any.
+    pub(super) fn counter_note(&self, layer: Layer, codes: &[Code], summary: &str) -> Option<Step> {
+        let mut symptoms = Vec::new();
+        for symptom in &self.report.symptoms {
+            if self.route_ports.contains(&symptom.port) && codes.contains(&symptom.code) {
+                symptoms.push(symptom);
+            }
+        }
+        let first = symptoms.first()?;
+        let mut step = Step::new(layer, Outcome::Note, summary).action(action_for(first.code));
+        for symptom in symptoms {
+            step.evidence.push(symptom.line.clone());
+        }
+        Some(step)
+    }
+}

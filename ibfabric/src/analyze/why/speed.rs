@@ -1,0 +1,64 @@
+//! How fast the route is: its slowest hop, and what that leaves for data.
+
+use ibmad::wire::Rate;
+
+use super::{Climber, Layer, Outcome, Step};
+use crate::analyze::Code;
+use crate::analyze::wording::cable;
+use crate::model::Port;
+
+/// The headers and checksums of a packet in the middle of an RDMA write: LRH, BTH, ICRC and VCRC.
+const OVERHEAD: f64 = 26.0;
+
+struct RatedPort<'a> {
+    port: Port<'a>,
+    rate: Rate,
+    gbps: f64,
+}
+
+pub(super) fn slowest_hop(climber: &Climber<'_>) -> Step {
+    let layer = Layer::SlowestHop;
+    if let Some(fault) = climber.fault_on(&climber.route_ports, layer, &[Code::LinkDegraded]) {
+        return fault;
+    }
+
+    let mut rated = Vec::new();
+    for &id in &climber.route_ports {
+        let port = climber.fabric.port(id);
+        if let Some(rate) = port.rate()
+            && let Some(gbps) = rate.data_gbps()
+        {
+            rated.push(RatedPort { port, rate, gbps });
+        }
+    }
+    let Some(slowest) = rated.iter().min_by(|a, b| a.gbps.total_cmp(&b.gbps)) else {
+        return Step::new(layer, Outcome::Note, "no cable on the route has a known rate");
+    };
+
+    // A hop that is as fast as its peers is no fault, even if the other hops are faster.
+    let summary = if rated.iter().all(|other| other.rate == slowest.rate) {
+        format!("each runs at {}", slowest.rate)
+    } else {
+        format!("{}, at {}", cable(slowest.port), slowest.rate)
+    };
+    Step::new(layer, Outcome::Ok, summary)
+}
+
+/// What the slowest hop leaves for data, between two hosts.
+pub(super) fn best_gbps(climber: &Climber<'_>) -> Option<f64> {
+    let fabric = climber.fabric;
+    let [there, _] = climber.subject.routes.as_ref()?;
+    let (from, to) = (fabric.port(there.from).node(), fabric.port(there.to).node());
+    if !from.is_host() || !to.is_host() || there.broken.is_some() || there.exits.is_empty() {
+        return None;
+    }
+
+    let (mut gbps, mut mtu) = (f64::INFINITY, f64::INFINITY);
+    for &exit in &there.exits {
+        // A hop that is not known may be the slowest, so then there is no answer.
+        let exit = fabric.port(exit);
+        gbps = gbps.min(exit.rate()?.data_gbps()?);
+        mtu = mtu.min(exit.info()?.neighbor_mtu().bytes()?.into());
+    }
+    Some(gbps * mtu / (mtu + OVERHEAD))
+}

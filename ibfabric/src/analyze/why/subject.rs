@@ -1,0 +1,100 @@
+//! What a climb is about: a port, and the peer that it should reach.
+
+use crate::model::{Cause, Fabric, Node, Port, PortId, Route};
+
+/// What was collected about one port of the host.
+pub(crate) struct Subject {
+    pub(crate) port: PortId,
+    /// The port that the user named as its peer.
+    pub(crate) peer: Option<PortId>,
+    /// To the peer or to a stand-in for one, and back.
+    pub(crate) routes: Option<[Route; 2]>,
+    /// For each partition of the port that has a broadcast group, whether it has joined.
+    pub(crate) joined: Vec<(u16, Result<bool, Cause>)>,
+}
+
+impl Subject {
+    /// Both ends of the port's own cable and of each on its routes, each once.
+    pub(crate) fn ports(&self, fabric: &Fabric) -> Vec<PortId> {
+        let mut ports = Vec::new();
+        if let Some(link) = fabric.port(self.port).link() {
+            ports.extend(link.ends().map(Port::id));
+        }
+        if let Some([there, back]) = &self.routes {
+            ports.extend(there.ports(fabric));
+            ports.extend(back.ports(fabric));
+        }
+        ports.sort();
+        ports.dedup();
+        ports
+    }
+}
+
+/// Pairs the adapters of two hosts in order, as rails are.
+pub(crate) fn pairs<'a>(ports: &[Port<'a>], peers: &[Port<'a>]) -> Vec<[Port<'a>; 2]> {
+    if ports.is_empty() || peers.is_empty() {
+        return Vec::new();
+    }
+    let mut pairs = Vec::new();
+    for rail in 0..ports.len().max(peers.len()) {
+        // The host with fewer starts again from its first, so that each adapter is tried.
+        pairs.push([ports[rail % ports.len()], peers[rail % peers.len()]]);
+    }
+    pairs
+}
+
+/// A stand-in for a peer that was not named: a working port that this one may talk to. The local
+/// port comes first, then other hosts, then the subnet manager.
+pub(crate) fn partner<'a>(fabric: &'a Fabric, port: Port<'a>) -> Option<Port<'a>> {
+    if let Some(local) = fabric.local_port()
+        && is_fit_partner(port, local)
+    {
+        return Some(local);
+    }
+    for other in fabric.cas().flat_map(Node::end_ports) {
+        if is_fit_partner(port, other) {
+            return Some(other);
+        }
+    }
+    let master = fabric.master()?;
+    if master == port { None } else { Some(master) }
+}
+
+/// A stand-in with a fault of its own would have the host blamed for it.
+fn is_fit_partner(port: Port<'_>, other: Port<'_>) -> bool {
+    if !other.node().is_host() || !other.is_active() || !has_own_lid(other) {
+        return false;
+    }
+    if other.node().machine() == port.node().machine() {
+        return false;
+    }
+    match usable_partitions(port, other) {
+        Some(partitions) => !partitions.is_empty(),
+        // A table that was not read is no reason to pass a host over.
+        None => true,
+    }
+}
+
+fn has_own_lid(port: Port<'_>) -> bool {
+    let Some(lid) = port.lid() else { return false };
+    // The planes of one port are one owner.
+    port.fabric().ports_by_lid(lid).all(|owner| owner.first_plane() == port.first_plane())
+}
+
+/// The partitions in which two ports can talk, if both tables were read.
+pub(super) fn usable_partitions(a: Port<'_>, b: Port<'_>) -> Option<Vec<u16>> {
+    if a.pkeys().is_none() || b.pkeys().is_none() {
+        return None;
+    }
+    let of_b = b.memberships();
+    let mut usable = Vec::new();
+    for (number, a_is_full) in a.memberships() {
+        // Two limited members cannot talk.
+        if let Some(&b_is_full) = of_b.get(&number)
+            && (a_is_full || b_is_full)
+        {
+            usable.push(number);
+        }
+    }
+    Some(usable)
+}
