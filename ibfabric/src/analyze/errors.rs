@@ -1,6 +1,7 @@
 //! Judging a whole sweep by thresholds, as `ibcheckerrors` did.
 
-use crate::{Count, Excess, Fabric, NoReading, Node, Port, Reading, Sweep, Thresholds};
+use super::{Excess, Thresholds};
+use crate::model::{Count, Counter, Fabric, NoReading, Node, Port, Reading, Sweep};
 
 /// Which ports have errors beyond their thresholds, and which could not be read.
 ///
@@ -38,26 +39,43 @@ impl<'a> ErrorCheck<'a> {
             unread: Vec::new(),
             ports_checked: 0,
         };
+        // One buffer serves all nodes.
         let mut readings = Vec::new();
         for node in fabric.nodes() {
             readings.clear();
-            for port in node.ports().filter(|port| port.has_link()) {
-                match sweep.get(port).and_then(|reading| covering(reading, thresholds)) {
+            for port in node.ports() {
+                if !port.has_link() {
+                    continue;
+                }
+                match full_reading(sweep, port, thresholds) {
                     Ok(reading) => {
-                        check.exceeded.extend(thresholds.exceeded(reading).map(|it| (port, it)));
+                        check.judge_port(port, reading, thresholds);
                         readings.push(reading);
                     }
                     Err(reason) => check.unread.push((port, reason)),
                 }
             }
-            check.ports_checked += readings.len();
+            // `ibcheckerrors` also judges each switch as a whole.
             if node.is_switch() {
-                let sum =
-                    |counter| readings.iter().map(|it| it.count(counter)).fold(Count::NotRead, add);
-                check.sums.extend(thresholds.judge(sum).map(|excess| (node, excess)));
+                check.judge_switch(node, &readings, thresholds);
             }
         }
         check
+    }
+
+    fn judge_port(&mut self, port: Port<'a>, reading: Reading<'_>, thresholds: &Thresholds) {
+        self.ports_checked += 1;
+        for excess in thresholds.exceeded(reading) {
+            self.exceeded.push((port, excess));
+        }
+    }
+
+    fn judge_switch(&mut self, switch: Node<'a>, ports: &[Reading<'_>], thresholds: &Thresholds) {
+        for (counter, threshold) in thresholds.iter() {
+            if let Some(excess) = Excess::of(counter, sum(ports, counter), threshold) {
+                self.sums.push((switch, excess));
+            }
+        }
     }
 
     /// Each counter that has reached its threshold, in the fabric's order.
@@ -77,12 +95,12 @@ impl<'a> ErrorCheck<'a> {
 
     /// The number of ports with a counter that has reached its threshold.
     pub fn failed_ports(&self) -> usize {
-        self.exceeded.chunk_by(|a, b| a.0 == b.0).count()
+        self.exceeded.chunk_by(|(a, _), (b, _)| a == b).count()
     }
 
     /// The number of nodes with a port that could not be judged.
     pub(crate) fn bad_nodes(&self) -> usize {
-        self.unread.chunk_by(|a, b| a.0.node() == b.0.node()).count()
+        self.unread.chunk_by(|(a, _), (b, _)| a.node() == b.node()).count()
     }
 
     /// Whether a counter has reached its threshold.
@@ -96,20 +114,33 @@ impl<'a> ErrorCheck<'a> {
     }
 }
 
-/// The reading, unless it lacks a counter that is to be judged.
-fn covering<'a>(reading: Reading<'a>, thresholds: &Thresholds) -> Result<Reading<'a>, NoReading> {
-    if thresholds.iter().any(|(counter, _)| reading.count(counter) == Count::NotRead) {
-        return Err(reading.failure().map_or(NoReading::NotCollected, NoReading::Failed));
+/// A port's reading, unless it lacks a counter that is to be judged.
+fn full_reading<'s>(
+    sweep: &'s Sweep,
+    port: Port<'_>,
+    thresholds: &Thresholds,
+) -> Result<Reading<'s>, NoReading> {
+    let reading = sweep.get(port)?;
+    for (counter, _) in thresholds.iter() {
+        // A counter that the device does not have is no gap: there is nothing to read.
+        if reading.count(counter) == Count::NotRead {
+            return Err(match reading.failure() {
+                Some(failure) => NoReading::Failed(failure),
+                None => NoReading::NotCollected,
+            });
+        }
     }
     Ok(reading)
 }
 
-fn add(sum: Count, count: Count) -> Count {
-    let Some(value) = count.value() else { return sum };
-    let total = sum.value().unwrap_or(0).saturating_add(value);
-    if sum.is_saturated() || count.is_saturated() {
-        Count::Saturated(total)
-    } else {
-        Count::Exact(total)
+/// The sum of a counter over the readings that have it. It is saturated if any part is.
+fn sum(readings: &[Reading<'_>], counter: Counter) -> Count {
+    let mut total: u64 = 0;
+    let mut is_saturated = false;
+    for reading in readings {
+        let count = reading.count(counter);
+        total = total.saturating_add(count.value().unwrap_or(0));
+        is_saturated |= count.is_saturated();
     }
+    if is_saturated { Count::Saturated(total) } else { Count::Exact(total) }
 }

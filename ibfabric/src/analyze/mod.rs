@@ -10,6 +10,9 @@ mod trace;
 mod why;
 pub(crate) mod wording;
 
+#[cfg(test)]
+mod tests;
+
 pub use check::{CheckOptions, Code, Coverage, Finding, Report, Severity, Stage};
 pub use diff::{Change, Diff, Unseen};
 pub use errors::ErrorCheck;

@@ -1,9 +1,9 @@
 //! What changed between two sweeps, and how fast.
 
+use std::cmp::Reverse;
 use std::time::Duration;
 
-use crate::model::ReadingPair;
-use crate::{Counter, Fabric, Growth, NoReading, Port, Reading, Sweep};
+use crate::model::{Counter, Fabric, Growth, NoReading, Port, Reading, ReadingPair, Sweep};
 
 /// Data counters count words of four octets, at every width.
 const OCTETS_PER_WORD: f64 = 4.0;
@@ -52,11 +52,19 @@ impl<'a> Rates<'a> {
 
     /// A port's rates, or why one of the sweeps has no reading of it.
     pub fn get(&self, port: Port<'a>) -> Result<PortRates<'a>, NoReading> {
-        self.leading_to(port, self.after.get(port)?)
+        self.with_earlier(port, self.after.get(port))
     }
 
-    fn leading_to(&self, port: Port<'a>, after: Reading<'a>) -> Result<PortRates<'a>, NoReading> {
-        Ok(PortRates { port, readings: ReadingPair::new(self.before.get(port)?, after) })
+    /// Pairs what the later sweep has for a port with its earlier reading.
+    fn with_earlier(
+        &self,
+        port: Port<'a>,
+        after: Result<Reading<'a>, NoReading>,
+    ) -> Result<PortRates<'a>, NoReading> {
+        // If both are missing, the later reason is the one to give.
+        let after = after?;
+        let before = self.before.get(port)?;
+        Ok(PortRates { port, readings: ReadingPair::new(before, after) })
     }
 
     /// The ports that the later sweep covered, in the fabric's order.
@@ -64,14 +72,14 @@ impl<'a> Rates<'a> {
         self,
     ) -> impl Iterator<Item = (Port<'a>, Result<PortRates<'a>, NoReading>)> + Clone {
         let later = self.after.ports(self.fabric);
-        later.map(move |(port, after)| (port, after.and_then(|it| self.leading_to(port, it))))
+        later.map(move |(port, after)| (port, self.with_earlier(port, after)))
     }
 
     /// The ports that both sweeps read, by new link errors, then other new errors, then errors
     /// that cannot be known, then PortXmitWait, then traffic.
     pub fn worst_first(&self) -> Vec<PortRates<'a>> {
         let mut ports: Vec<_> = self.ports().filter_map(|(_, rates)| rates.ok()).collect();
-        ports.sort_by_cached_key(|rates| std::cmp::Reverse(rates.badness()));
+        ports.sort_by_cached_key(|rates| Reverse(Badness::of(rates)));
         ports
     }
 }
@@ -112,20 +120,29 @@ impl<'a> PortRates<'a> {
 
     /// The same for the counters that [point to the cable](Counter::is_link_error).
     pub fn link_errors(&self) -> Growth {
-        self.sum(Counter::errors().filter(|counter| counter.is_link_error()))
+        self.sum(Counter::link_errors())
     }
 
     /// Whether a counter that points to the cable was stuck at its maximum.
     pub(crate) fn hides_link_errors(&self) -> bool {
-        Counter::errors().any(|it| it.is_link_error() && self.growth(it) == Growth::Saturated)
+        Counter::link_errors().any(|counter| self.growth(counter) == Growth::Saturated)
     }
 
     fn sum(&self, counters: impl Iterator<Item = Counter>) -> Growth {
-        let growths = counters.map(|it| self.growth(it)).filter(|&it| it != Growth::Unsupported);
-        growths.fold(Growth::Exact(0), |sum, growth| {
-            let total = sum.at_least().saturating_add(growth.at_least());
-            sum.exact().and(growth.exact()).map_or(Growth::AtLeast(total), |_| Growth::Exact(total))
-        })
+        let mut total: u64 = 0;
+        let mut is_exact = true;
+        for counter in counters {
+            match self.growth(counter) {
+                // A counter that the device does not have hides nothing.
+                Growth::Unsupported => {}
+                Growth::Exact(growth) => total = total.saturating_add(growth),
+                inexact => {
+                    total = total.saturating_add(inexact.at_least());
+                    is_exact = false;
+                }
+            }
+        }
+        if is_exact { Growth::Exact(total) } else { Growth::AtLeast(total) }
     }
 
     /// A growth divided by the interval in seconds.
@@ -163,21 +180,39 @@ impl<'a> PortRates<'a> {
         Some(self.rcv_bytes_per_second()? / self.capacity()?)
     }
 
-    /// In bytes a second, each way.
+    /// In bytes a second, in each direction.
     fn capacity(&self) -> Option<f64> {
-        let rate = self.port.rate().or_else(|| self.port.link()?.rate())?;
+        let rate = match self.port.rate() {
+            Some(rate) => rate,
+            // The other end of the cable may have been read, if this one was not.
+            None => self.port.peer()?.rate()?,
+        };
         Some(rate.data_gbps()? * 1e9 / 8.0)
     }
+}
 
-    /// Growths, not rates, so that ports that counted the same stay in the fabric's order.
-    fn badness(&self) -> (u64, u64, bool, u64, u64) {
-        let (errors, grown) = (self.errors(), |counter| self.growth(counter).at_least());
-        (
-            self.link_errors().at_least(),
-            errors.at_least(),
-            errors.exact().is_none(),
-            grown(Counter::XmitWait),
-            grown(Counter::XmitData).max(grown(Counter::RcvData)),
-        )
+/// How bad a port is, the weightiest field first. These are growths and not rates, so that ports
+/// that counted the same stay in the fabric's order.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Badness {
+    link_errors: u64,
+    errors: u64,
+    may_hide_errors: bool,
+    wait: u64,
+    traffic: u64,
+}
+
+impl Badness {
+    fn of(rates: &PortRates<'_>) -> Self {
+        let errors = rates.errors();
+        let sent = rates.growth(Counter::XmitData).at_least();
+        let received = rates.growth(Counter::RcvData).at_least();
+        Self {
+            link_errors: rates.link_errors().at_least(),
+            errors: errors.at_least(),
+            may_hide_errors: errors.exact().is_none(),
+            wait: rates.growth(Counter::XmitWait).at_least(),
+            traffic: sent.max(received),
+        }
     }
 }

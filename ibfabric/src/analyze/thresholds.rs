@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::{Count, Counter, Reading};
+use crate::model::{Count, Counter, Reading};
 
 /// The value at which each counter is worth a warning.
 ///
@@ -26,10 +26,27 @@ pub struct Excess {
     pub threshold: u64,
 }
 
+impl Excess {
+    /// `None` unless the count has reached the threshold.
+    pub(super) fn of(counter: Counter, count: Count, threshold: u64) -> Option<Self> {
+        let (value, saturated) = (count.value()?, count.is_saturated());
+        // A saturated counter may hide any number, and zero is never worth a warning.
+        if saturated || value >= threshold.max(1) {
+            return Some(Self { counter, value, saturated, threshold });
+        }
+        None
+    }
+}
+
 impl Default for Thresholds {
     fn default() -> Self {
-        let judged = Counter::errors().filter(|&counter| counter != Counter::Qp1Dropped);
-        Self(judged.map(|it| (it, if it.is_link_error() { 10 } else { 100 })).collect())
+        let mut thresholds = BTreeMap::new();
+        for counter in Counter::errors() {
+            thresholds.insert(counter, if counter.is_link_error() { 10 } else { 100 });
+        }
+        // It is newer than `ibcheckerrors`.
+        thresholds.remove(&Counter::Qp1Dropped);
+        Self(thresholds)
     }
 }
 
@@ -59,18 +76,8 @@ impl Thresholds {
     /// The counters of a reading that have reached their thresholds. A saturated one is among them
     /// even if its threshold is above its maximum.
     pub fn exceeded<'a>(&'a self, reading: Reading<'a>) -> impl Iterator<Item = Excess> + 'a {
-        self.judge(move |counter| reading.count(counter))
-    }
-
-    pub(crate) fn judge<'a>(
-        &'a self,
-        count: impl Fn(Counter) -> Count + 'a,
-    ) -> impl Iterator<Item = Excess> + 'a {
         self.iter().filter_map(move |(counter, threshold)| {
-            let count = count(counter);
-            let (value, saturated) = (count.value()?, count.is_saturated());
-            let excess = Excess { counter, value, saturated, threshold };
-            (saturated || value >= threshold.max(1)).then_some(excess)
+            Excess::of(counter, reading.count(counter), threshold)
         })
     }
 }

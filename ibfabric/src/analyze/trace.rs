@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use crate::model::Route;
-use crate::{Break, Count, Counter, Fabric, Lid, NoReading, Port, Rate};
+use ibmad::wire::{Lid, Rate};
+
+use crate::model::{Break, Count, Counter, Fabric, NoReading, Port, Route};
 
 /// The static route from one port to another. Adaptive routing may take another.
 ///
@@ -48,8 +49,14 @@ impl Trace {
 
     /// The cables in order, up to the break if there is one.
     pub fn hops(&self) -> Vec<Hop<'_>> {
-        let exits = self.route.exits.iter().map(|&exit| self.fabric.port(exit));
-        exits.filter_map(|from| Some(Hop { from, to: from.peer()? })).collect()
+        let mut hops = Vec::new();
+        for &exit in &self.route.exits {
+            let from = self.fabric.port(exit);
+            if let Some(to) = from.peer() {
+                hops.push(Hop { from, to });
+            }
+        }
+        hops
     }
 
     /// Why the hops end before the destination, if they do.
@@ -69,10 +76,10 @@ impl Trace {
 
     /// Whether the fabric, each table on the route and each hop's counters could be read.
     pub fn is_complete(&self) -> bool {
-        let is_read = |hop: &Hop| hop.errors().iter().all(Result::is_ok);
-        self.fabric.is_complete()
-            && !matches!(self.route.broken, Some(Break::Unread(..)))
-            && self.hops().iter().all(is_read)
+        if !self.fabric.is_complete() || matches!(self.route.broken, Some(Break::Unread(..))) {
+            return false;
+        }
+        self.hops().iter().all(|hop| hop.errors().iter().all(Result::is_ok))
     }
 }
 
@@ -84,10 +91,19 @@ impl Hop<'_> {
 
     /// For `from` and for `to`, the error counters that are not zero, or why they were not read.
     pub fn errors(&self) -> [Result<Vec<(Counter, Count)>, NoReading>; 2] {
-        [self.from, self.to].map(|port| {
-            let sweep = port.fabric().sweeps().last().ok_or(NoReading::NotCollected)?;
-            let counts = sweep.get(port)?.counts();
-            Ok(counts.filter(|(it, count)| it.is_error() && count.value() > Some(0)).collect())
-        })
+        [errors_on(self.from), errors_on(self.to)]
     }
+}
+
+fn errors_on(port: Port<'_>) -> Result<Vec<(Counter, Count)>, NoReading> {
+    let sweep = port.fabric().sweeps().last().ok_or(NoReading::NotCollected)?;
+    let reading = sweep.get(port)?;
+    let mut errors = Vec::new();
+    for counter in Counter::errors() {
+        let count = reading.count(counter);
+        if count.value().unwrap_or(0) > 0 {
+            errors.push((counter, count));
+        }
+    }
+    Ok(errors)
 }
