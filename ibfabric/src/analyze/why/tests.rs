@@ -141,7 +141,7 @@ fn a_trace_that_could_not_read_a_table_does_not_say_whether_it_arrives() {
 }
 
 #[test]
-fn a_trace_reads_one_block_of_each_switch_on_its_way() {
+fn a_trace_reads_one_block_of_each_switch_on_its_route() {
     use ibmad::wire::{Attribute, ForwardingBlock};
     let tap = Tap::new(Simulator::new(tree(8, 30, &[])).unwrap());
     for (from, to, hops, switches) in

@@ -141,7 +141,7 @@ fn silence_is_never_a_change_and_all_that_it_hides_is_named() {
             })
         });
         let whole = seen(&truth);
-        // If each side sees only one of two twins, nothing shows that there are two.
+        // If each side sees only one of two duplicates, nothing shows that there are two.
         let other = if whole.duplicate_guids().is_empty() { &b } else { &a };
         for (old, new) in
             [(&whole, &a), (&a, &whole), (&a, &a), (&a, other), (&whole, &as_text(&b))]
