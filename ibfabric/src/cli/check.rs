@@ -29,8 +29,10 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn run(self, session: &mut Session) -> Result<Verdict> {
-        let options = CheckOptions::default().interval(self.interval).probes(self.count);
-        let mut options = self.ignore.into_iter().fold(options, CheckOptions::ignore);
+        let mut options = CheckOptions::default().interval(self.interval).probes(self.count);
+        for code in self.ignore {
+            options = options.ignore(code);
+        }
         if let Some(path) = &self.baseline {
             options = options.baseline(session.load(path)?);
         }

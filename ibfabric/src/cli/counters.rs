@@ -3,12 +3,12 @@
 use std::path::Path;
 use std::time::Duration;
 
-use ibmad::Failure;
 use serde::Serialize;
 
+use super::unread::{last_sweep, warn_if_most_are_silent, warn_of_unread};
 use super::{Session, Verdict, seconds, warn};
-use crate::format::{CounterTable, unread_lines};
-use crate::{Clear, CounterOptions, Error, Fabric, NoReading, Port, Rates, Result, Scanner, Sweep};
+use crate::format::CounterTable;
+use crate::{Clear, CounterOptions, Error, Fabric, Port, Rates, Result, Scanner, Sweep};
 
 /// Show each port's counters or their rates, or clear them
 #[derive(clap::Args)]
@@ -43,61 +43,19 @@ pub(super) struct Args {
     keep_traffic: bool,
 }
 
-/// The sweeps of a saved fabric, given that there are enough.
-pub(super) fn stored<'a>(fabric: &'a Fabric, path: &Path, needed: usize) -> Result<&'a [Sweep]> {
-    let lack = match fabric.sweeps().len() {
-        held if held >= needed => return Ok(fabric.sweeps()),
-        0 => "counters were not collected. `ibfabric snapshot` saves them.",
-        _ => "a second sweep of the counters was not collected, and rates need one.",
-    };
-    Err(Error::Invalid(format!("{}: {lack}", path.display())))
-}
-
-pub(super) fn warn_of_unread(verb: &str, unread: &[(Port<'_>, NoReading)]) {
-    if unread.iter().any(|&(_, reason)| reason == NoReading::NotRouted) {
-        let reason = NoReading::NotRouted;
-        return warn(format_args!("cannot {verb} counters: {reason}. Start one, such as opensm."));
-    }
-    unread_lines(unread).for_each(|line| warn(format_args!("cannot {verb} {line}")));
-}
-
-/// When most ports are silent, the fault is more likely in how they were asked.
-pub(super) fn warn_if_most_are_silent(unread: &[(Port<'_>, NoReading)], asked: usize) {
-    let silent = unread.iter().filter(|(_, why)| *why == NoReading::Failed(Failure::Timeout));
-    if silent.count() * 2 > asked.max(2) {
-        warn("most ports gave no answer: are --sl and --pkey-index right for this fabric?");
-    }
-}
-
-/// One run of the command on its fabric.
-struct Run<'a> {
-    args: &'a Args,
-    session: &'a mut Session,
-    fabric: &'a Fabric,
-    ports: Vec<Port<'a>>,
-    tables: usize,
-    is_complete: bool,
-}
-
 impl Args {
     pub(super) fn run(self, session: &mut Session) -> Result<Verdict> {
-        let (fabric, scanner) = match session.global.load.clone() {
-            Some(path) => (session.load(&path)?, Err(path)),
-            None => {
-                let mut scanner = session.scanner()?;
-                (scanner.discover()?, Ok(scanner))
-            }
-        };
-        let ports =
-            self.choose(&fabric).inspect_err(|_| drop(session.out.warn_of_gaps(&fabric)))?;
-        let is_complete = fabric.is_complete();
-        let mut run = Run { args: &self, session, fabric: &fabric, ports, tables: 0, is_complete };
-        match scanner {
-            Ok(mut scanner) => run.live(&mut scanner)?,
-            Err(path) => run.saved(&path)?,
+        if let Some(path) = session.global.load.clone() {
+            let fabric = session.load(&path)?;
+            let mut run = Run::new(&self, session, &fabric)?;
+            run.saved(&path)?;
+            return run.finish();
         }
-        run.session.out.warn_of_gaps(&fabric)?;
-        Ok(Verdict { fault: false, complete: run.is_complete })
+        let mut scanner = session.scanner()?;
+        let fabric = scanner.discover()?;
+        let mut run = Run::new(&self, session, &fabric)?;
+        run.live(&mut scanner)?;
+        run.finish()
     }
 
     fn choose<'a>(&self, fabric: &'a Fabric) -> Result<Vec<Port<'a>>> {
@@ -110,46 +68,90 @@ impl Args {
         }
         fabric.find_counted_ports(query, self.number)
     }
+
+    fn intervals(&self) -> usize {
+        self.count.unwrap_or(1) as usize
+    }
 }
 
-impl Run<'_> {
+/// One run of the command on its fabric.
+struct Run<'a> {
+    args: &'a Args,
+    session: &'a mut Session,
+    fabric: &'a Fabric,
+    ports: Vec<Port<'a>>,
+    has_printed: bool,
+    is_complete: bool,
+}
+
+#[derive(Serialize)]
+struct RatesReport<'a> {
+    intervals: &'a [CounterTable<'a>],
+}
+
+impl<'a> Run<'a> {
+    fn new(args: &'a Args, session: &'a mut Session, fabric: &'a Fabric) -> Result<Self> {
+        let ports = session.out.warn_of_gaps_on_error(fabric, args.choose(fabric))?;
+        let is_complete = fabric.is_complete();
+        Ok(Self { args, session, fabric, ports, has_printed: false, is_complete })
+    }
+
+    fn finish(self) -> Result<Verdict> {
+        self.session.out.warn_of_gaps(self.fabric)?;
+        Ok(Verdict { fault: false, complete: self.is_complete })
+    }
+
     fn saved(&mut self, path: &Path) -> Result<()> {
+        let last = last_sweep(self.fabric, path)?;
         if self.args.interval.is_none() {
-            return self.show_values(stored(self.fabric, path, 1)?.last().expect("there is one"));
+            return self.show_values(last);
         }
-        let sweeps = stored(self.fabric, path, 2)?;
+        let sweeps = self.fabric.sweeps();
+        if sweeps.len() < 2 {
+            let lack = "a second sweep of the counters was not collected, and rates need one.";
+            return Err(Error::Invalid(format!("{}: {lack}", path.display())));
+        }
         warn("the intervals are those between the saved sweeps");
-        let intervals = self.args.count.unwrap_or(1) as usize;
-        self.show_rates(&sweeps[sweeps.len().saturating_sub(intervals + 1)..])
+        let first = sweeps.len().saturating_sub(self.args.intervals() + 1);
+        self.show_rates(&sweeps[first..])
     }
 
     fn live(&mut self, scanner: &mut Scanner) -> Result<()> {
         let options = CounterOptions::default().details(self.args.details);
         let options = options.ports(self.ports.iter().copied());
-        let first = scanner.counters_with(self.fabric, &options)?;
-        let Some(interval) = self.args.interval else {
-            self.show_values(&first)?;
-            return if self.args.clear { self.clear(scanner, &first) } else { Ok(()) };
-        };
+        if let Some(interval) = self.args.interval {
+            return self.show_samples(scanner.sample(self.fabric, &options, interval));
+        }
+        let sweep = scanner.counters_with(self.fabric, &options)?;
+        self.show_values(&sweep)?;
+        if self.args.clear {
+            self.clear(scanner, &sweep)?;
+        }
+        Ok(())
+    }
 
-        let mut sweeps = vec![first];
-        let outcome = (0..self.args.count.unwrap_or(1)).try_for_each(|_| {
-            if self.session.out.is_closed() {
-                return Ok(());
+    /// Shows each interval as it ends. JSON is one object, so it comes last, also after Ctrl-C.
+    fn show_samples(&mut self, samples: impl Iterator<Item = Result<Sweep>>) -> Result<()> {
+        let mut sweeps = Vec::new();
+        let mut outcome = Ok(());
+        for sample in samples.take(self.args.intervals() + 1) {
+            match sample {
+                Ok(sweep) => sweeps.push(sweep),
+                Err(error) => {
+                    self.is_complete = false;
+                    outcome = Err(error);
+                    break;
+                }
             }
-            let due = sweeps[sweeps.len() - 1].time() + interval;
-            let wait = due.duration_since(scanner.client().time()).unwrap_or_default();
-            scanner.client().sleep(wait)?;
-            sweeps.push(scanner.counters_with(self.fabric, &options)?);
-            if !self.session.global.json {
+            if !self.session.global.json && sweeps.len() == 2 {
                 self.show_rates(&sweeps)?;
                 sweeps.remove(0);
             }
-            Ok(())
-        });
-        // JSON is one object, so it comes at the end, also after Ctrl-C.
-        self.is_complete &= outcome.is_ok();
-        if self.session.global.json {
+            if self.session.out.is_closed() {
+                break;
+            }
+        }
+        if self.session.global.json && !sweeps.is_empty() {
             self.show_rates(&sweeps)?;
         }
         outcome
@@ -160,52 +162,75 @@ impl Run<'_> {
             let reason = "nothing was cleared, as standard output closed before it had the values";
             return Err(Error::Invalid(reason.into()));
         }
-        let what = if self.args.keep_traffic { Clear::Errors } else { Clear::All };
-        let spared = scanner.clear_counters(self.fabric, sweep, what)?;
-        let spared: Vec<_> = spared.iter().map(|&(id, why)| (self.fabric.port(id), why)).collect();
+        let (what, counters) = if self.args.keep_traffic {
+            (Clear::Errors, "error counters")
+        } else {
+            (Clear::All, "counters")
+        };
+        let mut spared = Vec::new();
+        for (id, reason) in scanner.clear_counters(self.fabric, sweep, what)? {
+            spared.push((self.fabric.port(id), reason));
+        }
         warn_of_unread("clear", &spared);
-        let (all, which) = (self.ports.len(), if what == Clear::All { "" } else { "error " });
-        warn(format_args!("cleared the {which}counters of {} of {all} ports", all - spared.len()));
+        let cleared = self.ports.len() - spared.len();
+        warn(format_args!("cleared the {counters} of {cleared} of {} ports", self.ports.len()));
         self.is_complete &= spared.is_empty();
         Ok(())
     }
 
     fn show_values(&mut self, sweep: &Sweep) -> Result<()> {
-        let table = CounterTable::values(self.fabric, sweep).only(self.ports.iter().copied());
-        let table = table.details(self.args.details).wide(self.args.details || self.args.clear);
+        // Before a clearing, the table is the only record of what every counter held.
+        let table = CounterTable::values(self.fabric, sweep)
+            .only(self.ports.iter().copied())
+            .details(self.args.details)
+            .cast_columns(self.args.details || self.args.clear);
         self.show(std::slice::from_ref(&table), &table)
     }
 
     fn show_rates(&mut self, sweeps: &[Sweep]) -> Result<()> {
-        #[derive(Serialize)]
-        struct Report<'a> {
-            intervals: &'a [CounterTable<'a>],
+        let mut tables = Vec::new();
+        for pair in sweeps.windows(2) {
+            let table = CounterTable::rates(Rates::between(self.fabric, &pair[0], &pair[1]));
+            tables.push(table.only(self.ports.iter().copied()).details(self.args.details));
         }
-        let rates = sweeps.windows(2).map(|pair| Rates::between(self.fabric, &pair[0], &pair[1]));
-        let tables = rates.map(|it| CounterTable::rates(it).only(self.ports.iter().copied()));
-        let tables: Vec<_> = tables.map(|table| table.details(self.args.details)).collect();
-        self.show(&tables, Report { intervals: &tables })
+        self.show(&tables, RatesReport { intervals: &tables })
     }
 
     fn show(&mut self, tables: &[CounterTable<'_>], json: impl Serialize) -> Result<()> {
         let unread: Vec<_> = tables.iter().flat_map(CounterTable::unread).collect();
         self.is_complete &= unread.is_empty();
-        let out = &mut self.session.out;
         if self.session.global.json {
-            out.report(self.fabric, self.is_complete, json)?;
+            self.session.out.report(self.fabric, self.is_complete, json)?;
+        } else {
+            for table in tables {
+                self.print(table)?;
+            }
         }
-        for table in tables.iter().filter(|_| !self.session.global.json) {
-            match (self.args.csv, self.tables) {
-                (true, 0) => out.print(format_args!("{}{}", table.csv_header(), table.csv())),
-                (true, _) => out.print(table.csv()),
-                (false, 0) => out.print(table),
-                (false, _) => out.print(format_args!("\n{table}")),
-            }?;
-            self.tables += 1;
-        }
-        out.flush()?;
+        self.session.out.flush()?;
+
         warn_of_unread("read", &unread);
         warn_if_most_are_silent(&unread, self.ports.len() * tables.len());
+        // In the table they would look like zeros.
+        if tables.iter().any(CounterTable::lacks_details) {
+            warn("the reasons for drops were not collected, and so are unknown");
+        }
+        Ok(())
+    }
+
+    fn print(&mut self, table: &CounterTable<'_>) -> Result<()> {
+        let out = &mut self.session.out;
+        if self.args.csv {
+            if !self.has_printed {
+                out.print(table.csv_header())?;
+            }
+            out.print(table.csv())?;
+        } else {
+            if self.has_printed {
+                out.line("")?;
+            }
+            out.print(table)?;
+        }
+        self.has_printed = true;
         Ok(())
     }
 }

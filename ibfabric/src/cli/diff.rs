@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::{Session, Verdict, warn};
 use crate::format::{GapJson, gaps};
-use crate::{Change, DiscoverOptions, Error, Fabric, Result, Sweep, Unseen};
+use crate::{Change, Error, Fabric, Result, Unseen};
 
 /// Say what has changed since a snapshot or a topology file
 #[derive(clap::Args)]
@@ -50,12 +50,7 @@ impl Args {
     }
 
     fn fabrics(&self, session: &Session) -> Result<(Fabric, Fabric)> {
-        let global = &session.global;
-        let has_source = global.load.is_some()
-            || global.sim.is_some()
-            || global.device.is_some()
-            || global.local_port.is_some();
-        if self.new.is_some() && has_source {
+        if self.new.is_some() && session.global.names_a_source() {
             let reason = "NEW is the fabric to compare with, so leave out --load, --sim, -C and -P";
             return Err(Error::Invalid(reason.into()));
         }
@@ -63,21 +58,10 @@ impl Args {
         if self.no_counters {
             old = old.without_sweeps();
         }
-        let new = match &self.new {
+        let new = match self.new.as_ref().or(session.global.load.as_ref()) {
             Some(path) => session.load(path)?,
-            None => capture(session, old.sweeps().last().is_some_and(Sweep::is_routed))?,
+            None => session.scanner()?.rediscover(&old)?,
         };
         Ok((old, new))
     }
-}
-
-/// The fabric from whichever source was chosen, with each cable probed from both ends.
-fn capture(session: &Session, with_counters: bool) -> Result<Fabric> {
-    if let Some(path) = &session.global.load {
-        return session.load(path);
-    }
-    let mut scanner = session.scanner()?;
-    let fabric = scanner.discover_with(&DiscoverOptions::default().both_ends(true))?;
-    let sweep = with_counters.then(|| scanner.counters(&fabric)).transpose()?;
-    Ok(sweep.into_iter().fold(fabric, Fabric::with_sweep))
 }

@@ -51,6 +51,22 @@ struct Listing {
     router_list: bool,
 }
 
+impl Listing {
+    fn kinds(&self) -> Vec<NodeKind> {
+        let mut kinds = Vec::new();
+        if self.list || self.hca_list {
+            kinds.push(NodeKind::Ca);
+        }
+        if self.list || self.switch_list {
+            kinds.push(NodeKind::Switch);
+        }
+        if self.list || self.router_list {
+            kinds.push(NodeKind::Router);
+        }
+        kinds
+    }
+}
+
 impl Args {
     pub(super) fn run(self, session: &mut Session) -> Result<Verdict> {
         let mut options = DiscoverOptions::default().both_ends(self.both_ends);
@@ -62,26 +78,25 @@ impl Args {
             }
             options = options.max_hops(hops);
         }
-        let fabric = match (self.color_by, &session.global.load) {
-            (Some(_), None) => session.scanner()?.survey()?,
-            _ => session.fabric(&options)?,
+        // Colours need all that a check reads.
+        let fabric = if self.color_by.is_some() && session.global.load.is_none() {
+            session.scanner()?.survey()?
+        } else {
+            session.fabric(&options)?
         };
 
-        let Listing { list, hca_list, switch_list, router_list } = self.listing;
-        let kinds = [
-            (NodeKind::Ca, hca_list),
-            (NodeKind::Switch, switch_list),
-            (NodeKind::Router, router_list),
-        ];
-        let kinds: Vec<_> = kinds.into_iter().filter(|&(_, chosen)| chosen || list).collect();
         let out = &mut session.out;
+        let kinds = self.listing.kinds();
         if !kinds.is_empty() {
-            for (kind, _) in kinds {
-                let mut nodes = fabric.nodes().filter(|node| node.kind() == kind);
-                nodes.try_for_each(|node| out.line(format::node_summary(node)))?;
+            for kind in kinds {
+                for node in fabric.nodes().filter(|node| node.kind() == kind) {
+                    out.line(format::node_summary(node))?;
+                }
             }
         } else if self.ports {
-            fabric.nodes().try_for_each(|node| out.print(format::port_lines(node)))?;
+            for node in fabric.nodes() {
+                out.print(format::port_lines(node))?;
+            }
         } else if self.svg {
             out.print(picture(&fabric, self.color_by)?)?;
         } else if session.global.json {

@@ -3,7 +3,7 @@
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
-use super::counters::{stored, warn_if_most_are_silent, warn_of_unread};
+use super::unread::{last_sweep, warn_if_most_are_silent, warn_of_unread};
 use super::{Session, Verdict, warn};
 use crate::format::ErrorReport;
 use crate::{Counter, CounterOptions, ErrorCheck, Result, Thresholds};
@@ -30,12 +30,17 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn run(self, session: &mut Session) -> Result<Verdict> {
-        let thresholds = self.threshold_file.map(Thresholds::load).transpose()?.unwrap_or_default();
-        let thresholds = self.suppress.into_iter().fold(thresholds, Thresholds::without);
+        let mut thresholds = match &self.threshold_file {
+            Some(path) => Thresholds::load(path)?,
+            None => Thresholds::default(),
+        };
+        for &counter in &self.suppress {
+            thresholds = thresholds.without(counter);
+        }
         let (fabric, sweep) = match &session.global.load {
             Some(path) => {
                 let fabric = session.load(path)?;
-                let sweep = stored(&fabric, path, 1)?.last().cloned().expect("there is one");
+                let sweep = last_sweep(&fabric, path)?.clone();
                 (fabric, sweep)
             }
             None => {

@@ -49,46 +49,60 @@ struct Row<'a> {
 
 impl Args {
     pub(super) fn run(self, session: &mut Session) -> Result<Verdict> {
-        let fabric = session.fabric(&self.reach())?;
+        let fabric = session.fabric(&self.discover_options())?;
         if self.down && fabric.ports().all(|port| port.state().is_none()) {
             return Err(Error::Invalid("a topology file does not say which ports are down".into()));
         }
-        let mut nodes =
-            self.choose(&fabric).inspect_err(|_| drop(session.out.warn_of_gaps(&fabric)))?;
-        nodes.retain(|node| node.is_switch() || !self.switches_only);
-        nodes.retain(|node| node.kind() == NodeKind::Ca || !self.cas_only);
+        let mut nodes = session.out.warn_of_gaps_on_error(&fabric, self.choose(&fabric))?;
+        if self.switches_only {
+            nodes.retain(|node| node.is_switch());
+        } else if self.cas_only {
+            nodes.retain(|node| node.kind() == NodeKind::Ca);
+        }
 
         let layout =
             LinkInfo::default().one_line(self.line).down_only(self.down).settings(self.additional);
         if session.global.json {
-            let ports = nodes.into_iter().flat_map(|node| layout.ports(node));
-            let ports = ports.map(|port| Row { port, peer: port.peer() }).collect();
+            let mut ports = Vec::new();
+            for port in nodes.into_iter().flat_map(|node| layout.ports(node)) {
+                ports.push(Row { port, peer: port.peer() });
+            }
             session.out.report(&fabric, fabric.is_complete(), Report { ports })?;
         } else {
-            nodes.into_iter().try_for_each(|node| session.out.print(layout.node(node)))?;
+            for node in nodes {
+                session.out.print(layout.node(node))?;
+            }
         }
         session.out.warn_of_gaps(&fabric)
     }
 
     /// Far enough to see the neighbours of each node that is shown.
-    fn reach(&self) -> DiscoverOptions {
+    fn discover_options(&self) -> DiscoverOptions {
         let options = DiscoverOptions::default();
+        // A GUID could be anywhere.
+        let Some(route) = self.start_route() else { return options };
+        let to_start = route.ports().len() as u8;
+        options.max_hops(self.hops.unwrap_or(0).saturating_add(to_start + 1))
+    }
+
+    /// The route to the node that `--hops` counts from, unless all nodes are shown or a GUID names it.
+    fn start_route(&self) -> Option<DrPath> {
         if self.port_guid.is_some() || (self.direct.is_none() && self.hops.is_none()) {
-            return options;
+            return None;
         }
-        let start = self.direct.map_or(0, |route| route.ports().len() as u8);
-        options.max_hops(self.hops.unwrap_or(0).saturating_add(start + 1))
+        Some(self.direct.unwrap_or(DrPath::LOCAL))
     }
 
     fn choose<'a>(&self, fabric: &'a Fabric) -> Result<Vec<Node<'a>>> {
-        let starts = match (self.port_guid, self.direct.or(self.hops.map(|_| DrPath::LOCAL))) {
-            (Some(guid), _) => fabric.find_all(&guid.to_string())?,
-            (None, Some(route)) => {
-                let nowhere =
-                    || Error::Invalid(format!("the route {route} leads to no known node"));
-                vec![fabric.follow(&route).ok_or_else(nowhere)?.node()]
-            }
-            (None, None) => return Ok(fabric.nodes().collect()),
+        let starts = if let Some(guid) = self.port_guid {
+            fabric.find_all(&guid.to_string())?
+        } else if let Some(route) = self.start_route() {
+            let Some(port) = fabric.follow(&route) else {
+                return Err(Error::Invalid(format!("the route {route} leads to no known node")));
+            };
+            vec![port.node()]
+        } else {
+            return Ok(fabric.nodes().collect());
         };
         Ok(fabric.nodes_near(&starts, self.hops.unwrap_or(0)))
     }

@@ -5,6 +5,7 @@ mod counters;
 mod diff;
 mod discover;
 mod errors;
+mod flags;
 mod links;
 mod nodes;
 mod output;
@@ -13,7 +14,9 @@ mod session;
 mod sm;
 mod snapshot;
 mod stat;
+mod status;
 mod trace;
+mod unread;
 mod why;
 
 use std::ffi::OsString;
@@ -21,22 +24,16 @@ use std::ffi::OsString;
 use clap::{Args, CommandFactory, Parser, Subcommand};
 
 use crate::Result;
-use output::{Verdict, warn};
-use session::{Global, Session, seconds};
-
-const EXIT_STATUS: &str = "\
-Exit status:
-  0    Everything was read, and nothing judged is wrong
-  1    A fault or a difference was found
-  2    Could not run
-  3    No fault was found, but part of the fabric could not be read
-  130  Interrupted";
+use flags::{Global, seconds};
+use output::warn;
+use session::Session;
+use status::Verdict;
 
 /// Discover and diagnose InfiniBand fabrics.
 ///
 /// Without InfiniBand, try: ibfabric nodes --sim demo
 #[derive(Parser)]
-#[command(name = "ibfabric", bin_name = "ibfabric", version, after_long_help = EXIT_STATUS)]
+#[command(name = "ibfabric", bin_name = "ibfabric", version, after_long_help = status::HELP)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -84,13 +81,16 @@ impl Command {
 /// Moves the subcommand ahead of any flags, as clap looks for conflicts only on one side of it.
 fn subcommand_first(args: impl IntoIterator<Item = OsString>) -> Vec<OsString> {
     let mut args = Vec::from_iter(args);
-    let flags = || Global::augment_args(clap::Command::new("ibfabric"));
-    let is_subcommand = |&index: &usize| {
-        args[index].to_str().is_some_and(Command::has_subcommand)
-            && flags().try_get_matches_from(&args[..index]).is_ok()
-    };
-    if let Some(index) = (1..args.len()).find(is_subcommand) {
-        args[1..=index].rotate_right(1);
+    for index in 1..args.len() {
+        if !args[index].to_str().is_some_and(Command::has_subcommand) {
+            continue;
+        }
+        // The word may be a flag's value, such as a file called `check`.
+        let flags = Global::augment_args(clap::Command::new("ibfabric"));
+        if flags.try_get_matches_from(&args[..index]).is_ok() {
+            args[1..=index].rotate_right(1);
+            break;
+        }
     }
     args
 }
@@ -102,7 +102,7 @@ pub fn command() -> clap::Command {
 
 /// Runs the command with these arguments, of which the first is its name. Returns the exit status.
 pub fn main(args: impl IntoIterator<Item = OsString>) -> u8 {
-    let Cli { command, global } = match Cli::try_parse_from(subcommand_first(args)) {
+    let cli = match Cli::try_parse_from(subcommand_first(args)) {
         Ok(cli) => cli,
         Err(error) => {
             // There is nowhere to report that the message could not be written.
@@ -110,16 +110,18 @@ pub fn main(args: impl IntoIterator<Item = OsString>) -> u8 {
             return error.exit_code() as u8;
         }
     };
-    let status = Session::new(global).and_then(|mut session| {
-        let verdict = command.run(&mut session);
-        session.finish(verdict)
-    });
-    match status {
+    match run(cli) {
         Ok(status) => status,
-        Err(error) if error.is_cancelled() => 130,
+        Err(error) if error.is_cancelled() => status::INTERRUPTED,
         Err(error) => {
             warn(error);
-            2
+            status::COULD_NOT_RUN
         }
     }
+}
+
+fn run(Cli { command, global }: Cli) -> Result<u8> {
+    let mut session = Session::new(global)?;
+    let verdict = command.run(&mut session);
+    session.finish(verdict)
 }

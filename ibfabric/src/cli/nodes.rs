@@ -27,22 +27,33 @@ struct Report<'a> {
 impl Args {
     pub(super) fn run(self, session: &mut Session) -> Result<Verdict> {
         let fabric = session.fabric(&DiscoverOptions::default())?;
-        let all = !(self.hosts || self.switches || self.routers);
-        let kinds = [
-            (NodeKind::Ca, self.hosts || all),
-            (NodeKind::Switch, self.switches || all),
-            // ibnodes leaves routers out, and scripts may count on that.
-            (NodeKind::Router, self.routers || (all && session.global.json)),
-        ];
-        let kinds = kinds.into_iter().filter(|&(_, chosen)| chosen);
-        let mut nodes =
-            kinds.flat_map(|(kind, _)| fabric.nodes().filter(move |it| it.kind() == kind));
-
+        let mut nodes = Vec::new();
+        for kind in self.kinds(session.global.json) {
+            nodes.extend(fabric.nodes().filter(|node| node.kind() == kind));
+        }
         if session.global.json {
-            session.out.report(&fabric, fabric.is_complete(), Report { nodes: nodes.collect() })?;
+            session.out.report(&fabric, fabric.is_complete(), Report { nodes })?;
         } else {
-            nodes.try_for_each(|node| session.out.line(format::node_line(node)))?;
+            for node in nodes {
+                session.out.line(format::node_line(node))?;
+            }
         }
         session.out.warn_of_gaps(&fabric)
+    }
+
+    fn kinds(&self, is_json: bool) -> Vec<NodeKind> {
+        let all = !(self.hosts || self.switches || self.routers);
+        let mut kinds = Vec::new();
+        if self.hosts || all {
+            kinds.push(NodeKind::Ca);
+        }
+        if self.switches || all {
+            kinds.push(NodeKind::Switch);
+        }
+        // ibnodes leaves routers out, and scripts may count on that.
+        if self.routers || (all && is_json) {
+            kinds.push(NodeKind::Router);
+        }
+        kinds
     }
 }

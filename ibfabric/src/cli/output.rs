@@ -6,17 +6,9 @@ use std::io::{self, BufWriter, Stdout, Write};
 use indicatif::ProgressBar;
 use serde::Serialize;
 
+use super::Verdict;
 use crate::format::{GapJson, Inert, gaps};
 use crate::{Error, Fabric, Result};
-
-/// What a subcommand found, which decides the exit status.
-#[derive(Clone, Copy)]
-pub(super) struct Verdict {
-    /// It found a fault or a difference.
-    pub(super) fault: bool,
-    /// It could read all that it wanted.
-    pub(super) complete: bool,
-}
 
 /// Standard output. When its reader goes away, the rest is dropped, and the exit status stands.
 pub(super) struct Output {
@@ -41,18 +33,23 @@ impl Output {
         &mut self,
         write: impl FnOnce(&mut BufWriter<Stdout>) -> io::Result<()>,
     ) -> Result<()> {
+        // The progress line shares the terminal, and must go first.
         if !self.progress.is_hidden() && !self.progress.message().is_empty() {
             self.progress.set_message("");
             self.progress.finish_and_clear();
             self.progress.reset();
         }
-        match if self.is_closed { Ok(()) } else { write(&mut self.writer) } {
-            Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => self.is_closed = true,
-            result => {
-                result.map_err(|cause| Error::Io { path: "standard output".into(), cause })?
-            }
+        if self.is_closed {
+            return Ok(());
         }
-        Ok(())
+        match write(&mut self.writer) {
+            Ok(()) => Ok(()),
+            Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => {
+                self.is_closed = true;
+                Ok(())
+            }
+            Err(cause) => Err(Error::Io { path: "standard output".into(), cause }),
+        }
     }
 
     /// Prints text that has its own line ends.
@@ -102,10 +99,28 @@ impl Output {
         for nodes in fabric.duplicate_guids() {
             warn(format_args!("{} nodes have the GUID {}", nodes.len(), nodes[0].guid()));
         }
-        fabric.gaps().iter().for_each(|gap| warn(gap.describe(fabric)));
+        for gap in fabric.gaps() {
+            warn(gap.describe(fabric));
+        }
+        for gap in fabric.unknown_gaps() {
+            warn(gap);
+        }
         if !fabric.is_complete() {
             warn(format_args!("the fabric is incomplete: {fabric}"));
         }
         Ok(Verdict { fault: false, complete: fabric.is_complete() })
+    }
+
+    /// Passes on the result of looking for a node. If that failed, a gap may be why.
+    pub(super) fn warn_of_gaps_on_error<T>(
+        &mut self,
+        fabric: &Fabric,
+        found: Result<T>,
+    ) -> Result<T> {
+        if found.is_err() {
+            // The error at hand matters more than one in writing.
+            let _ = self.warn_of_gaps(fabric);
+        }
+        found
     }
 }

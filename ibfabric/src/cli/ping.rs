@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::{Session, Verdict, seconds, warn};
-use crate::{Error, Guid, PingOptions, Result};
+use crate::{Error, Guid, PingOptions, Pings, Query, Result};
 
 /// Ping a host that runs `ibfabric ping --serve` or `ibping -S`
 #[derive(clap::Args)]
@@ -29,39 +29,28 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn run(self, session: &mut Session) -> Result<Verdict> {
-        // Only a name needs discovery, so a virtual function can ping and be pinged.
-        let is_name =
-            |target: &String| !self.guid && !target.starts_with(|c: char| c.is_ascii_digit());
-        let options = session.options()?.needs_smps(self.target.as_ref().is_some_and(is_name));
-        let mut scanner = session.scanner_with(options)?;
-        let target = match self.target {
-            Some(text) if self.guid => {
-                let guid = text.parse::<Guid>();
-                guid.map_err(|error| Error::Invalid(format!("{text:?}: {error}")))?.to_string()
-            }
-            Some(text) => text,
-            None => {
-                warn(format_args!("answering pings on {}", scanner.client().local_port()?));
-                match scanner.serve_pings()? {}
-            }
-        };
+        let Some(target) = self.target()? else { return serve(session) };
+        // Only a name needs discovery, so a virtual function can ping by LID or GUID.
+        let is_name = !Query::from(target.as_str()).is_address();
+        let mut scanner = session.scanner_with(session.options()?.needs_smps(is_name))?;
 
         let options = PingOptions::default().count(self.count.into()).interval(self.interval);
-        let (mut so_far, mut printed) = (None, Ok(()));
+        let mut so_far = None;
+        let mut printed = Ok(());
         let outcome = scanner.ping_with(&target, &options, |pings| {
-            if let Some(line) =
-                pings.describe_last().filter(|_| !session.global.json && printed.is_ok())
-            {
-                printed = session.out.line(line).and_then(|()| session.out.flush());
+            if printed.is_ok() && !session.global.json {
+                printed = print_last(session, pings);
             }
             so_far = Some(pings.clone());
         });
         printed?;
+
         // The statistics come after Ctrl-C too.
         if let Some(pings) = so_far {
-            match session.global.json {
-                true => session.out.json(pings)?,
-                false => session.out.print(format_args!("\n{pings}"))?,
+            if session.global.json {
+                session.out.json(pings)?;
+            } else {
+                session.out.print(format_args!("\n{pings}"))?;
             }
         }
         let fault = outcome?.has_faults();
@@ -71,4 +60,30 @@ impl Args {
         }
         Ok(Verdict { fault, complete: true })
     }
+
+    /// `None` for a server.
+    fn target(&self) -> Result<Option<String>> {
+        let Some(text) = &self.target else { return Ok(None) };
+        if !self.guid {
+            return Ok(Some(text.clone()));
+        }
+        // With all its digits, even a small GUID cannot be taken for a LID.
+        match text.parse::<Guid>() {
+            Ok(guid) => Ok(Some(guid.to_string())),
+            Err(error) => Err(Error::Invalid(format!("{text:?}: {error}"))),
+        }
+    }
+}
+
+fn serve(session: &Session) -> Result<Verdict> {
+    let mut scanner = session.scanner_with(session.options()?.needs_smps(false))?;
+    warn(format_args!("answering pings on {}", scanner.client().local_port()?));
+    match scanner.serve_pings()? {}
+}
+
+fn print_last(session: &mut Session, pings: &Pings) -> Result<()> {
+    if let Some(line) = pings.describe_last() {
+        session.out.line(line)?;
+    }
+    session.out.flush()
 }

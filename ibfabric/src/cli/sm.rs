@@ -20,13 +20,17 @@ impl Args {
             Some(path) => session.load(path)?,
             None => session.scanner()?.find_managers()?,
         };
-        let lacking = "that file does not record subnet managers; `ibfabric snapshot` does";
-        let managers = fabric.managers().ok_or_else(|| Error::Invalid(lacking.into()))?;
+        let Some(managers) = fabric.managers() else {
+            let lack = "that file does not record subnet managers; `ibfabric snapshot` does";
+            return Err(Error::Invalid(lack.into()));
+        };
         let complete = fabric.is_complete() && managers.iter().all(|it| it.info.is_ok());
         if session.global.json {
             session.out.report(&fabric, complete, Report { managers: &managers })?;
         } else {
-            managers.iter().try_for_each(|manager| session.out.line(manager))?;
+            for manager in &managers {
+                session.out.line(manager)?;
+            }
         }
         session.out.warn_of_gaps(&fabric)?;
         if !managers.iter().any(Manager::is_master) {

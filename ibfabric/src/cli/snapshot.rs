@@ -5,9 +5,10 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use super::counters::warn_of_unread;
+use super::unread::warn_of_unread;
 use super::{Session, Verdict, seconds, warn};
 use crate::format::{CounterTable, file, snapshot};
+use crate::model::Section;
 use crate::{Result, SurveyOptions};
 
 /// Save the fabric, to study it elsewhere or to compare it later
@@ -53,7 +54,11 @@ impl Args {
         if let Some(sweep) = fabric.sweeps().iter().rfind(|sweep| !sweep.is_complete()) {
             warn_of_unread("read", &CounterTable::values(&fabric, sweep).unread());
         }
-        if fabric.is_complete() && !fabric.clone().without_sweeps().is_survey_complete() {
+        let sections = &fabric.sections;
+        if !(sections.managers.is_complete()
+            && sections.pkeys.is_complete()
+            && sections.groups.is_complete())
+        {
             warn("a subnet manager, a P_Key table or a broadcast group could not be read");
         }
         Ok(Verdict { fault: false, complete })

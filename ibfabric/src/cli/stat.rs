@@ -36,23 +36,35 @@ impl Args {
                 "stat reads this host's devices, which no file holds".into(),
             ));
         }
-        let stat =
-            session.simulator()?.map_or_else(Stat::read, |simulator| Ok(simulator.stat()))?;
-        let device = self.only_device.as_deref().or(global.device.as_deref());
-        let stat = stat.only(device, self.only_port.or(global.local_port.filter(|&it| it != 0)))?;
-        let layout = match self {
-            Self { list: true, .. } => StatLayout::Names,
-            Self { short: true, .. } => StatLayout::Short,
-            Self { port_list: true, .. } => StatLayout::PortGuids,
-            Self { explain: true, .. } => StatLayout::Explained,
-            _ => StatLayout::Full,
+        let stat = match session.simulator()? {
+            Some(simulator) => simulator.stat(),
+            None => Stat::read()?,
         };
-        match global.json {
-            true => session.out.json(&stat)?,
-            false => session.out.print(stat.display(layout))?,
+        let device = self.only_device.as_deref().or(global.device.as_deref());
+        let stat = stat.only(device, self.only_port.or(global.port()))?;
+        if global.json {
+            session.out.json(&stat)?;
+        } else {
+            session.out.print(stat.display(self.layout()))?;
         }
         session.out.flush()?;
-        stat.unreadable().iter().for_each(warn);
+        for device in stat.unreadable() {
+            warn(device);
+        }
         Ok(Verdict { fault: false, complete: stat.is_complete() })
+    }
+
+    fn layout(&self) -> StatLayout {
+        if self.list {
+            StatLayout::Names
+        } else if self.short {
+            StatLayout::Short
+        } else if self.port_list {
+            StatLayout::PortGuids
+        } else if self.explain {
+            StatLayout::Explained
+        } else {
+            StatLayout::Full
+        }
     }
 }

@@ -23,8 +23,10 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn run(self, session: &mut Session) -> Result<Verdict> {
-        let options = WhyOptions::default().interval(self.interval);
-        let mut options = self.peer.into_iter().fold(options, WhyOptions::peer);
+        let mut options = WhyOptions::default().interval(self.interval);
+        if let Some(peer) = self.peer {
+            options = options.peer(peer);
+        }
         if let Some(path) = &self.baseline {
             options = options.baseline(session.load(path)?);
         }

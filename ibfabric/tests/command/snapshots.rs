@@ -77,3 +77,28 @@ fn a_file_that_cannot_be_used_is_named_and_exits_2() {
     }
     assert!(run_on(|text| text, "diff file file --sim demo").2.contains("leave out --load, --sim"));
 }
+
+#[test]
+fn a_later_releases_incomplete_file_exits_3_also_when_saved_again() {
+    let cases = concat!(env!("CARGO_MANIFEST_DIR"), "/src/format/snapshot/tests");
+    for name in ["later-release.json.gz", "unknown-gap.json.gz"] {
+        let folder = tempfile::tempdir().unwrap();
+        fs::copy(format!("{cases}/{name}"), folder.path().join("file")).unwrap();
+        let run_there = |args: &str| finish(command(args).current_dir(&folder));
+        assert_eq!(run_there("snapshot --load file again").0, 3, "{name}");
+        let (status, topology, _) = run_there("discover --load file");
+        assert_eq!(status, 3, "{name}");
+        fs::write(folder.path().join("topo"), topology).unwrap();
+
+        for file in ["file", "again", "topo"] {
+            let (status, stdout, stderr) = run_there(&format!("nodes --json --load {file}"));
+            let report = json(&stdout);
+            assert_eq!((status, &report["complete"]), (3, &false.into()), "{name}: {file}");
+            let message = report["gaps"][0]["message"].as_str().unwrap();
+            assert!(message.contains("this release does not know"), "{message}");
+            assert!(stderr.contains(message), "{stderr}");
+        }
+        assert_eq!(run_there("diff file again").0, 3, "{name}");
+        assert!(run_there("nodes --sim file").2.contains("not simulated: "), "{name}");
+    }
+}

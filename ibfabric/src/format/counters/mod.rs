@@ -88,7 +88,7 @@ impl<'a> CounterTable<'a> {
 
     /// Gives a table of values all of its columns, even without the reasons for drops.
     #[cfg(feature = "cli")]
-    pub(crate) fn wide(self, has_cast_columns: bool) -> Self {
+    pub(crate) fn cast_columns(self, has_cast_columns: bool) -> Self {
         Self { has_cast_columns, ..self }
     }
 
@@ -107,7 +107,7 @@ impl<'a> CounterTable<'a> {
     }
 
     /// Whether it is to show the reasons for drops, but a sweep never asked for them.
-    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
+    #[cfg(any(test, feature = "cli"))]
     pub(crate) fn lacks_details(&self) -> bool {
         self.details && self.rows().any(|row| row.lacks_details())
     }

@@ -10,8 +10,8 @@ use ibmad::wire::{
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::part::Part;
 use super::ids::{Id, Loading, PortRef, Saving};
+use super::part::Part;
 use super::values::{Hex, Kind, List, Text, Word};
 use crate::Result;
 use crate::model::{Fabric, NameMap, Node, NodeData, Port, PortData, PortId, Renumber};

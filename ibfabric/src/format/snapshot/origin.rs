@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::part::Part;
 use super::ids::{Loading, PortRef, Saving};
+use super::part::Part;
 use super::values::Time;
 use crate::Result;
 use crate::model::Origin;

@@ -40,7 +40,9 @@ impl<'a> Outline<'a> {
     pub(super) fn unknown_sections(&self) -> Result<Vec<(String, Arc<str>)>> {
         let unknown = &self.entries.unknown;
         if unknown.len() > MAX_UNKNOWN {
-            return Err(self.file.error(format!("over the limit of {MAX_UNKNOWN} unknown sections")));
+            return Err(self
+                .file
+                .error(format!("over the limit of {MAX_UNKNOWN} unknown sections")));
         }
         Ok(unknown.iter().map(|(name, value)| (name.clone(), value.get().into())).collect())
     }

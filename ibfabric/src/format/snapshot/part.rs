@@ -34,7 +34,8 @@ impl<'a> Part<'a> {
             Err(error) => {
                 let line = line_after(&bytes[..error.valid_up_to()]);
                 let ends_within_a_character = error.error_len().is_none();
-                let message = if ends_within_a_character { CUT_SHORT } else { "the text is not UTF-8" };
+                let message =
+                    if ends_within_a_character { CUT_SHORT } else { "the text is not UTF-8" };
                 Err(Error::format(line, message))
             }
         }

@@ -9,11 +9,13 @@ use ibmad::wire::{
 use serde::ser::SerializeMap;
 use serde::{Deserialize, Serialize, Serializer};
 
-use super::part::{Items, Part};
 use super::ids::{Loading, Saving};
+use super::part::{Items, Part};
 use super::values::{Hex, List, Text, Time};
 use crate::Result;
-use crate::model::{Cause, CounterClass, Details, NoReading, PortKey, Reading, Sweep, SweepBuilder};
+use crate::model::{
+    Cause, CounterClass, Details, NoReading, PortKey, Reading, Sweep, SweepBuilder,
+};
 
 #[derive(Serialize, Deserialize)]
 #[serde(expecting = "a sweep")]
@@ -73,7 +75,8 @@ impl Serialize for Counts<'_> {
         let mut out = serializer.serialize_map(None)?;
         for (counter, count) in self.0.counts() {
             let value = count.value().unwrap_or(0);
-            let is_packets = matches!(counter.class(), CounterClass::Packets | CounterClass::CastPackets);
+            let is_packets =
+                matches!(counter.class(), CounterClass::Packets | CounterClass::CastPackets);
             if value != 0 && !is_packets {
                 out.serialize_entry(counter.name(), &Text(value))?;
             }

@@ -62,7 +62,8 @@ fn too_many_unknown_sections_are_refused() {
 
 #[test]
 fn what_a_topology_file_says_is_missing_survives_a_snapshot() {
-    let text = format!("{}# Incomplete: one\n# Incomplete: two\n", crate::format::topology(&demo()));
+    let text =
+        format!("{}# Incomplete: one\n# Incomplete: two\n", crate::format::topology(&demo()));
     let fabric = load(load(text).unwrap().to_json().unwrap()).unwrap();
     assert_eq!(Vec::from_iter(fabric.unknown_gaps()), ["one", "two"]);
 }

@@ -1,0 +1,128 @@
+//! The flags that every subcommand takes.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use ibmad::Options;
+
+use crate::{Error, Result};
+
+#[derive(clap::Args)]
+pub(super) struct Global {
+    /// Use this device, such as mlx5_0 [default: the first that can send SMPs]
+    #[arg(short = 'C', long = "ca", visible_alias = "Ca", value_name = "DEVICE", global = true)]
+    #[arg(help_heading = "Source", conflicts_with_all = ["sim", "load"])]
+    pub(super) device: Option<String>,
+
+    /// Use this port of the device
+    #[arg(short = 'P', long = "port", visible_alias = "Port", value_name = "PORT", global = true)]
+    #[arg(help_heading = "Source", conflicts_with_all = ["sim", "load"])]
+    local_port: Option<u8>,
+
+    /// Use the simulator, on the built-in fabric `demo` or on a saved one
+    #[arg(long, value_name = "demo|FILE", global = true, help_heading = "Source")]
+    pub(super) sim: Option<PathBuf>,
+
+    /// Read a topology file or a snapshot, and send nothing
+    #[arg(long, value_name = "FILE", global = true, help_heading = "Source")]
+    #[arg(conflicts_with = "sim")]
+    pub(super) load: Option<PathBuf>,
+
+    /// Wait this long for each attempt
+    #[arg(short, long, value_name = "MS", global = true, help_heading = "Sending")]
+    #[arg(default_value_t = 500, value_parser = clap::value_parser!(u64).range(1..=3_600_000))]
+    timeout: u64,
+
+    /// Keep this many SMPs in flight
+    #[arg(short, long, value_name = "N", global = true, help_heading = "Sending")]
+    #[arg(alias = "outstanding_smps", default_value_t = 8)]
+    #[arg(value_parser = clap::value_parser!(u8).range(1..=Options::MAX_WINDOW as i64))]
+    outstanding_smps: u8,
+
+    /// The M_Key of a protected fabric
+    // Read later, as clap would print a key that it refuses.
+    #[arg(short = 'y', long, value_name = "KEY", global = true, help_heading = "Sending")]
+    #[arg(alias = "m_key")]
+    m_key: Option<String>,
+
+    /// The service level of all but SMPs
+    #[arg(long, global = true, help_heading = "Sending", default_value_t = 0)]
+    #[arg(value_parser = clap::value_parser!(u8).range(..16))]
+    sl: u8,
+
+    /// The entry of the local P_Key table for all but SMPs [default: the default partition's]
+    #[arg(long, value_name = "INDEX", global = true, help_heading = "Sending")]
+    pkey_index: Option<u16>,
+
+    /// Print one JSON object
+    #[arg(long, global = true, help_heading = "Output")]
+    pub(super) json: bool,
+
+    /// Name nodes by this file [default: /etc/rdma/ib-node-name-map, if it exists]
+    #[arg(long, value_name = "FILE", global = true, help_heading = "Output")]
+    pub(super) node_name_map: Option<PathBuf>,
+
+    /// Exit 0 instead of 3 if part of the fabric could not be read
+    #[arg(long, global = true, help_heading = "Output")]
+    pub(super) allow_partial: bool,
+
+    /// Log retries and gaps; given twice, each MAD
+    #[arg(long, global = true, help_heading = "Output", action = clap::ArgAction::Count)]
+    pub(super) debug: u8,
+}
+
+impl Global {
+    /// The local port's number, if one was chosen. To the stock tools, port 0 means any.
+    pub(super) fn port(&self) -> Option<u8> {
+        self.local_port.filter(|&port| port != 0)
+    }
+
+    /// Whether a flag says where the fabric is to come from.
+    pub(super) fn names_a_source(&self) -> bool {
+        self.load.is_some()
+            || self.sim.is_some()
+            || self.device.is_some()
+            || self.local_port.is_some()
+    }
+
+    /// The settings for the local port.
+    pub(super) fn options(&self) -> Result<Options> {
+        let mut options = Options::default()
+            .timeout(Duration::from_millis(self.timeout))
+            .smp_window(self.outstanding_smps.into())
+            .sl(self.sl);
+        if let Some(device) = &self.device {
+            options = options.device(device);
+        }
+        if let Some(port) = self.port() {
+            options = options.port(port);
+        }
+        if let Some(index) = self.pkey_index {
+            options = options.pkey_index(index);
+        }
+        if let Some(key) = &self.m_key {
+            options = options.m_key(m_key(key)?);
+        }
+        Ok(options)
+    }
+}
+
+/// The error does not repeat the text, which may be nearly the key.
+fn m_key(text: &str) -> Result<u64> {
+    let key = match text.strip_prefix("0x").or(text.strip_prefix("0X")) {
+        Some(hex) => u64::from_str_radix(hex, 16),
+        None => text.parse(),
+    };
+    let expected = "the M_Key must be a number: decimal, or hexadecimal after 0x";
+    key.map_err(|_| Error::Invalid(expected.into()))
+}
+
+/// Reads an interval.
+pub(super) fn seconds(text: &str) -> Result<Duration, &'static str> {
+    match text.parse() {
+        Ok(seconds) if (0.001..=86_400.0).contains(&seconds) => {
+            Ok(Duration::from_secs_f64(seconds))
+        }
+        _ => Err("expected seconds, from 0.001 to 86400"),
+    }
+}
