@@ -5,6 +5,7 @@ import pickle
 
 import networkx
 import pytest
+from ibsim import ROOT
 
 import ibfabric
 
@@ -117,22 +118,17 @@ def test_a_shortest_path_is_the_ports_by_which_it_leaves(scanner, demo):
         demo.shortest_path("node01", "node99")
 
 
-def test_a_gap_of_a_later_release_makes_a_fabric_incomplete(demo):
-    class Later:
-        def __getattr__(self, name):
-            return getattr(native, name)
-
-        def complete(self):
-            return False
-
-        def unknown_gaps(self):
-            return ["cannot read CableInfo"]
-
+@pytest.mark.parametrize("name", ["later-release.json.gz", "unknown-gap.json.gz"])
+def test_a_later_releases_incomplete_file_stays_incomplete(demo, tmp_path, name):
     assert (demo.complete, demo.unknown_gaps) == (True, ())
-    native, demo._native = demo._native, Later()
-    assert (demo.complete, len(demo.gaps)) == (False, 0)
-    with pytest.warns(ibfabric.IncompleteWarning, match="cannot read CableInfo"):
-        ibfabric._fabric.announced(demo)
+    path = ROOT / "ibfabric/src/format/snapshot/tests" / name
+    for _ in range(2):
+        with pytest.warns(ibfabric.IncompleteWarning, match="this release does not know"):
+            fabric = ibfabric.load(path)
+        assert (fabric.complete, len(fabric.gaps), len(fabric.unknown_gaps)) == (False, 0, 1)
+        assert not fabric.check().complete
+        path = tmp_path / "again.json"
+        fabric.save(path)
 
 
 @pytest.mark.parametrize("number", [-1, 0xFFFF, 2**64 - 1, 2**64])

@@ -95,3 +95,20 @@ def test_a_child_can_open_a_real_port(ibsim):
         in_child(work)
     """
     ibsim.python(program(code))
+
+
+def test_a_child_is_refused_ibsim_once_its_parent_has_used_it(ibsim):
+    code = """
+        import multiprocessing
+        def work():
+            signal.alarm(30)
+            with pytest.raises(ibfabric.PortError, match="instead of by a fork"):
+                ibfabric.discover()
+        ibfabric.discover()
+        child = multiprocessing.get_context("fork").Process(target=work)
+        child.start()
+        child.join()
+        assert child.exitcode == 0
+        assert len(ibfabric.discover().links) == 44
+    """
+    ibsim.python(program(code))

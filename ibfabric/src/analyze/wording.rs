@@ -2,7 +2,6 @@
 
 use std::fmt::Display;
 
-pub(crate) use crate::model::count;
 use crate::model::{Fabric, Node, Port};
 
 /// `a, b and c`, or the first few and how many more.
@@ -109,6 +108,7 @@ pub(super) fn broadcast_group(partition: u16) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::model::count;
 
     #[test]
     fn a_long_list_is_cut() {

@@ -115,6 +115,10 @@ mod tests {
     }
 
     #[test]
+    #[expect(
+        clippy::mutable_key_type,
+        reason = "only indexes are filled in later, and are not hashed"
+    )]
     fn nodes_ports_and_links_can_be_kept_in_sets() {
         use std::collections::HashSet;
         let (old, new) = two_discoveries();

@@ -6,6 +6,7 @@ mod choice;
 #[allow(unsafe_code)]
 mod ffi;
 mod local;
+mod lock;
 mod no_port;
 mod transport;
 

@@ -19,12 +19,14 @@ pub(crate) enum Reason {
     NotFoundByLibrary,
     Silent(Failure),
     Broken(String),
+    ForkedFromIbsim,
 }
 
 impl Reason {
     fn cure(&self) -> &'static str {
         match self {
             Self::Unreadable(_) | Self::Broken(_) => "Look for the driver's messages in dmesg.",
+            Self::ForkedFromIbsim => "Start this process anew, instead of by a fork.",
             Self::NotInfiniBand(_) => {
                 "RoCE has no subnet management: run this on a host with an InfiniBand port."
             }
@@ -64,6 +66,9 @@ impl fmt::Display for Reason {
             Self::NotFoundByLibrary => f.write_str("libibumad finds no umad device for it"),
             Self::Silent(failure) => write!(f, "an SMP to the port itself failed ({failure})"),
             Self::Broken(cause) => f.write_str(cause),
+            Self::ForkedFromIbsim => {
+                f.write_str("ibsim serves only the process that first used it")
+            }
         }
     }
 }

@@ -47,6 +47,10 @@ impl UmadTransport {
 
     pub(crate) fn open_candidate(candidate: &Candidate) -> Result<Result<Self, Reason>> {
         let library = Library::get()?;
+        // The shim's replies go to a thread of the parent, which crashes on those it did not expect.
+        if library.is_inherited() && candidate.gsi.device.starts_with("ibsim") {
+            return Ok(Err(Reason::ForkedFromIbsim));
+        }
         let ports = [&candidate.gsi].into_iter().chain(&candidate.smi);
         let opened: io::Result<_> =
             ports.map(|port| library.open(&port.device, port.number)).collect();

@@ -2,31 +2,50 @@
 
 use std::fmt::Debug;
 
-use zerocopy::{FromBytes, Immutable, IntoBytes};
-
-mod sealed {
-    pub trait Layout: super::FromBytes + super::IntoBytes + super::Immutable {}
-}
-pub(crate) use sealed::Layout;
+use zerocopy::{FromBytes, IntoBytes};
 
 /// The payload of a MAD.
-pub trait Attribute: Layout + Copy + Debug + Default + 'static {
+///
+/// To ask for an attribute that this crate does not know, implement this and the trait of its class:
+///
+/// ```no_run
+/// use ibmad::wire::{Attribute, DrPath, SmpAttribute};
+///
+/// /// The virtual lane of each service level, in four bits.
+/// #[derive(Clone, Copy, Debug, Default)]
+/// struct SlToVl([u8; 8]);
+///
+/// impl Attribute for SlToVl {
+///     const ID: u16 = 0x0017;
+///     const NAME: &str = "SLtoVLMappingTable";
+///
+///     fn decode(bytes: &[u8]) -> Option<Self> {
+///         Some(Self(*bytes.first_chunk()?))
+///     }
+///
+///     fn bytes(&self) -> &[u8] {
+///         &self.0
+///     }
+/// }
+///
+/// impl SmpAttribute for SlToVl {}
+///
+/// let mut client = ibmad::Client::open(ibmad::Options::default())?;
+/// let table: SlToVl = client.get(DrPath::LOCAL, 0)?;
+/// println!("SL 0 uses VL {}", table.0[0] >> 4);
+/// # Ok::<(), ibmad::Error>(())
+/// ```
+pub trait Attribute: Copy + Debug + Default + 'static {
     /// The attribute's ID within its class.
     const ID: u16;
     /// The attribute's name in the InfiniBand specification.
     const NAME: &'static str;
 
     /// Reads the attribute from the start of `bytes`, unless they are too few.
-    #[inline]
-    fn decode(bytes: &[u8]) -> Option<Self> {
-        Some(Self::read_from_prefix(bytes).ok()?.0)
-    }
+    fn decode(bytes: &[u8]) -> Option<Self>;
 
-    /// The attribute as it is on the wire.
-    #[inline]
-    fn bytes(&self) -> &[u8] {
-        self.as_bytes()
-    }
+    /// The attribute as it is on the wire. Every value has the same length.
+    fn bytes(&self) -> &[u8];
 }
 
 /// An attribute of subnet management, read with [`Client::get`](crate::Client::get).
@@ -40,11 +59,20 @@ pub trait SaRecord: Attribute {}
 
 macro_rules! attributes {
     ($class:ident: $($name:ident = $id:literal $label:literal,)*) => {$(
-        impl Layout for super::$name {}
         impl $class for super::$name {}
         impl Attribute for super::$name {
             const ID: u16 = $id;
             const NAME: &'static str = $label;
+
+            #[inline]
+            fn decode(bytes: &[u8]) -> Option<Self> {
+                Some(Self::read_from_prefix(bytes).ok()?.0)
+            }
+
+            #[inline]
+            fn bytes(&self) -> &[u8] {
+                self.as_bytes()
+            }
         }
     )*};
 }

@@ -211,6 +211,9 @@ impl Mad {
     }
 
     /// This MAD with an attribute as its data.
+    ///
+    /// # Panics
+    /// If the attribute is longer than the data of this MAD's class.
     #[inline]
     pub fn with(mut self, attribute: &impl Attribute) -> Self {
         let bytes = attribute.bytes();

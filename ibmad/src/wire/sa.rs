@@ -81,7 +81,7 @@ impl<R: SaRecord> SaQuery<R> {
         let whole = match stride {
             // An empty table. A sender that pads it to one MAD pads with zeros.
             0 => data.iter().all(|&byte| byte == 0),
-            _ => stride >= size_of::<R>() && data.len() % stride == 0,
+            _ => stride >= R::default().bytes().len() && data.len() % stride == 0,
         };
         let data = if stride == 0 { &[] } else { data };
         (whole && data.len() >= header.announced_length())
@@ -161,7 +161,7 @@ impl Mad {
     /// The reply to this GetTable, as Linux takes it for sending in segments.
     #[doc(hidden)]
     pub fn table_reply<R: SaRecord>(&self, records: &[R]) -> Vec<u8> {
-        let stride = size_of::<R>().next_multiple_of(8);
+        let stride = R::default().bytes().len().next_multiple_of(8);
         let header = SaHeader {
             common: *self.reply(super::Status::OK).header(),
             rmpp_version: 1,

@@ -62,6 +62,40 @@ fn smps_agree_with_smpquery() {
 }
 
 #[test]
+fn an_attribute_that_a_user_defines_agrees_with_smpquery() {
+    #[derive(Clone, Copy, Debug, Default)]
+    struct SlToVl([u8; 8]);
+
+    impl Attribute for SlToVl {
+        const ID: u16 = 0x0017;
+        const NAME: &str = "SLtoVLMappingTable";
+
+        fn decode(bytes: &[u8]) -> Option<Self> {
+            Some(Self(*bytes.first_chunk()?))
+        }
+
+        fn bytes(&self) -> &[u8] {
+            &self.0
+        }
+    }
+
+    impl SmpAttribute for SlToVl {}
+
+    if !is_rerun() {
+        return Sim::start(Topology::small()).route().rerun("host1");
+    }
+    let table: SlToVl = open().get(DrPath::LOCAL, 0).unwrap();
+    let ours: Vec<_> = table.0.iter().flat_map(|pair| [pair >> 4, pair & 15]).collect();
+
+    // ports: in  0, out  0: | 0| 1| 2| ...
+    let output = Program::new("smpquery").args("sl2vl -D 0").run();
+    let row = output.ok().lines().last().unwrap().to_owned();
+    let theirs: Vec<u8> = row.split('|').filter_map(|vl| vl.trim().parse().ok()).collect();
+    assert_eq!(ours, theirs);
+    assert!(ours.iter().any(|&vl| vl != 0), "an empty table would prove nothing");
+}
+
+#[test]
 fn counters_agree_with_perfquery() {
     if !is_rerun() {
         let sim = Sim::start(Topology::small());

@@ -4,11 +4,12 @@ mod descriptor;
 mod devices;
 
 use std::ffi::{CString, c_int};
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
-use std::{fmt, io};
+use std::sync::OnceLock;
+use std::{fmt, io, process};
 
 pub(super) use descriptor::{Agent, Buffer, Descriptor};
 
+use super::lock::{Guard, Lock};
 use crate::{Error, Result};
 
 /// libibumad, loaded once and never unloaded.
@@ -16,7 +17,9 @@ pub(super) struct Library {
     umad: ibmad_sys::Umad,
     /// Held while opening a port or reading sysfs. The library sets globals on an open, and
     /// ibsim's shim sets itself up on the first use, without a lock of its own.
-    setup: Mutex<()>,
+    setup: Lock,
+    /// The ID of the process that loaded it.
+    loaded_by: u32,
 }
 
 impl Library {
@@ -35,11 +38,16 @@ impl Library {
         })?;
         // SAFETY: it takes no arguments.
         check(unsafe { umad.umad_init() }).map_err(|cause| cause.to_string())?;
-        Ok(Self { umad, setup: Mutex::new(()) })
+        Ok(Self { umad, setup: Lock::default(), loaded_by: process::id() })
     }
 
-    fn lock(&self) -> MutexGuard<'_, ()> {
-        self.setup.lock().unwrap_or_else(PoisonError::into_inner)
+    fn lock(&self) -> Guard<'_> {
+        self.setup.lock()
+    }
+
+    /// Whether this process was forked from the one that loaded it.
+    pub(super) fn is_inherited(&self) -> bool {
+        self.loaded_by != process::id()
     }
 }
 

@@ -69,7 +69,7 @@ fn discover_badly(truth: &Fabric, random: &mut Rng) -> Fabric {
 #[test]
 fn any_fabric_loads_as_it_was_saved() {
     let folder = tempfile::tempdir().unwrap();
-    let (mut gaps, mut retries, mut twins) = (std::collections::HashSet::new(), 0, 0);
+    let (mut gaps, mut retries, mut duplicates) = (std::collections::HashSet::new(), 0, 0);
     let (mut whole, mut failed, mut unread) = (0, 0, 0);
     for seed in 0..200 {
         let mut random = Rng::with_seed(seed);
@@ -77,7 +77,7 @@ fn any_fabric_loads_as_it_was_saved() {
         let found = discover_badly(&drawn, &mut random);
         gaps.extend(found.gaps().iter().map(|gap| gap.what.attribute()));
         retries += found.retries().len();
-        twins += found.duplicate_guids().len();
+        duplicates += found.duplicate_guids().len();
         for (_, record) in found.sweeps().iter().flat_map(|sweep| sweep.records()) {
             match record.map(|reading| reading.failure()) {
                 Ok(None) => whole += 1,
@@ -91,7 +91,7 @@ fn any_fabric_loads_as_it_was_saved() {
         found.save(&path).unwrap();
         assert!(Fabric::load(&path).unwrap() == found, "seed {seed}");
     }
-    assert!(gaps.len() == 4 && retries > 50 && twins > 50, "{gaps:?} {retries} {twins}");
+    assert!(gaps.len() == 4 && retries > 50 && duplicates > 50, "{gaps:?} {retries} {duplicates}");
     assert!(whole > 1000 && failed > 20 && unread > 100, "{whole} {failed} {unread}");
 }
 
