@@ -50,9 +50,11 @@ pub(crate) use node::NodeData;
 pub(crate) use paths::Paths;
 pub(crate) use port::PortData;
 pub(crate) use route::Route;
+#[cfg(feature = "cli")]
+pub(crate) use sections::Section;
 pub(crate) use sections::groups::{Groups, broadcast_gid};
 pub(crate) use sections::managers::Managers;
 pub(crate) use sections::partitions::PKeyTables;
 pub(crate) use sections::probes::Probes;
 pub(crate) use sections::unknown::UnknownGap;
-pub(crate) use sections::{Answers, Section, Sections};
+pub(crate) use sections::{Answers, Sections};

@@ -137,8 +137,9 @@ fn a_snapshot_gives_its_stored_sweeps() {
 fn details_that_a_snapshot_never_asked_for_are_unknown_and_no_gap() {
     let file = snapshot(Simulator::demo(), 2);
     for flags in ["", "--csv", "-i 1"] {
-        let (status, stdout, _) =
+        let (status, stdout, stderr) =
             run_with(&file, &format!("counters --load file --details {flags}"));
+        assert!(stderr.contains("the reasons for drops were not collected"), "{stderr}");
         assert_eq!(status, 0, "{flags}");
         assert!(!stdout.contains("collected"), "{stdout}");
     }

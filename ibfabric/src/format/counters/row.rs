@@ -78,6 +78,7 @@ impl Row<'_> {
     }
 
     /// Whether the port answered a sweep that did not ask for the reasons for drops.
+    #[cfg(any(test, feature = "cli"))]
     pub(super) fn lacks_details(&self) -> bool {
         match &self.content {
             Content::Values(reading) => reading.details.is_none(),
