@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use rigs::Program;
 use serde_json::Value;
 
-use crate::listing::{Listing, assert_kept};
+use crate::listing::{Listing, assert_meaning_kept};
 use crate::{scratch, workspace};
 
 #[test]
@@ -30,7 +30,38 @@ fn the_rust_api_keeps_all_that_was_released() {
         let public: BTreeSet<_> = api.items().map(|item| item.id().0.to_string()).collect();
         listing.extend(closed_sets(package, &json, &public));
     }
-    assert_kept("rust.txt", &listing);
+    assert_meaning_kept("rust.txt", &listing, meaning);
+}
+
+/// A line without the differences of spelling that no program can see.
+fn meaning(line: &str) -> String {
+    // serde fixes this signature, but its derive names the type parameter in its own way.
+    if let Some((owner, _)) = line.split_once("::serialize<") {
+        return format!("{owner}::serialize");
+    }
+    // `ibfabric::Result<T>` is `Result<T, ibfabric::Error>`.
+    let Some((before, after)) = line.split_once("ibfabric::Result<") else { return line.into() };
+    let mut depth = 0;
+    for (index, c) in after.char_indices() {
+        match c {
+            ',' if depth == 0 => break,
+            '>' if depth == 0 => {
+                let (value, rest) = after.split_at(index);
+                return meaning(&format!("{before}Result<{value}, ibfabric::Error{rest}"));
+            }
+            '<' | '(' => depth += 1,
+            '>' | ')' => depth -= 1,
+            _ => {}
+        }
+    }
+    meaning(&format!("{before}Result<{after}"))
+}
+
+#[test]
+fn the_alias_of_result_means_its_own_error_and_no_other() {
+    let alias = meaning("fn f() -> ibfabric::Result<Vec<(u8, u8)>>");
+    assert_eq!(alias, "fn f() -> Result<Vec<(u8, u8)>, ibfabric::Error>");
+    assert_eq!(meaning("x: ibfabric::Result<u8, Failure>"), "x: Result<u8, Failure>");
 }
 
 fn rustdoc_json(package: &str) -> PathBuf {
@@ -59,7 +90,6 @@ fn is_promised(line: &str) -> bool {
 /// Cuts `alloc::string::String` to `String`, and so on. The types of other crates come with the
 /// paths at which they are defined, which are private and may change.
 fn without_private_modules(line: &str) -> String {
-    let line = line.replace("ibmad::wire::attribute::sealed::Layout + ", "");
     let is_in_path = |c: char| c.is_alphanumeric() || c == '_' || c == ':';
     let own_crate = if line.contains("ibfabric::") { "ibfabric::" } else { "ibmad" };
     let mut result = String::new();
@@ -105,8 +135,7 @@ fn closed_sets(package: &str, json: &Value, public: &BTreeSet<String>) -> Vec<St
 }
 
 fn is_sealed(the_trait: &Value) -> bool {
-    let bounds = the_trait["bounds"].to_string();
-    bounds.contains("Sealed") || bounds.contains("Layout")
+    the_trait["bounds"].to_string().contains("Sealed")
 }
 
 fn is_required(item: &Value) -> bool {
