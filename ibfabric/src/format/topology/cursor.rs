@@ -8,12 +8,12 @@ pub(super) struct Cursor<'a>(pub(super) &'a [u8]);
 
 impl<'a> Cursor<'a> {
     pub(super) fn is_empty(self) -> bool {
-        self.0.trim_ascii_start().is_empty()
+        self.without_spacing().is_empty()
     }
 
     /// What follows a literal, if that comes next.
     pub(super) fn after(self, literal: &str) -> Option<Self> {
-        let (start, rest) = self.0.trim_ascii_start().split_at_checked(literal.len())?;
+        let (start, rest) = self.without_spacing().split_at_checked(literal.len())?;
         if start.eq_ignore_ascii_case(literal.as_bytes()) { Some(Self(rest)) } else { None }
     }
 
@@ -54,7 +54,7 @@ impl<'a> Cursor<'a> {
 
     /// What stands between an opening character and the next closing one.
     pub(super) fn take_between(&mut self, open: u8, close: u8) -> Option<&'a [u8]> {
-        let text = self.0.trim_ascii_start().strip_prefix(&[open])?;
+        let text = self.without_spacing().strip_prefix(&[open])?;
         let end = text.iter().position(|&byte| byte == close)?;
         self.0 = &text[end + 1..];
         Some(&text[..end])
@@ -62,15 +62,24 @@ impl<'a> Cursor<'a> {
 
     /// What stands between a quote and the line's last, as a description may hold quotes itself.
     pub(super) fn take_description(&mut self) -> Option<&'a [u8]> {
-        let text = self.0.trim_ascii_start().strip_prefix(b"\"")?;
+        let text = self.without_spacing().strip_prefix(b"\"")?;
         let end = text.iter().rposition(|&byte| byte == b'"')?;
         self.0 = &text[end + 1..];
         Some(&text[..end])
     }
 
+    /// Mail and web pages turn spaces into no-break ones.
+    pub(super) fn without_spacing(self) -> &'a [u8] {
+        let mut text = self.0.trim_ascii_start();
+        while let Some(rest) = text.strip_prefix("\u{a0}".as_bytes()) {
+            text = rest.trim_ascii_start();
+        }
+        text
+    }
+
     /// The bytes of one class that come next, if there are any, and what follows them.
     fn split_run(self, is_in_class: impl Fn(&u8) -> bool) -> Option<(&'a str, Self)> {
-        let text = self.0.trim_ascii_start();
+        let text = self.without_spacing();
         let length = text.iter().take_while(|byte| is_in_class(byte)).count();
         if length == 0 {
             return None;

@@ -147,8 +147,8 @@ fn comment_line(text: Cursor<'_>) -> Parsed<Line<'_>> {
         let gap = gap_line(node, rest).ok_or("the gap's attribute, cause and route")?;
         return Ok(Line::Gap(gap));
     }
-    if let Some(Cursor(message)) = text.after_phrase("Incomplete :") {
-        return Ok(Line::Incomplete(message.trim_ascii()));
+    if let Some(message) = text.after_phrase("Incomplete :") {
+        return Ok(Line::Incomplete(message.without_spacing().trim_ascii_end()));
     }
     Ok(Line::Remark)
 }

@@ -176,6 +176,7 @@ fn the_reason_why_a_file_is_incomplete_stays_a_line_of_text() {
     assert_eq!(reason("#incomplete : a\x1b[2J\u{9b}b"), "a [2J b");
     assert_eq!(reason("# Incomplete:"), UnknownGap::unexplained().message);
     assert_eq!(reason(&format!("# Incomplete: {}", "é".repeat(5000))), "é".repeat(1024));
+    assert_eq!(reason("#\u{a0}Incomplete:\u{a0}pasted"), "pasted");
     assert_eq!(reason("# Incomplete list of our racks"), "");
 }
 
