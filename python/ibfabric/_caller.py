@@ -4,15 +4,16 @@
 in just the way that a program asks for objects.
 """
 
+from __future__ import annotations
+
 import sys
+from types import FrameType
 
 
-def is_called_by(module: str, function: str = "") -> bool:
-    """Whether the function that calls this was called from a module, or from a function of it."""
+def caller_in(module: str) -> FrameType | None:
+    """The frame that called the function that calls this, if its code is in a module."""
     try:
         frame = sys._getframe(2)
     except ValueError:  # No Python code is above it.
-        return False
-    if frame.f_globals.get("__name__") != module:
-        return False
-    return not function or frame.f_code.co_name == function
+        return None
+    return frame if frame.f_globals.get("__name__") == module else None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from . import _native, _show, _words
 from ._model import Port
@@ -40,6 +40,9 @@ class _Verdict(Page):
     def fabric(self) -> Fabric:
         """The fabric as it was judged, with the counters that were read."""
         return self._fabric
+
+    def __getstate__(self) -> dict[str, Any]:
+        return dict(vars(self))
 
 
 @dataclass(frozen=True, repr=False)

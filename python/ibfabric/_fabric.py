@@ -7,7 +7,7 @@ import operator
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, NamedTuple, Union
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Union, overload
 from weakref import WeakValueDictionary
 
 from . import _native, _pieces, _show
@@ -105,7 +105,7 @@ class Fabric(FabricTables):
         """One of the shortest paths between two nodes, as the port by which each hop leaves.
 
         It follows the cables, so traffic may take another: `Scanner.trace` shows which. Only
-        switches forward. `None` if there is no path.
+        switches forward. `None` if there is no path. A port, or its LID, stands for its whole node.
         """
         return self._native.shortest_path(self._index_of(source), self._index_of(destination), self)
 
@@ -157,15 +157,21 @@ class Fabric(FabricTables):
         """A Graphviz graph."""
         return self._native.dot()
 
-    def to_networkx(self) -> networkx.MultiGraph[Node]:
+    @overload
+    def to_networkx(self, *, plain: Literal[False] = False) -> networkx.MultiGraph[Node]: ...
+    @overload
+    def to_networkx(self, *, plain: bool) -> networkx.MultiGraph[Any]: ...
+    def to_networkx(self, *, plain: bool = False) -> networkx.MultiGraph[Any]:
         """A graph of the `Node` objects, with an edge for each cable. It needs networkx.
 
         Nodes have `name`, `kind` and `guid` as attributes, and edges have `link` and `gbps`.
-        `networkx.write_graphml` writes it with each node's GUID as its ID.
+        With `plain`, it holds only text and numbers, as file formats need, and its nodes are GUIDs.
+        `networkx.write_graphml` writes either in that form.
         """
-        from ._networkx import graph_of
+        from ._networkx import graph_of, plain_copy
 
-        return graph_of(self)
+        graph = graph_of(self)
+        return plain_copy(graph) if plain else graph
 
     def draw(self, by: Report | Rates | None = None) -> Svg:
         """A picture, with the switches in tiers. The larger the fabric, the more is folded.
@@ -217,7 +223,7 @@ class Fabric(FabricTables):
         # A pickler keeps what it has written alive, so these are the pieces in the current pickle.
         if piece := self._pickled_pieces.get(node._index):
             return piece
-        if len(self._pickled_pieces) >= _pieces.MAX_PIECES:
+        if len(self._pickled_pieces) >= _pieces.most_pieces(self._native.node_count()):
             return self
         ports = self._ports_of(node)
         links = [link for link in map(self._link_of, ports) if link]

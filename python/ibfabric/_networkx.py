@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import networkx
 
-from ._caller import is_called_by
+from ._caller import caller_in
 from ._model import Link, Node
 
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ _GRAPHML_WRITER = "networkx.readwrite.graphml"
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
-class Graph(networkx.MultiGraph):  # type: ignore[type-arg]  # It is generic only in its stubs.
+class MultiGraph(networkx.MultiGraph):  # type: ignore[type-arg]  # Only its stubs are generic.
     """A `MultiGraph` of objects that shows the GraphML writer only text and numbers.
 
     The writer refuses a `Link` and `None`, and would merge the nodes that share a name.
@@ -26,15 +26,15 @@ class Graph(networkx.MultiGraph):  # type: ignore[type-arg]  # It is generic onl
 
     @property
     def nodes(self) -> Any:
-        return _plain(self).nodes if is_called_by(_GRAPHML_WRITER) else super().nodes
+        return plain_copy(self).nodes if caller_in(_GRAPHML_WRITER) else super().nodes
 
     @property
     def edges(self) -> Any:
-        return _plain(self).edges if is_called_by(_GRAPHML_WRITER) else super().edges
+        return plain_copy(self).edges if caller_in(_GRAPHML_WRITER) else super().edges
 
 
 def graph_of(fabric: Fabric) -> networkx.MultiGraph[Node]:
-    graph = Graph()
+    graph = MultiGraph()
     for node in fabric.nodes:
         graph.add_node(node, name=node.name, kind=node.kind, guid=node.guid)
     for link in fabric.links:
@@ -42,7 +42,8 @@ def graph_of(fabric: Fabric) -> networkx.MultiGraph[Node]:
     return graph
 
 
-def _plain(graph: Graph) -> networkx.MultiGraph[object]:
+def plain_copy(graph: networkx.MultiGraph[Any]) -> networkx.MultiGraph[object]:
+    """The same graph with only text and numbers in it."""
     plain: networkx.MultiGraph[object] = networkx.MultiGraph()
     for node, data in graph.nodes(data=True):
         plain.add_node(_id(node))

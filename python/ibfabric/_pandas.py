@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any
@@ -39,6 +40,9 @@ def flat_rows(columns: dict[str, list[Any]]) -> Iterator[dict[str, Any]]:
 
 
 def _kept_exact(values: list[Any]) -> list[Any]:
+    # A column of nothing but `None` would be one of objects, which has no `diff`.
+    if all(value is None for value in values):
+        return [math.nan] * len(values)
     # pandas makes floats of integers if one is missing, and unsigned ones if one is very large.
     limit = _MAX_EXACT_FLOAT if None in values else _MAX_INT64
     if not any(isinstance(value, int) and value > limit for value in values):

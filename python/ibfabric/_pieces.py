@@ -20,15 +20,20 @@ from ._model import Link, Node, Port
 if TYPE_CHECKING:
     from ._fabric import Fabric
 
-# Beyond this many pieces in one pickle, the whole fabric is quicker to write.
-MAX_PIECES = 128
-
 _CLASSES = {"Node": Node, "Port": Port, "Link": Link}
 
 # By `id`, as fabrics that are equal are still several.
 _fabrics: WeakValueDictionary[int, Fabric] = WeakValueDictionary()
 # By fingerprint, so that pieces of one fabric add up.
 _partial_fabrics: WeakValueDictionary[str, PartialFabric] = WeakValueDictionary()
+
+
+def most_pieces(nodes: int) -> int:
+    """Beyond this many pieces in one pickle, the whole fabric is the better thing to write.
+
+    `Pool.map` sends up to a quarter of a list at a time, which must still go as pieces.
+    """
+    return max(128, nodes // 3)
 
 
 def register(fabric: Fabric) -> None:

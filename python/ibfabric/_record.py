@@ -21,6 +21,10 @@ class Record:
     def _adopt(self, fabric: Fabric, text: str) -> None:
         vars(self).update(_fabric=fabric, _text=text)
 
+    def __getstate__(self) -> dict[str, Any]:
+        # Its fields are all that it needs. Those that need the fabric say so themselves.
+        return {name: value for name, value in vars(self).items() if name != "_fabric"}
+
     def __str__(self) -> str:
         return self._text
 

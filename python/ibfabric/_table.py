@@ -5,10 +5,11 @@ from __future__ import annotations
 import operator
 from collections.abc import Iterator
 from functools import partial
+from types import FrameType
 from typing import TYPE_CHECKING, Any, Generic, SupportsIndex, TypeVar, overload
 
 from . import _native, _show
-from ._caller import is_called_by
+from ._caller import caller_in
 from ._recipe import Derived, with_recipe
 
 if TYPE_CHECKING:
@@ -58,7 +59,7 @@ class Table(Derived, Generic[_Row]):
 
     def __iter__(self) -> Iterator[_Row]:
         # pandas' constructor does not look for Arrow data, and would nest an object in a cell.
-        if is_called_by("pandas.core.frame", "__init__"):
+        if _is_given_to_constructor(self, caller_in("pandas.core.frame")):
             return self._flat_rows()
         return self._objects()
 
@@ -116,6 +117,13 @@ class Table(Derived, Generic[_Row]):
             return _show.html(self._heading())
         rows, note = self._preview()
         return _show.html(self._heading(), _show.html_table(rows), note=note)
+
+
+def _is_given_to_constructor(table: object, caller: FrameType | None) -> bool:
+    if caller is None or caller.f_code.co_name != "__init__":
+        return False
+    # Anything else, such as a lazy `chain` of tables, is a program's own and expects objects.
+    return caller.f_locals.get("data") is table
 
 
 def _is_worth_showing(name: str, values: list[Any]) -> bool:

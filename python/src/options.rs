@@ -75,7 +75,7 @@ impl Source {
         if let Some(fabric) = &self.fabric {
             return Ok(Some(Simulator::new((*fabric.get().inner).clone())?));
         }
-        Ok(self.demo.then(Simulator::demo))
+        Ok(if self.demo { Some(Simulator::demo()) } else { None })
     }
 }
 

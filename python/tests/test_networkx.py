@@ -24,6 +24,15 @@ def test_graphml_is_written_and_read_back(demo, tmp_path):
     assert len(through_graphml(graph.subgraph(demo.switches), tmp_path)) == 3
 
 
+def test_a_plain_graph_can_be_written_in_any_format_after_any_copy(demo, tmp_path):
+    graph = demo.to_networkx(plain=True)
+    assert set(graph) == {node.guid for node in demo.nodes}
+    assert through_graphml(graph.to_directed(), tmp_path).number_of_edges() == 2 * 44
+    networkx.write_gexf(graph, tmp_path / "fabric.gexf")
+    assert networkx.read_gexf(tmp_path / "fabric.gexf").number_of_edges() == 44
+    assert str(demo.to_networkx()) == str(graph) == "MultiGraph with 39 nodes and 44 edges"
+
+
 def test_programs_still_get_objects(demo):
     graph, link = demo.to_networkx(), demo["node07"].ports[1].link
     for same in [graph, graph.copy(), pickle.loads(pickle.dumps(graph))]:

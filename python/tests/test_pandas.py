@@ -1,3 +1,4 @@
+import itertools
 import json
 import subprocess
 import sys
@@ -24,6 +25,16 @@ def test_the_constructor_gets_the_flat_columns(scanner, demo):
 
 def test_all_others_still_get_objects(demo):
     assert np.array(demo.nodes)[0] == pd.Series(demo.nodes)[0] == demo.nodes[0]
+
+
+def test_a_programs_own_lazy_iterator_gets_objects(demo):
+    rows = map(lambda node: (node.name, node.lid), itertools.chain(demo.switches, demo.cas))
+    assert pd.DataFrame(rows).shape == (39, 2)
+
+
+@pytest.mark.parametrize("convert", CONVERSIONS)
+def test_a_counter_that_no_port_has_can_be_subtracted(scanner, demo, convert):
+    assert convert(scanner.counters(demo))["QP1Dropped"].diff().isna().all()
 
 
 def test_the_constructor_needs_no_pyarrow():

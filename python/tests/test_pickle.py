@@ -49,6 +49,20 @@ def test_many_objects_carry_their_fabric_once(tmp_path):
     assert len(pickle.dumps(fabric.nodes[0])) < 2500
 
 
+def test_a_pools_share_of_the_nodes_does_not_carry_the_fabric(tmp_path):
+    fabric = chain(tmp_path, 3000)
+    assert b"ibfabric-snapshot" in pickle.dumps(fabric)
+    assert b"ibfabric-snapshot" not in pickle.dumps(list(fabric.nodes[:750]))
+
+
+def test_a_finding_and_a_manager_do_not_carry_the_fabric(scanner):
+    report = scanner.check()
+    for record in [report.findings[0], scanner.managers()[0]]:
+        assert len(pickle.dumps(record)) < 5000
+        assert (again(record), str(again(record))) == (record, str(record))
+    assert again(scanner.why("node04")).fabric.sweeps
+
+
 def test_a_node_alone_knows_its_ports_and_peers_and_no_more(demo):
     answer = elsewhere(
         demo["leaf1"],

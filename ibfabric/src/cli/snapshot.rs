@@ -8,8 +8,7 @@ use serde::Serialize;
 use super::unread::warn_of_unread;
 use super::{Session, Verdict, seconds, warn};
 use crate::format::{CounterTable, file, snapshot};
-use crate::model::Section;
-use crate::{Result, SurveyOptions};
+use crate::{Fabric, Result, SurveyOptions};
 
 /// Save the fabric, to study it elsewhere or to compare it later
 #[derive(clap::Args)]
@@ -54,13 +53,22 @@ impl Args {
         if let Some(sweep) = fabric.sweeps().iter().rfind(|sweep| !sweep.is_complete()) {
             warn_of_unread("read", &CounterTable::values(&fabric, sweep).unread());
         }
-        let sections = &fabric.sections;
-        if !(sections.managers.is_complete()
-            && sections.pkeys.is_complete()
-            && sections.groups.is_complete())
-        {
-            warn("a subnet manager, a P_Key table or a broadcast group could not be read");
-        }
+        warn_of_sections(&fabric);
         Ok(Verdict { fault: false, complete })
+    }
+}
+
+fn warn_of_sections(fabric: &Fabric) {
+    let mut lacks_subnet_data = false;
+    for name in fabric.sections.incomplete() {
+        match name {
+            "managers" | "pkeys" | "groups" => lacks_subnet_data = true,
+            // These have been named one by one.
+            "sweeps" | "unknown" => {}
+            other => warn(format_args!("some of the {other} could not be read")),
+        }
+    }
+    if lacks_subnet_data {
+        warn("a subnet manager, a P_Key table or a broadcast group could not be read");
     }
 }

@@ -94,9 +94,9 @@ impl Fabric {
             let speed = if is_up { speed_of(port) } else { None };
 
             let data = self.port_mut(id);
-            data.lid = is_end.then_some(info.lid());
-            data.lmc = is_end.then_some(info.lmc());
-            data.width = is_up.then_some(info.width());
+            data.lid = if is_end { Some(info.lid()) } else { None };
+            data.lmc = if is_end { Some(info.lmc()) } else { None };
+            data.width = if is_up { Some(info.width()) } else { None };
             data.speed = speed;
         }
         self.index = Index::default();

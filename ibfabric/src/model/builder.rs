@@ -72,7 +72,7 @@ impl FabricBuilder {
         data.system_guid = Some(guid);
         data.vendor_id = Some(VENDOR_ID);
         data.device_id = Some(if is_switch { QUANTUM } else { CONNECTX_6 });
-        data.enhanced_port0 = is_switch.then_some(true);
+        data.enhanced_port0 = if is_switch { Some(true) } else { None };
         data.description = NodeDescription::new(description.as_bytes());
 
         if data.description.is_none() {

@@ -101,7 +101,7 @@ impl Fabric {
     /// [`is_complete`](Self::is_complete) covers, and also for the subnet managers, the P_Key
     /// tables, the broadcast groups and each sweep.
     pub fn is_survey_complete(&self) -> bool {
-        self.is_complete() && self.sections.is_complete()
+        self.is_complete() && self.sections.incomplete().is_empty()
     }
 
     /// The cables beyond which discovery lost requests.

@@ -31,7 +31,7 @@ struct Identity {
 impl Identity {
     fn of(node: Node<'_>) -> Self {
         let is_unique = !node.fabric().is_duplicate(node.guid());
-        let guid = is_unique.then_some(node.guid());
+        let guid = if is_unique { Some(node.guid()) } else { None };
         Self { numbering: node.fabric().numbering, id: node.id(), guid }
     }
 

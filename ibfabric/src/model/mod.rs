@@ -50,8 +50,6 @@ pub(crate) use node::NodeData;
 pub(crate) use paths::Paths;
 pub(crate) use port::PortData;
 pub(crate) use route::Route;
-#[cfg(feature = "cli")]
-pub(crate) use sections::Section;
 pub(crate) use sections::groups::{Groups, broadcast_gid};
 pub(crate) use sections::managers::Managers;
 pub(crate) use sections::partitions::PKeyTables;

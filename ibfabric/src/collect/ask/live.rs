@@ -36,7 +36,8 @@ impl LiveRoutes {
         patience: Patience,
     ) -> Result<Self> {
         let fabric = local.fabric();
-        let mut routes = Self { planner: Planner::new(local), states: FxHashMap::default() };
+        let mut routes =
+            Self { planner: Planner::around_losses(local), states: FxHashMap::default() };
         // Each round goes one hop further out.
         loop {
             let mut untried = BTreeSet::new();
@@ -79,7 +80,8 @@ impl LiveRoutes {
 
     /// The first word on a port stands.
     fn note(&mut self, exit: PortId, state: LinkState) {
-        if *self.states.entry(exit).or_insert(state) != LinkState::Up {
+        let state = *self.states.entry(exit).or_insert(state);
+        if state != LinkState::Up {
             self.planner.close(exit);
         }
     }

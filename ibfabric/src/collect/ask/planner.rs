@@ -57,10 +57,14 @@ impl Planner {
         }
     }
 
-    /// For a fabric that was just discovered: around the cables whose probes were lost, wherever
-    /// other cables lead.
+    /// The same as [`around_losses`](Self::around_losses), for a fabric that was just discovered.
     pub(crate) fn for_fabric(fabric: &Fabric) -> Self {
-        let local = fabric.local_port().expect("a discovered fabric has a local port");
+        Self::around_losses(fabric.local_port().expect("a discovered fabric has a local port"))
+    }
+
+    /// Around the cables whose probes were lost, wherever other cables lead.
+    pub(in crate::collect) fn around_losses(local: Port<'_>) -> Self {
+        let fabric = local.fabric();
         let mut planner = Self::new(local);
         let probes = fabric.sections.probes.as_deref().unwrap_or_default();
 

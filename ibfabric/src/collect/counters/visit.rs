@@ -94,40 +94,35 @@ impl<'a> Visit<'a> {
 
     /// Moves on to the next attribute that is worth asking for. `None` ends the visit.
     pub(super) fn advance(&mut self, agent: &Abilities, options: &CounterOptions) -> Option<Step> {
-        let errors = agent.step_for(Counter::SymbolErrors);
-        if let Some(step) = self.begin(errors, agent) {
-            return Some(step);
-        }
-        // Without its errors a port has no reading, so there is no use in asking for more.
-        self.time?;
-
-        if options.traffic
-            && let Some(step) = self.begin(agent.step_for(Counter::XmitData), agent)
-        {
-            return Some(step);
-        }
-        if options.details {
-            for step in [Step::RcvDetails, Step::XmitDetails] {
-                if let Some(step) = self.begin(step, agent) {
-                    return Some(step);
-                }
+        loop {
+            let step = self.next_step(agent, options)?;
+            self.tried[step as usize] = true;
+            if agent.silent_ports[step as usize] < SILENT_PORTS {
+                return Some(step);
             }
+            self.failure.get_or_insert(Failure::Timeout);
         }
-        None
     }
 
-    /// Marks a step as tried, and returns it if a request should be sent.
-    fn begin(&mut self, step: Step, agent: &Abilities) -> Option<Step> {
-        let index = step as usize;
-        if self.tried[index] || agent.lacks[index] {
-            return None;
+    /// The first attribute that is wanted, and has not been tried.
+    fn next_step(&self, agent: &Abilities, options: &CounterOptions) -> Option<Step> {
+        let is_open = |step: Step| !self.tried[step as usize] && !agent.lacks[step as usize];
+        let errors = agent.step_for(Counter::SymbolErrors);
+        let traffic = agent.step_for(Counter::XmitData);
+        if is_open(errors) {
+            Some(errors)
+        } else if self.time.is_none() {
+            // Without its errors a port has no reading, so there is no use in asking for more.
+            None
+        } else if options.traffic && is_open(traffic) {
+            Some(traffic)
+        } else if options.details && is_open(Step::RcvDetails) {
+            Some(Step::RcvDetails)
+        } else if options.details && is_open(Step::XmitDetails) {
+            Some(Step::XmitDetails)
+        } else {
+            None
         }
-        self.tried[index] = true;
-        if agent.silent_ports[index] >= SILENT_PORTS {
-            self.failure.get_or_insert(Failure::Timeout);
-            return None;
-        }
-        Some(step)
     }
 
     /// Takes the outcome of a step. Its times count from `epoch`.

@@ -122,12 +122,23 @@ pub(super) fn read(bytes: &[u8]) -> Result<Fabric> {
 
     let mut fabric = loading.fabric;
     fabric.sections.unknown.sections = outline.unknown_sections()?;
-    // A later release keeps a section's failures in that section, which this one cannot read.
     let is_marked_incomplete = outline.get("complete").is_some_and(|it| it.text() == "false");
-    if is_marked_incomplete && fabric.is_survey_complete() {
+    if is_marked_incomplete && has_hidden_failure(&fabric) {
         fabric.sections.unknown.gaps.push(UnknownGap::unexplained());
     }
     Ok(fabric)
+}
+
+/// Whether a file that is marked incomplete has a reason that no gap of the fabric stands for yet.
+fn has_hidden_failure(fabric: &Fabric) -> bool {
+    if fabric.is_survey_complete() {
+        return true;
+    }
+    // Failures that can be seen here need not be all: a later release keeps a section's failures in
+    // that section. Whatever else is unknown about it, the format has them in `unread`.
+    let unknown = &fabric.sections.unknown;
+    let has_unread = unknown.sections.iter().any(|(_, json)| json.contains("\"unread\""));
+    has_unread && !unknown.gaps.contains(&UnknownGap::unexplained())
 }
 
 fn check_format(format: Option<Part>) -> Result<()> {

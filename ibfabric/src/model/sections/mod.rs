@@ -29,9 +29,13 @@ macro_rules! sections {
         }
 
         impl Sections {
-            /// Whether all that was asked for any of them was answered.
-            pub(crate) fn is_complete(&self) -> bool {
-                $(self.$name.is_complete())&&*
+            /// The names of those for which something was asked and not answered.
+            pub(crate) fn incomplete(&self) -> Vec<&'static str> {
+                let mut names = Vec::new();
+                $(if !self.$name.is_complete() {
+                    names.push(stringify!($name));
+                })*
+                names
             }
         }
     };

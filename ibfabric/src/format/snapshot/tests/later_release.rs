@@ -67,3 +67,15 @@ fn what_a_topology_file_says_is_missing_survives_a_snapshot() {
     let fabric = load(load(text).unwrap().to_json().unwrap()).unwrap();
     assert_eq!(Vec::from_iter(fabric.unknown_gaps()), ["one", "two"]);
 }
+
+#[test]
+fn a_failure_that_this_release_knows_does_not_hide_one_that_it_does_not() {
+    let mut json = tree(&super::fixture::fabric());
+    json["lfts"] = json!([{"node": "x", "blocks": 3}]);
+    assert_eq!(load(&json).unwrap().unknown_gaps().len(), 0);
+
+    json["lfts"] = json!([{"node": "x", "unread": "timeout"}]);
+    let fabric = load(&json).unwrap();
+    assert_eq!(fabric.unknown_gaps().len(), 1);
+    assert_eq!(load(fabric.to_json().unwrap()).unwrap(), fabric);
+}
