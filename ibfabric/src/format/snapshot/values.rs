@@ -69,9 +69,10 @@ impl<'de, A: Attribute> Deserialize<'de> for Hex<A> {
 }
 
 /// The bytes, with the zeros at the end put back.
-fn from_hex(text: &str) -> Option<Vec<u8>> {
-    let mut bytes = const_hex::decode(text).ok()?;
-    bytes.resize(MAX_ATTRIBUTE, 0);
+fn from_hex(text: &str) -> Option<[u8; MAX_ATTRIBUTE]> {
+    let digits = &text.as_bytes()[..text.len().min(2 * MAX_ATTRIBUTE)];
+    let mut bytes = [0; MAX_ATTRIBUTE];
+    const_hex::decode_to_slice(digits, &mut bytes[..digits.len() / 2]).ok()?;
     Some(bytes)
 }
 

@@ -20,7 +20,7 @@ impl<'a> Cursor<'a> {
     /// What follows several literals, with any spacing between them.
     pub(super) fn after_phrase(self, literals: &str) -> Option<Self> {
         let mut rest = self;
-        for literal in literals.split(' ') {
+        for literal in literals.split_ascii_whitespace() {
             rest = rest.after(literal)?;
         }
         Some(rest)
