@@ -74,6 +74,7 @@ fuzz/corpus:
 	cp ibfabric/src/format/snapshot/tests/v1.json $@/snapshot
 	cargo run -- discover --load $@/snapshot/v1.json --allow-partial > $@/topology/v1
 	echo '0x0002c90300001234 "leaf1"' > $@/name_map/one
+	cargo run -- cabling --sim demo > $@/plan/demo
 	echo 'SymbolErrors=10' > $@/thresholds/one
 
 target/bin/cargo-fuzz:

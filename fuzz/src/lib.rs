@@ -1,6 +1,6 @@
 //! What the fuzz targets share.
 
-use ibfabric::{CheckOptions, Fabric, Rates, format};
+use ibfabric::{CheckOptions, Fabric, Rates, SlurmOptions, format};
 
 /// Does all that can be done with a fabric, however it came about.
 pub fn exercise(fabric: &Fabric) {
@@ -21,9 +21,18 @@ pub fn exercise(fabric: &Fabric) {
         let links = format::LinkInfo::default().node(node);
         text += &format!("{}{}{links}", format::node_line(node), format::port_lines(node));
     }
-    assert!(!text.contains(|it: char| it.is_control() && !"\n\t".contains(it)));
+    text += &format!("{}{}", fabric.shape(), format::plan(fabric));
+    if let Ok(topology) = fabric.slurm(&SlurmOptions::default()) {
+        text += &topology.to_string();
+    }
+    assert_is_text(&text);
 
     for rates in Rates::of(fabric).iter().flat_map(Rates::worst_first) {
         assert!(rates.xmit_bytes_per_second().is_none_or(|rate| rate.is_finite() && rate >= 0.0));
     }
+}
+
+/// Panics if a text could command a terminal.
+pub fn assert_is_text(text: &str) {
+    assert!(!text.contains(|it: char| it.is_control() && !"\n\t".contains(it)), "{text:?}");
 }

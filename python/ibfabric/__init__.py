@@ -15,6 +15,7 @@ from . import _native
 from . import mad as mad
 
 # Each module's `__all__` says what it adds.
+from ._cabling import *
 from ._counters import *
 from ._diagnosis import *
 from ._diff import *
@@ -24,6 +25,7 @@ from ._fabric_tables import *
 from ._local import *
 from ._model import *
 from ._scanner import *
+from ._shape import *
 from ._show import *
 from ._table import *
 

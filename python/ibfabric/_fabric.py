@@ -12,6 +12,7 @@ from weakref import WeakValueDictionary
 
 from . import _native, _pieces, _show
 from ._arguments import StrPath, Thresholds, limits
+from ._cabling import Cabling, PlanFile, Plans, read_plans
 from ._counters import Rates, Sweep
 from ._diagnosis import Manager, Report
 from ._diff import Diff
@@ -19,6 +20,7 @@ from ._errors import FabricWarning, IncompleteWarning, InvalidError, warn
 from ._fabric_tables import FabricTables
 from ._model import Link, Node, Port
 from ._recipe import with_recipe
+from ._shape import Shape
 from ._show import Svg
 
 if TYPE_CHECKING:
@@ -132,10 +134,22 @@ class Fabric(FabricTables):
         baseline: Fabric | StrPath | None = None,
         ignore: str | Iterable[str] = (),
         thresholds: Thresholds = None,
+        plan: Plans = (),
     ) -> Report:
         """Judge what it holds, as `Scanner.check` does. A stage that lacks its facts is skipped."""
-        rules = Rules.of(baseline, ignore, thresholds)
+        rules = Rules.of(baseline, ignore, thresholds, plan)
         return rules.noted_in(self._native.check(rules, self))
+
+    def shape(self) -> Shape:
+        """How it is built: its tiers, pods, rails and planes, with tables of hosts and switches."""
+        return with_recipe(self._native.shape(self), self.shape)
+
+    def cabling(self, plan: Plans) -> Cabling:
+        """How its cables differ from a plan: a file in CSV or UFM's NDT, or several."""
+        files = read_plans(plan)
+        if not files:
+            raise InvalidError("the plan has no file")
+        return with_recipe(self._native.cabling(files, self), partial(self.cabling, files))
 
     def with_sweep(self, sweep: Sweep) -> Fabric:
         """This fabric with one more sweep, which `save` then keeps."""
@@ -152,6 +166,26 @@ class Fabric(FabricTables):
     def to_topology(self) -> str:
         """The text that `ibnetdiscover` would print."""
         return self._native.topology()
+
+    def to_plan(self) -> str:
+        """Its cables as a plan in CSV, which `cabling` reads."""
+        return self._native.plan()
+
+    def to_slurm(
+        self, *, format: Literal["tree", "block"] = "tree", hosts: str | Iterable[str] | None = None
+    ) -> str:
+        """A `topology.conf` for Slurm. It warns of the hosts that it leaves out.
+
+        `hosts` restricts it to some names, or to a list such as `"gpu[001-016]"`.
+        """
+        if format not in ("tree", "block"):
+            raise InvalidError(f"format must be 'tree' or 'block', and is {format!r}")
+        if hosts is not None and not isinstance(hosts, str):
+            hosts = ",".join(hosts)
+        text, left_out = self._native.slurm(format == "block", hosts)
+        if left_out:
+            warn(FabricWarning, "hosts are left out", left_out)
+        return text
 
     def to_dot(self) -> str:
         """A Graphviz graph."""
@@ -289,21 +323,30 @@ class Rules(NamedTuple):
     baseline: Fabric | None
     ignore: list[str]
     limits: dict[str, int | None]
+    plans: list[PlanFile]
 
     @staticmethod
     def of(
-        baseline: Fabric | StrPath | None, ignore: str | Iterable[str], thresholds: Thresholds
+        baseline: Fabric | StrPath | None,
+        ignore: str | Iterable[str],
+        thresholds: Thresholds,
+        plan: Plans,
     ) -> Rules:
         return Rules(
             baseline=None if baseline is None else given(baseline),
             ignore=[ignore] if isinstance(ignore, str) else list(ignore),
             limits=limits(thresholds),
+            plans=read_plans(plan),
         )
 
     def noted_in(self, report: Report) -> Report:
         """A report that was judged by these, made ready to be pickled."""
         recipe = partial(
-            report.fabric.check, baseline=self.baseline, ignore=self.ignore, thresholds=self.limits
+            report.fabric.check,
+            baseline=self.baseline,
+            ignore=self.ignore,
+            thresholds=self.limits,
+            plan=self.plans,
         )
         return with_recipe(report, recipe)
 

@@ -6,14 +6,17 @@ import ibfabric
 
 from . import mad
 from ._arguments import StrPath
+from ._cabling import Cabling, PlanFile
 from ._diagnosis import Diagnosis, Manager, Pings, Trace
 from ._diff import Diff
 from ._fabric import Rules
 from ._local import LocalPort, Stat
 from ._model import Link, Node, Port
 from ._scanner import Scope, Source
+from ._shape import Shape
 
 __all__ = [
+    "MAX_PLAN_SIZE",
     "VERSION",
     "Fabric",
     "Report",
@@ -38,6 +41,7 @@ class _Skipped(TypedDict):
     cause: str
     message: str
 
+MAX_PLAN_SIZE: int
 VERSION: str
 
 def main(args: list[str]) -> int: ...
@@ -90,6 +94,10 @@ class Fabric:
     def managers(self, owner: _Owner) -> tuple[Manager, ...] | None: ...
     def check(self, rules: Rules, owner: _Owner) -> ibfabric.Report: ...
     def diff(self, old: _Owner, counters: bool, owner: _Owner) -> Diff: ...
+    def shape(self, owner: _Owner) -> Shape: ...
+    def cabling(self, files: list[PlanFile], owner: _Owner) -> Cabling: ...
+    def plan(self) -> str: ...
+    def slurm(self, blocks: bool, hosts: str | None) -> tuple[str, list[str]]: ...
     def topology(self) -> str: ...
     def dot(self) -> str: ...
     def svg(self) -> str: ...

@@ -8,6 +8,7 @@ from typing import NamedTuple, NoReturn
 
 from . import _fork, _native
 from ._arguments import StrPath, Thresholds, seconds, within
+from ._cabling import Plans
 from ._counters import Rates, SkippedPort, Sweep, skipped_ports, warn_of
 from ._diagnosis import Diagnosis, Manager, Pings, Report, Trace
 from ._errors import FabricWarning, IncompleteWarning, InvalidError, warn
@@ -159,13 +160,14 @@ class Scanner(Client):
         thresholds: Thresholds = None,
         interval: float = 1.0,
         probes: int = 0,
+        plan: Plans = (),
     ) -> Report:
         """Survey the fabric, and look for everything that is wrong with it.
 
         `baseline` is an earlier fabric, or its file. `ignore` has the codes of findings to leave
-        out. `thresholds` are as for `Sweep.errors`.
+        out. `thresholds` are as for `Sweep.errors`, and `plan` as for `Fabric.cabling`.
         """
-        rules = Rules.of(baseline, ignore, thresholds)
+        rules = Rules.of(baseline, ignore, thresholds, plan)
         with self._call() as native:
             report = native.check(rules, seconds("interval", interval), _probes(probes))
         if not report.complete:

@@ -41,11 +41,14 @@ Severity = Literal["error", "warning", "info"]
 FindingCode = Literal[
     "unresponsive", "lossy-path", "duplicate-guid", "duplicate-lid", "no-sm", "multiple-masters",
     "link-not-active", "link-degraded", "errors-rising", "errors-old", "counter-saturated",
-    "congestion", "partition", "ipoib", "table-capacity", "changed",
+    "congestion", "partition", "ipoib", "table-capacity", "changed", "uneven-uplinks", "wrong-rail",
+    "missing-adapter", "missing-switch", "missing-plane", "stray-cable", "unnamed-adapter",
+    "miscabled",
 ]
 StageCode = Literal[
     "discovery", "guids", "lids", "subnet-manager", "link-states", "lost-requests", "new-errors",
-    "link-rates", "baseline", "old-errors", "partitions", "ipoib", "table-capacity",
+    "link-rates", "baseline", "old-errors", "partitions", "ipoib", "table-capacity", "plan", "tree",
+    "adapters",
 ]
 StageStatus = Literal["ran", "partial", "skipped"]
 
@@ -60,6 +63,9 @@ ChangeCode = Literal[
     "other-subnet", "prefix-changed", "missing", "added", "replaced", "renamed", "swapped", "moved",
     "cable-lost", "cable-added", "rate-changed", "state-changed", "lid-changed", "errors-grew",
     "unseen",
+]
+FixCode = Literal[
+    "exchange", "move", "wrong-device", "missing", "wrong-rate", "unplanned", "unchecked",
 ]
 ExplanationCode = Literal[
     "ethernet", "active", "armed", "no-lid", "no-sm", "unknown", "disabled", "training",

@@ -12,8 +12,8 @@ use crate::rows::Rows;
 #[pyclass(frozen, module = "ibfabric._native")]
 pub(crate) struct Report(pub(crate) ibfabric::Report);
 
-fn findings(report: &ibfabric::Report) -> Rows {
-    let findings = report.findings().to_vec();
+pub(crate) fn findings(findings: &[Finding]) -> Rows {
+    let findings = findings.to_vec();
     Rows::new("Findings", findings.len(), move |sink| sink.take(|row| &findings[row]))
 }
 
@@ -26,7 +26,7 @@ impl Record for &ibfabric::Report {
     const CLASS: &'static str = "Report";
 
     fn fields(f: &mut Fields<Self>) {
-        f.object("findings", |it, owner| findings(it).into_table(owner));
+        f.object("findings", |it, owner| findings(it.findings()).into_table(owner));
         f.object("stages", |it, owner| stages(it).into_table(owner));
         f.add("has_faults", |it| it.has_faults());
         f.add("complete", |it| it.is_complete());

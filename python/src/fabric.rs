@@ -4,14 +4,16 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use ibfabric::{Node, NodeId, Port, Rates, format};
+use ibfabric::{Node, NodeId, Port, Rates, SlurmOptions, format};
 use pyo3::prelude::*;
 
+use crate::cabling::{PlanFiles, plan};
 use crate::check::Report;
-use crate::error::{detached, exception, invalid};
+use crate::error::{detached, exception, invalid, parse};
 use crate::options::{Rules, name_map};
 use crate::record::{Object, Owner, Record, none, optional, tuple};
 use crate::rows::Rows;
+use crate::shape::ShapeRecord;
 use crate::sweep::Sweep;
 use crate::{diff, fabric_tables};
 
@@ -201,6 +203,38 @@ impl Fabric {
 
     fn diff<'py>(&self, old: &Owner<'py>, counters: bool, owner: &Owner<'py>) -> Object<'py> {
         diff::between(old, owner, counters)
+    }
+
+    fn shape<'py>(&self, owner: &Owner<'py>) -> Object<'py> {
+        let shape = owner.py().detach(|| self.inner.shape());
+        ShapeRecord { fabric: &self.inner, shape: &shape }.to_object(owner)
+    }
+
+    fn cabling<'py>(&self, files: PlanFiles, owner: &Owner<'py>) -> Object<'py> {
+        let plan = plan(&files)?;
+        detached(owner.py(), || self.inner.cabling(&plan))?.to_object(owner)
+    }
+
+    fn plan(&self, py: Python<'_>) -> String {
+        py.detach(|| format::plan(&self.inner).to_string())
+    }
+
+    /// The text, and a line on each host or adapter that it leaves out.
+    fn slurm(
+        &self,
+        py: Python<'_>,
+        blocks: bool,
+        hosts: Option<&str>,
+    ) -> PyResult<(String, Vec<String>)> {
+        let mut options = SlurmOptions::default().blocks(blocks);
+        if let Some(hosts) = hosts {
+            options = options.hosts(parse(hosts)?);
+        }
+        let topology = detached(py, || self.inner.slurm(&options))?;
+        let absent = topology.absent().iter().map(|name| format!("{name} is not on the fabric"));
+        let unnamed =
+            topology.unnamed().iter().map(|port| format!("{port} has no usable host name"));
+        Ok((topology.to_string(), absent.chain(unnamed).collect()))
     }
 
     fn topology(&self, py: Python<'_>) -> String {

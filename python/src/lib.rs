@@ -7,10 +7,11 @@
 //! | `fabric`, `sweep`, `scanner` | The calls behind the Python classes of those names |
 //! | `worker`, `options`, `error` | Running a call, reading its arguments, raising its error |
 //! | `fabric_tables` | The tables that a fabric has |
-//! | `model`, `counters`, `check`, `diagnosis`, `diff`, `local`, `mad` | Each result's fields |
+//! | `model`, `counters`, `check`, `diagnosis`, `diff`, `shape`, `cabling`, `local`, `mad` | Each result's fields |
 //! | `record`, `value`, `list` | From fields to objects and columns |
 //! | `rows`, `cells` | From those to a table |
 
+mod cabling;
 mod cells;
 mod check;
 mod counters;
@@ -27,6 +28,7 @@ mod options;
 mod record;
 mod rows;
 mod scanner;
+mod shape;
 mod sweep;
 mod value;
 mod worker;
@@ -50,6 +52,9 @@ mod _native {
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+    #[pymodule_export]
+    const MAX_PLAN_SIZE: u64 = ibfabric::Plan::MAX_SIZE;
 
     /// Runs the command, which takes over SIGINT for good.
     #[pyfunction]

@@ -8,6 +8,7 @@ use ibfabric::sim::Simulator;
 use ibfabric::{CheckOptions, Counter, CounterOptions, NameMap, Options, Query, Thresholds};
 use pyo3::prelude::*;
 
+use crate::cabling::{PlanFiles, plan};
 use crate::error::{exception, parse};
 use crate::fabric::Fabric;
 use crate::record::Owner;
@@ -130,6 +131,7 @@ pub(crate) struct Rules<'py> {
     baseline: Option<Owner<'py>>,
     ignore: Vec<String>,
     limits: Limits,
+    plans: PlanFiles,
 }
 
 impl Rules<'_> {
@@ -138,6 +140,9 @@ impl Rules<'_> {
         let mut options = CheckOptions::default().thresholds(thresholds);
         if let Some(baseline) = &self.baseline {
             options = options.baseline(Fabric::behind(baseline)?.inner.clone());
+        }
+        if !self.plans.is_empty() {
+            options = options.plan(plan(&self.plans)?);
         }
         for code in &self.ignore {
             options = options.ignore(parse(code)?);

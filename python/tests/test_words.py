@@ -27,9 +27,9 @@ def block(start):
     return found
 
 
-def variants(enum):
+def variants(enum, visibility="pub"):
     """An enum's variants as words: `SlowestHop` is `slowest-hop`."""
-    names = re.findall(r"^    ([A-Z]\w*)", block(rf"pub enum {enum}\b"), re.MULTILINE)
+    names = re.findall(r"^    ([A-Z]\w*)", block(rf"{visibility} enum {enum}\b"), re.MULTILINE)
     return {re.sub(r"(?<!^)(?=[A-Z])", "-", name).lower() for name in names}
 
 
@@ -53,6 +53,7 @@ def test_the_words_of_enums():
         _words.Outcome: variants("Outcome"),
         _words.Break: variants("Break"),
         _words.ChangeCode: variants("Change") | {"unseen"},
+        _words.FixCode: variants("Kind", "pub.in crate::analyze."),
         _words.Cause: variants("Cause") - {"failed"} | failures,
         _words.NoReading: reasons | failures,
     }
@@ -72,9 +73,11 @@ def test_the_words_that_are_only_text():
     assert words(_words.ExplanationCode) == set(re.findall(r'"([a-z][a-z-]*)"', explain))
 
 
-def test_the_words_that_the_library_lists(scanner, demo):
+def test_the_words_that_the_library_lists(scanner, demo, tmp_path):
     assert words(_words.Counter) == set(scanner.counters(demo)[0].counters)
-    assert words(_words.StageCode) == {stage.code for stage in demo.check(baseline=demo).stages}
+    (tmp_path / "plan").write_text(demo.to_plan())
+    stages = demo.check(baseline=demo, plan=tmp_path / "plan").stages
+    assert words(_words.StageCode) == {stage.code for stage in stages}
     with pytest.raises(ibfabric.InvalidError) as caught:
         demo.check(ignore="?")
     assert words(_words.FindingCode) == set(str(caught.value).partition("are ")[2].split(", "))

@@ -1,10 +1,13 @@
 //! From the model to answers. Nothing here does I/O.
 
+mod cabling;
 mod check;
 mod diff;
 mod errors;
 mod explain;
 mod rates;
+pub(crate) mod shape;
+mod slurm;
 mod thresholds;
 mod trace;
 mod why;
@@ -13,11 +16,16 @@ pub(crate) mod wording;
 #[cfg(test)]
 mod tests;
 
+pub use cabling::{Cabling, Fix};
+pub(crate) use cabling::{Names, external_links};
 pub use check::{CheckOptions, Code, Coverage, Finding, Report, Severity, Stage};
 pub use diff::{Change, Diff, Unseen};
 pub use errors::ErrorCheck;
 pub use explain::Explanation;
 pub use rates::{PortRates, Rates};
+pub use shape::{Adapter, Host, Shape, Switch, Tier};
+pub(crate) use slurm::Entry as SlurmEntry;
+pub use slurm::{SlurmOptions, SlurmTopology};
 pub use thresholds::{Excess, Thresholds};
 pub use trace::{Hop, Trace};
 pub use why::{Climb, Diagnosis, Layer, Outcome, Step};

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use crate::model::{Fabric, Node, Port};
+use crate::model::{Fabric, Link, Node, Port, count};
 
 /// `a, b and c`, or the first few and how many more.
 pub(crate) fn list(items: impl IntoIterator<Item = impl Display>) -> String {
@@ -31,15 +31,43 @@ pub(crate) fn list_up_to(most: usize, items: impl IntoIterator<Item = impl Displ
     if words.is_empty() { last } else { format!("{} and {last}", words.join(", ")) }
 }
 
+/// `1 leaf`, `2 leaves`, `2 spines` or `2 cores`, for a tier that counts from 0.
+pub(crate) fn tier_count(number: usize, level: usize) -> String {
+    match level {
+        0 if number != 1 => format!("{number} leaves"),
+        _ => count(number, tier_name(level)),
+    }
+}
+
+pub(super) fn tier_name(level: usize) -> &'static str {
+    ["leaf", "spine"].get(level).unwrap_or(&"core")
+}
+
 /// A switch by its name, and another end port as a port.
 pub(crate) fn end(port: Port<'_>) -> String {
-    if port.number() == 0 { port.node().to_string() } else { port.to_string() }
+    if port.number() == 0 {
+        port.node().to_string()
+    } else if port.is_extra_plane() {
+        format!("{} (plane {})", port.first_plane(), port.number())
+    } else {
+        port.to_string()
+    }
+}
+
+/// `leaf1 ports 3 and 4`, or both in full if they are on different nodes.
+pub(super) fn two_ports(mut ports: [Port<'_>; 2]) -> String {
+    ports.sort_by_key(|port| port.id());
+    let [a, b] = ports;
+    if a.node() != b.node() {
+        return format!("{a} and {b}");
+    }
+    format!("{} ports {} and {}", a.node(), a.number_and_label(), b.number_and_label())
 }
 
 /// A port's cable by both its ends, or else the port.
 pub(crate) fn cable(port: Port<'_>) -> String {
-    match port.link() {
-        Some(link) => link.to_string(),
+    match port.link().map(Link::ends) {
+        Some([a, b]) => format!("{} <-> {}", end(a), end(b)),
         None => end(port),
     }
 }
@@ -108,7 +136,6 @@ pub(super) fn broadcast_group(partition: u16) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::count;
 
     #[test]
     fn a_long_list_is_cut() {

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use super::cabling::load_plans;
 use super::{Session, Verdict, seconds};
 use crate::{CheckOptions, Code, Result, Thresholds};
 
@@ -15,6 +16,9 @@ pub(super) struct Args {
     /// Also report what has changed since this snapshot or topology file
     #[arg(long, value_name = "FILE")]
     baseline: Option<PathBuf>,
+    /// Also report what differs from this cabling plan. Repeat it for several files
+    #[arg(long, value_name = "FILE")]
+    plan: Vec<PathBuf>,
     /// Seconds between the two sweeps of the counters
     #[arg(long, value_name = "S", default_value = "1", value_parser = seconds)]
     #[arg(conflicts_with = "load")]
@@ -35,6 +39,9 @@ impl Args {
         }
         if let Some(path) = &self.baseline {
             options = options.baseline(session.load(path)?);
+        }
+        if let Some(plan) = load_plans(&self.plan)? {
+            options = options.plan(plan);
         }
         if let Some(path) = &self.threshold_file {
             options = options.thresholds(Thresholds::load(path)?);

@@ -1,5 +1,6 @@
 //! The `ibfabric` command. It parses arguments and prints; all logic is in the library.
 
+mod cabling;
 mod check;
 mod counters;
 mod diff;
@@ -11,6 +12,8 @@ mod nodes;
 mod output;
 mod ping;
 mod session;
+mod shape;
+mod slurm;
 mod sm;
 mod snapshot;
 mod stat;
@@ -46,6 +49,7 @@ enum Command {
     Discover(discover::Args),
     Nodes(nodes::Args),
     Links(links::Args),
+    Shape(shape::Args),
     Errors(errors::Args),
     Counters(counters::Args),
     Snapshot(snapshot::Args),
@@ -56,6 +60,8 @@ enum Command {
     Why(why::Args),
     Trace(trace::Args),
     Ping(ping::Args),
+    Cabling(cabling::Args),
+    Slurm(slurm::Args),
 }
 
 impl Command {
@@ -64,6 +70,7 @@ impl Command {
             Self::Discover(args) => args.run(session),
             Self::Nodes(args) => args.run(session),
             Self::Links(args) => args.run(session),
+            Self::Shape(args) => args.run(session),
             Self::Errors(args) => args.run(session),
             Self::Counters(args) => args.run(session),
             Self::Snapshot(args) => args.run(session),
@@ -74,6 +81,8 @@ impl Command {
             Self::Why(args) => args.run(session),
             Self::Trace(args) => args.run(session),
             Self::Ping(args) => args.run(session),
+            Self::Cabling(args) => args.run(session),
+            Self::Slurm(args) => args.run(session),
         }
     }
 }

@@ -7,6 +7,7 @@ use ibmad::wire::Lid;
 
 use super::{Scanner, SurveyOptions};
 use crate::Result;
+use crate::analyze::shape::Planes;
 use crate::analyze::{CheckOptions, Diagnosis, Report, Subject, Trace, absent, pairs, partner};
 use crate::collect::forwarding::follow;
 use crate::collect::groups::has_joined;
@@ -101,10 +102,10 @@ impl Scanner {
         let fabric = self.survey_with(&SurveyOptions::default().counters(false))?;
         let planner = Planner::for_fabric(&fabric);
 
-        let ports = fabric.find_now(baseline, host);
+        let ports = first_planes(fabric.find_now(baseline, host));
         let mut subjects = Vec::new();
         if let Some(peer) = &options.peer {
-            for [port, peer] in pairs(&ports, &fabric.find_now(baseline, peer)) {
+            for [port, peer] in pairs(&ports, &first_planes(fabric.find_now(baseline, peer))) {
                 subjects.push(self.examine(&planner, port, Some(peer))?);
             }
         } else {
@@ -114,7 +115,8 @@ impl Scanner {
         }
 
         // Only the counters on the routes bear on the answer.
-        let on_routes = subjects.iter().flat_map(|subject| subject.ports(&fabric));
+        let planes = Planes::of(&fabric);
+        let on_routes = subjects.iter().flat_map(|subject| subject.ports(&fabric, &planes));
         let counters = errors_of(&fabric, on_routes);
         let first = self.counters_with(&fabric, &counters)?;
         let interval = SurveyOptions::for_check(&options.check).interval;
@@ -156,6 +158,12 @@ impl Scanner {
         }
         Ok(Subject { port: port.id(), peer: peer.map(Port::id), routes, joined })
     }
+}
+
+/// The planes of a port are diagnosed together, by the first of them.
+fn first_planes(mut ports: Vec<Port<'_>>) -> Vec<Port<'_>> {
+    ports.retain(|port| !port.is_extra_plane());
+    ports
 }
 
 /// The LID that a query names, if it is one of this port's.

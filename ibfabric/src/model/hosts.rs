@@ -14,6 +14,11 @@ pub(crate) enum Machine {
     Unnamed(Guid),
 }
 
+/// Whether a host name is what any machine calls itself until it is given one.
+pub(crate) fn is_placeholder(name: &str) -> bool {
+    name.starts_with("localhost") || name == "(none)"
+}
+
 impl Node<'_> {
     /// Whether it is the SHARP aggregation node within a switch, which poses as a CA.
     pub(crate) fn is_aggregator(self) -> bool {
@@ -30,13 +35,14 @@ impl Node<'_> {
 
     pub(crate) fn machine(self) -> Machine {
         match self.host_name() {
-            Some(name) if !name.starts_with("localhost") => Machine::Named(name),
+            Some(name) if !is_placeholder(&name) => Machine::Named(name),
             _ => Machine::Unnamed(self.guid()),
         }
     }
 
-    /// Whether it is a switch with a host cabled to it.
-    pub(crate) fn is_leaf(self) -> bool {
-        self.is_switch() && self.peers().any(|peer| peer.node().is_host())
+    /// Whether both are switch chips of one director, or of one switch with planes.
+    pub(crate) fn shares_chassis_with(self, other: Self) -> bool {
+        let system = self.system_guid();
+        self.is_switch() && other.is_switch() && system.is_some() && system == other.system_guid()
     }
 }

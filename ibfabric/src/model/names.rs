@@ -76,7 +76,7 @@ pub(super) fn host_in(name: &str, is_switch: bool) -> Option<&str> {
 }
 
 /// A host name's first label, if it has more. An IP address has no domain.
-pub(super) fn without_domain(host: &str) -> Option<&str> {
+pub(crate) fn without_domain(host: &str) -> Option<&str> {
     let (short, _domain) = host.split_once('.')?;
     if short.chars().all(|c| c.is_ascii_digit()) { None } else { Some(short) }
 }

@@ -10,7 +10,7 @@ use ibmad::wire::{
     Width,
 };
 
-use super::{Fabric, Link, Node, NodeId};
+use super::{Fabric, Link, Node, NodeId, Unread};
 
 /// Names a port within one [`Fabric`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -64,7 +64,8 @@ impl PortData {
 
 /// A port of a node. `None` from a method means "not collected", unless it says otherwise.
 ///
-/// `Display` gives, for example, `leaf1 port 7`. Ports of two discoveries are never equal.
+/// `Display` gives, for example, `leaf1 port 7`, and then its [label](Self::label) in parentheses if
+/// it has one. Ports of two discoveries are never equal.
 #[derive(Clone, Copy)]
 pub struct Port<'a> {
     fabric: &'a Fabric,
@@ -146,6 +147,22 @@ impl<'a> Port<'a> {
         first != self.end_port() && first.lid() == self.lid()
     }
 
+    /// The rate by which the subnet administrator knows an end port: the sum of its planes'.
+    pub(crate) fn total_nominal_gbps(self) -> Option<f64> {
+        let mut gbps = self.nominal_gbps()?;
+        for other in self.node().end_ports() {
+            if other != self.end_port() && other.is_plane_with(self) {
+                gbps += other.nominal_gbps().unwrap_or(0.0);
+            }
+        }
+        Some(gbps)
+    }
+
+    /// Whether two ports of one adapter are planes of one port.
+    pub(crate) fn is_plane_with(self, other: Port<'_>) -> bool {
+        self.guid().is_some() && self.guid() == other.guid() && self.lid() == other.lid()
+    }
+
     /// The port at the other end of its cable, if one was found.
     #[inline]
     pub fn peer(self) -> Option<Port<'a>> {
@@ -209,6 +226,16 @@ impl<'a> Port<'a> {
             || (self.number() != 0 && self.phys_state() == Some(PhysState::LinkUp))
     }
 
+    /// Whether something may be on it that was not seen.
+    pub(crate) fn hides_something(self) -> bool {
+        let gaps = &self.fabric.gaps;
+        let has_gap = |what| gaps.binary_search_by_key(&what, |gap| gap.what).is_ok();
+        self.peer().is_none()
+            && (self.has_link()
+                || has_gap(Unread::Neighbor(self.id))
+                || has_gap(Unread::Port(self.id)))
+    }
+
     /// The width of its link. `None` also if it is down.
     pub fn width(self) -> Option<Width> {
         self.data().width
@@ -268,7 +295,7 @@ impl Hash for Port<'_> {
 
 impl fmt::Display for Port<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&format!("{} port {}", self.node(), self.number()))
+        f.pad(&format!("{} port {}", self.node(), self.number_and_label()))
     }
 }
 

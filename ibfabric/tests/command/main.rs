@@ -4,6 +4,7 @@
 
 mod counters;
 mod diagnosis;
+mod shape;
 mod snapshots;
 
 use std::fs::{self, File};

@@ -10,5 +10,6 @@ mod harness;
 mod kernel;
 mod limits;
 mod recovery;
+mod slurm;
 mod stand_in;
 mod stock_layouts;

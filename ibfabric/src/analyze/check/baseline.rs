@@ -201,7 +201,7 @@ fn add_ports_and_hosts(draft: &mut Draft, fabric: &Fabric, change: &Change<'_>) 
     if let Change::Missing { nodes, .. } = change {
         for &node in nodes {
             if node.is_host() {
-                draft.absent_hosts.push(host(node));
+                draft.more_hosts.push(host(node));
             }
         }
     }

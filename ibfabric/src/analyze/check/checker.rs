@@ -7,23 +7,26 @@ use rustc_hash::FxHashMap;
 
 use super::report::CounterSymptom;
 use super::{Check, CheckOptions, Draft, Finding, Report, Severity, Stage};
+use crate::analyze::Shape;
 use crate::model::{Fabric, Port, PortId};
 
 pub(super) struct Checker<'a> {
     pub(super) fabric: &'a Fabric,
+    pub(super) shape: &'a Shape<'a>,
     pub(super) options: &'a CheckOptions,
     pub(super) symptoms: Vec<CounterSymptom>,
     /// Those that have ended, so the one that is running has this list's length as its index.
     stages: Vec<Stage>,
-    drafts: Vec<Draft>,
+    pub(super) drafts: Vec<Draft>,
     /// For a port, the index of the draft that accounts for its troubles.
     causes: FxHashMap<PortId, usize>,
 }
 
 impl<'a> Checker<'a> {
-    pub(super) fn new(fabric: &'a Fabric, options: &'a CheckOptions) -> Self {
+    pub(super) fn new(shape: &'a Shape<'a>, options: &'a CheckOptions) -> Self {
         Self {
-            fabric,
+            fabric: shape.fabric,
+            shape,
             options,
             symptoms: Vec::new(),
             stages: Vec::new(),
@@ -65,7 +68,9 @@ impl<'a> Checker<'a> {
         if self.is_ignored(&draft) {
             return;
         }
-        for end in ports.into_iter().flat_map(Port::with_peer) {
+        let (fabric, planes) = (self.fabric, &self.shape.planes);
+        let all_planes = ports.into_iter().flat_map(|port| planes.all(fabric.port(port.id())));
+        for end in all_planes.flat_map(Port::with_peer) {
             // The first cause stays: the earlier stages look for the deeper faults.
             self.causes.entry(end.id()).or_insert(self.drafts.len());
         }
@@ -101,7 +106,7 @@ impl<'a> Checker<'a> {
         self.fabric.nodes().any(|node| node.info().is_some())
     }
 
-    fn is_ignored(&self, draft: &Draft) -> bool {
+    pub(super) fn is_ignored(&self, draft: &Draft) -> bool {
         self.options.ignored.contains(&draft.code)
     }
 }

@@ -69,6 +69,22 @@ codes! {
     TableCapacity "table-capacity" Warning,
     /// Something differs from the baseline.
     Changed "changed" Warning,
+    /// A switch has fewer uplinks than its peers.
+    UnevenUplinks "uneven-uplinks" Warning,
+    /// An adapter is cabled to the leaf of another rail.
+    WrongRail "wrong-rail" Warning,
+    /// A host lacks an adapter that its peers have.
+    MissingAdapter "missing-adapter" Warning,
+    /// A group of hosts lacks the leaf of a rail, or a pod a spine.
+    MissingSwitch "missing-switch" Warning,
+    /// A port has link on only some of its planes.
+    MissingPlane "missing-plane" Warning,
+    /// A switch is cabled to itself, or a leaf to another leaf.
+    StrayCable "stray-cable" Warning,
+    /// Adapters have no host name.
+    UnnamedAdapter "unnamed-adapter" Info,
+    /// A cable is not as the plan has it.
+    Miscabled "miscabled" Warning,
 }
 
 impl fmt::Display for Code {

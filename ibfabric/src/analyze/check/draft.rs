@@ -12,8 +12,8 @@ pub(super) struct Draft {
     pub(super) stage: usize,
     pub(super) summary: String,
     pub(super) ports: Vec<PortId>,
-    /// Hosts that only the baseline has.
-    pub(super) absent_hosts: Vec<String>,
+    /// Hosts that it concerns besides those of its ports, such as one that only the baseline has.
+    pub(super) more_hosts: Vec<String>,
     pub(super) evidence: Vec<Evidence>,
     pub(super) action: Option<String>,
 }
@@ -39,7 +39,7 @@ impl Draft {
             stage: 0,
             summary: summary.into(),
             ports: Vec::new(),
-            absent_hosts: Vec::new(),
+            more_hosts: Vec::new(),
             evidence: Vec::new(),
             action: None,
         }
@@ -75,6 +75,16 @@ impl Draft {
     pub(super) fn observe(&mut self, port: Port<'_>, line: impl Into<String>) {
         self.add_evidence_on(port, line);
         self.add_ports(port.with_peer());
+    }
+
+    /// The summary and the evidence, for a finding that lists several.
+    pub(super) fn in_one_line(&self) -> String {
+        let lines: Vec<_> = self.evidence.iter().map(|it| it.line.as_str()).collect();
+        if lines.is_empty() {
+            self.summary.clone()
+        } else {
+            format!("{}: {}", self.summary, lines.join("; "))
+        }
     }
 
     pub(super) fn observe_all(&mut self, observations: Vec<Observation<'_>>) {

@@ -52,7 +52,7 @@ impl Finding {
                 names.push(host(port.node()));
             }
         }
-        names.extend_from_slice(&self.draft.absent_hosts);
+        names.extend_from_slice(&self.draft.more_hosts);
         without_repeats(names)
     }
 

@@ -96,7 +96,8 @@ fn of_group(partition: u16, group: &McMemberRecord, members: &[Port<'_>]) -> Dra
     let summary = format!("{name} runs at {} with MTU {}", group.rate(), group.mtu());
 
     // A group may be as fast as its slowest member, and still refuse nobody.
-    let slowest = members.iter().copied().filter_map(Port::nominal_gbps).min_by(f64::total_cmp);
+    let slowest =
+        members.iter().copied().filter_map(Port::total_nominal_gbps).min_by(f64::total_cmp);
     let mut draft = match (group.rate().gbps(), slowest) {
         (Some(gbps), Some(slowest)) if gbps < slowest => {
             let summary = format!("{summary}, though its slowest member has {slowest} Gb/s");

@@ -7,6 +7,7 @@
 //! each new kind of finding. `capacity.rs` is a short one to start from.
 
 // What all checks are made of.
+mod alike;
 mod checker;
 mod code;
 mod draft;
@@ -15,22 +16,32 @@ mod options;
 mod report;
 
 // The checks, and their helpers.
+mod adapters;
 mod baseline;
 mod capacity;
 mod counters;
+mod floor;
 mod guids;
 mod ipoib;
 mod lids;
 mod losses;
 mod managers;
+mod missing_adapters;
+mod missing_leaves;
+mod missing_planes;
 mod new_errors;
 mod old_errors;
 mod partitions;
 mod peers;
+mod plan;
 mod port_roles;
 mod rates;
+mod shortfalls;
 mod silence;
 mod states;
+mod strays;
+mod tree;
+mod wrong_rails;
 
 #[cfg(test)]
 mod tests;
@@ -47,6 +58,8 @@ pub(super) use ipoib::ACTION as IPOIB_ACTION;
 pub(super) use old_errors::action_for;
 pub(super) use partitions::{ACTION as PARTITION_ACTION, describe as describe_partitions};
 pub(super) use states::ASK_THE_SM;
+
+pub(super) use plan::findings_of_plan;
 
 use crate::model::Fabric;
 use checker::Checker;
@@ -79,6 +92,9 @@ const CHECKS: &[Check] = &[
     Check { code: "partitions", name: "partitions", when: always, run: partitions::check },
     Check { code: "ipoib", name: "IPoIB", when: always, run: ipoib::check },
     Check { code: "table-capacity", name: "table capacity", when: always, run: capacity::check },
+    Check { code: "plan", name: "cabling plan", when: has_plan, run: plan::check },
+    Check { code: "tree", name: "tree", when: always, run: tree::check },
+    Check { code: "adapters", name: "adapters", when: always, run: adapters::check },
 ];
 
 fn always(_: &CheckOptions) -> bool {
@@ -87,6 +103,10 @@ fn always(_: &CheckOptions) -> bool {
 
 fn has_baseline(options: &CheckOptions) -> bool {
     options.baseline.is_some()
+}
+
+fn has_plan(options: &CheckOptions) -> bool {
+    options.plan.is_some()
 }
 
 impl Fabric {
@@ -99,7 +119,8 @@ impl Fabric {
 
 impl Report {
     pub(crate) fn of(fabric: Arc<Fabric>, options: &CheckOptions) -> Self {
-        let mut checker = Checker::new(&fabric, options);
+        let shape = fabric.shape();
+        let mut checker = Checker::new(&shape, options);
         for check in CHECKS {
             if (check.when)(options) {
                 checker.run(check);

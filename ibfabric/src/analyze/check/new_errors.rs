@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::counters::{Tally, describe_growth};
 use super::draft::Observation;
 use super::{Checker, Code, Coverage, Draft};
-use crate::analyze::wording::cable;
+use crate::analyze::wording::{cable, end};
 use crate::analyze::{PortRates, Rates};
 use crate::model::{Counter, PortId};
 
@@ -23,13 +23,14 @@ pub(super) fn check(checker: &mut Checker<'_>) -> Coverage {
         let Ok(rates) = rates else { continue };
         let Some(growth) = describe_growth(&rates, Counter::link_errors()) else { continue };
 
-        let line = format!("{port}: {growth}");
+        let line = format!("{}: {growth}", end(port));
         if let Some(cause) = checker.cause_of(port)
             && accounts_for(cause.code, &rates)
         {
             cause.add_evidence_on(port, line);
         } else {
-            by_cable.entry(port.first_end().id()).or_default().push(Observation { port, line });
+            let first_plane = checker.shape.planes.all(port.first_end())[0];
+            by_cable.entry(first_plane.id()).or_default().push(Observation { port, line });
         }
     }
 

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::Code;
 use crate::analyze::Thresholds;
-use crate::model::Fabric;
+use crate::model::{Fabric, Plan};
 
 /// What to check for.
 #[derive(Clone, Debug, Default)]
@@ -16,6 +16,7 @@ pub struct CheckOptions {
     pub(crate) probes: Option<u32>,
     pub(crate) ignored: Vec<Code>,
     pub(crate) baseline: Option<Arc<Fabric>>,
+    pub(super) plan: Option<Arc<Plan>>,
     pub(super) thresholds: Thresholds,
 }
 
@@ -29,6 +30,12 @@ impl CheckOptions {
     /// Also reports what has changed since this earlier state of the fabric.
     pub fn baseline(self, baseline: impl Into<Arc<Fabric>>) -> Self {
         Self { baseline: Some(baseline.into()), ..self }
+    }
+
+    /// Also reports what differs from a cabling plan. If [`Fabric::cabling`] would fail, its stage
+    /// is skipped for that reason.
+    pub fn plan(self, plan: impl Into<Arc<Plan>>) -> Self {
+        Self { plan: Some(plan.into()), ..self }
     }
 
     /// Judges old errors by these thresholds, instead of the classic ones.

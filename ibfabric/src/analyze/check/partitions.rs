@@ -68,7 +68,7 @@ pub(super) fn of_hosts(fabric: &Fabric) -> Vec<Partition<'_>> {
 }
 
 fn is_active_host(port: &Port<'_>) -> bool {
-    port.node().is_host() && port.is_active()
+    port.node().is_host() && port.is_active() && !port.is_extra_plane()
 }
 
 /// Those of the hosts' ports that can talk to no port of another machine.

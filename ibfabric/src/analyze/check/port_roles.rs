@@ -2,10 +2,14 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::model::{Fabric, Node, Port};
+use crate::analyze::Shape;
+use crate::model::{Node, Port};
 
 /// What each port number is used for, on the leaves of each model.
-pub(super) struct PortRoles(FxHashMap<ModelPort, Votes>);
+pub(super) struct PortRoles<'a> {
+    shape: &'a Shape<'a>,
+    votes: FxHashMap<ModelPort, Votes>,
+}
 
 /// The same port on every switch of one model.
 #[derive(PartialEq, Eq, Hash)]
@@ -47,10 +51,10 @@ impl Role {
     }
 }
 
-impl PortRoles {
-    pub(super) fn new(fabric: &Fabric) -> Self {
+impl<'a> PortRoles<'a> {
+    pub(super) fn new(shape: &'a Shape<'a>) -> Self {
         let mut votes: FxHashMap<ModelPort, Votes> = FxHashMap::default();
-        let leaves = fabric.switches().filter(|switch| switch.is_leaf());
+        let leaves = shape.fabric.switches().filter(|&switch| shape.is_leaf(switch));
         for port in leaves.flat_map(Node::ports) {
             let votes = votes.entry(ModelPort::of(port)).or_default();
             match Role::of(port) {
@@ -59,17 +63,17 @@ impl PortRoles {
                 None => {}
             }
         }
-        Self(votes)
+        Self { shape, votes }
     }
 
     pub(super) fn leads_to_switch(&self, port: Port<'_>) -> bool {
         let node = port.node();
-        // A switch without hosts is cabled to switches alone.
-        if !node.is_leaf() {
+        // Spines and cores have few hosts, if any.
+        if !self.shape.is_leaf(node) {
             return node.is_switch();
         }
         // Leaves of one model are nearly always cabled alike.
-        if let Some(votes) = self.0.get(&ModelPort::of(port))
+        if let Some(votes) = self.votes.get(&ModelPort::of(port))
             && votes.to_switch != votes.to_host
         {
             return votes.to_switch > votes.to_host;

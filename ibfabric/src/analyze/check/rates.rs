@@ -1,14 +1,18 @@
 //! `link-degraded`: links that are narrower or slower than their peers.
 //!
 //! What a port says it supports is a poor guide, as cables, splitters and settings allow less.
-//! So a link is compared with the others between the same kinds of device, in the same roles.
+//! So a link is compared with the others between the same kinds of device, in the same tiers, and
+//! with the floor below which no link is meant to run.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use ibmad::wire::{Rate, Width};
 
-use super::peers::{Classes, LinkClass};
-use super::{Checker, Code, Coverage, Draft, Severity};
+use super::floor::Floor;
+use super::peers::LinkClass;
+use super::{Checker, Code, Coverage, Draft, Severity, missing_planes};
+use crate::analyze::Shape;
+use crate::analyze::wording::cable;
 use crate::model::{Link, Node, Port, count};
 
 /// This many peers that are slow alike are one finding.
@@ -30,14 +34,17 @@ struct RateGroup<'a> {
 
 pub(super) fn check(checker: &mut Checker<'_>) -> Coverage {
     let fabric = checker.fabric;
-    let classes = Classes::new(fabric);
+    let shape = checker.shape;
+    missing_planes::report(checker);
+
     let mut rated: BTreeMap<LinkClass, Vec<RateGroup>> = BTreeMap::new();
     let mut unrated = Vec::new();
     for link in fabric.links() {
+        let Some(link) = slowest_plane(link, shape) else { continue };
         if let Some(rate) = link.rate()
             && let Some(gbps) = rate.data_gbps()
         {
-            let groups = rated.entry(classes.of(link)).or_default();
+            let groups = rated.entry(LinkClass::of(link, shape)).or_default();
             match groups.iter_mut().find(|group| group.rate == rate) {
                 Some(group) => group.links.push(link),
                 None => groups.push(RateGroup { rate, gbps, links: vec![link] }),
@@ -50,16 +57,18 @@ pub(super) fn check(checker: &mut Checker<'_>) -> Coverage {
         return Coverage::not_collected("link rates were");
     }
 
-    check_widths(checker, &classes, &unrated);
+    check_widths(checker, &unrated);
 
+    let floor = Floor::of(shape);
     let mut below_advertised = BelowAdvertised::default();
     for mut peers in rated.into_values() {
         // The slowest are reported first.
         peers.sort_by(|a, b| a.gbps.total_cmp(&b.gbps));
         for group in &peers {
-            match why_too_slow(group, &peers) {
+            // Links of one class and rate are alike in all that the floor looks at.
+            match why_too_slow(group, &peers).or_else(|| floor.why_below(group.links[0], shape)) {
                 Some(reason) => report(checker, group, &reason),
-                None => below_advertised.count(group),
+                None => below_advertised.count(group, shape),
             }
         }
     }
@@ -72,18 +81,23 @@ pub(super) fn check(checker: &mut Checker<'_>) -> Coverage {
     Coverage::Whole
 }
 
+/// The link that a cable is judged by, or `None` for a plane that an earlier one stands for.
+fn slowest_plane<'a>(link: Link<'a>, shape: &Shape<'a>) -> Option<Link<'a>> {
+    let [port, _] = link.ends();
+    if shape.planes.expected(port) == 1 {
+        return Some(link);
+    }
+    let planes = shape.planes.all(port);
+    if planes[0] != port {
+        return None;
+    }
+    let gbps = |link: &Link| link.rate().and_then(Rate::data_gbps).unwrap_or(f64::INFINITY);
+    planes.into_iter().filter_map(Port::link).min_by(|a, b| gbps(a).total_cmp(&gbps(b)))
+}
+
 /// Why a group's links should be faster, if they should. `peers` includes the group itself.
 fn why_too_slow(group: &RateGroup<'_>, peers: &[RateGroup<'_>]) -> Option<String> {
     let total: usize = peers.iter().map(|other| other.links.len()).sum();
-    if total == 1 {
-        // With no peer to go by, only a single lane is suspect.
-        let supported = group.links[0].best_width()?;
-        if has_fallen_back(group.rate.width, supported) {
-            return Some(format!("both ends support {supported}"));
-        }
-        return None;
-    }
-
     let usual = usual_faster(group, peers)?;
     // A link that fails to train falls back to SDR, however many others do.
     let is_crawling = group.gbps * 4.0 < usual.gbps;
@@ -119,13 +133,13 @@ fn has_fallen_back(width: Width, expected: Width) -> bool {
     width == Width::X1 && expected != Width::X1
 }
 
-fn report(checker: &mut Checker<'_>, group: &RateGroup<'_>, reason: &str) {
+fn report<'a>(checker: &mut Checker<'a>, group: &RateGroup<'a>, reason: &str) {
     let rate = group.rate;
     let mut unexplained = Vec::new();
     for &link in &group.links {
         let [port, _] = link.ends();
         if let Some(cause) = checker.cause_of(port) {
-            cause.add_evidence_on(port, format!("{link} runs at only {rate}: {reason}"));
+            cause.add_evidence_on(port, format!("{} runs at only {rate}: {reason}", cable(port)));
         } else {
             unexplained.push(link);
         }
@@ -136,15 +150,21 @@ fn report(checker: &mut Checker<'_>, group: &RateGroup<'_>, reason: &str) {
         checker.explain(draft, unexplained.into_iter().flat_map(Link::ends));
     } else {
         for link in unexplained {
-            checker.explain(of_one(link, rate, reason), link.ends());
+            checker.explain(of_one(checker.shape, link, rate, reason), link.ends());
         }
     }
 }
 
-fn of_one(link: Link<'_>, rate: Rate, reason: &str) -> Draft {
-    let summary = format!("{link} runs at only {rate}");
+fn of_one<'a>(shape: &Shape<'a>, link: Link<'a>, rate: Rate, reason: &str) -> Draft {
+    let [port, _] = link.ends();
+    let summary = format!("{} runs at only {rate}", cable(port));
     let mut draft = Draft::new(Code::LinkDegraded, summary).action(ACTION);
-    draft.observe(link.ends()[0], reason);
+    draft.observe(port, reason);
+    if shape.planes.expected(port) > 1
+        && let Some(gbps) = shape.planes.gbps(port)
+    {
+        draft.add_evidence_on(port, format!("its planes carry {gbps:.0} Gb/s together"));
+    }
     if advertised(link) == Some(rate) {
         draft.add_evidence("it advertises no more: is the card or the cable a slower model?");
     }
@@ -160,7 +180,8 @@ fn of_many(links: &[Link<'_>], rate: Rate, reason: &str) -> Draft {
     let mut draft = Draft::new(Code::LinkDegraded, summary).action(COMMON_CAUSE);
     draft.add_evidence(reason);
     for link in links {
-        draft.observe(link.ends()[0], link.to_string());
+        let [port, _] = link.ends();
+        draft.observe(port, cable(port));
     }
     draft
 }
@@ -177,7 +198,7 @@ fn common_node<'a>(links: &[Link<'a>]) -> Option<Node<'a>> {
 }
 
 /// Older stock tools print a speed that they do not know as `???`, but the width still tells.
-fn check_widths(checker: &mut Checker<'_>, classes: &Classes, unrated: &[Link<'_>]) {
+fn check_widths(checker: &mut Checker<'_>, unrated: &[Link<'_>]) {
     let mut one_lane = unrated.to_vec();
     one_lane.retain(|&link| known_width(link) == Some(Width::X1));
     if one_lane.is_empty() {
@@ -189,12 +210,12 @@ fn check_widths(checker: &mut Checker<'_>, classes: &Classes, unrated: &[Link<'_
         if let Some(width) = known_width(link)
             && width != Width::X1
         {
-            classes_with_wider.insert(classes.of(link));
+            classes_with_wider.insert(LinkClass::of(link, checker.shape));
         }
     }
 
     for link in one_lane {
-        if !classes_with_wider.contains(&classes.of(link)) {
+        if !classes_with_wider.contains(&LinkClass::of(link, checker.shape)) {
             continue;
         }
         let [port, _] = link.ends();
@@ -230,9 +251,11 @@ struct BelowAdvertised {
 }
 
 impl BelowAdvertised {
-    fn count(&mut self, group: &RateGroup<'_>) {
+    fn count(&mut self, group: &RateGroup<'_>, shape: &Shape<'_>) {
         for &link in &group.links {
-            if let Some(best) = advertised(link)
+            // A plane, or a link between the planes of a switch, may advertise a whole port's width.
+            if !shape.planes.is_on_a_plane(link)
+                && let Some(best) = advertised(link)
                 && let Some(gbps) = best.data_gbps()
                 && gbps > group.gbps
             {

@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 
 use super::port_roles::PortRoles;
 use super::{Checker, Code, Coverage, Draft};
+use crate::analyze::Shape;
 use crate::analyze::wording::{list, located};
 use crate::model::{Cause, Fabric, Gap, Node, NodeId, Paths, Port, PortId, Unread, count};
 
@@ -38,7 +39,7 @@ enum Suspect {
 
 pub(super) fn check(checker: &mut Checker<'_>) -> Coverage {
     let baseline = checker.options.baseline.as_deref();
-    for (suspect, gaps) in gaps_by_suspect(checker.fabric, baseline) {
+    for (suspect, gaps) in gaps_by_suspect(checker.shape, baseline) {
         // A few silent hosts on one switch are most likely a fault each.
         if matches!(suspect, Suspect::HostsOn(_)) && gaps.len() < MANY {
             for gap in gaps {
@@ -77,14 +78,15 @@ fn is_devices_fault(gap: &Gap) -> bool {
 }
 
 fn gaps_by_suspect<'a>(
-    fabric: &'a Fabric,
+    shape: &Shape<'a>,
     baseline: Option<&Fabric>,
 ) -> BTreeMap<Suspect, Vec<&'a Gap>> {
+    let fabric = shape.fabric;
     let mut suspects: BTreeMap<Suspect, Vec<&Gap>> = BTreeMap::new();
     if fabric.gaps().is_empty() {
         return suspects; // Which saves working out the ports' roles.
     }
-    let roles = PortRoles::new(fabric);
+    let roles = PortRoles::new(shape);
     for gap in fabric.gaps() {
         if !is_devices_fault(gap) {
             continue;
@@ -100,7 +102,7 @@ fn gaps_by_suspect<'a>(
     suspects
 }
 
-fn suspect_behind(port: Port<'_>, baseline: Option<&Fabric>, roles: &PortRoles) -> Suspect {
+fn suspect_behind(port: Port<'_>, baseline: Option<&Fabric>, roles: &PortRoles<'_>) -> Suspect {
     if let Some(baseline) = baseline
         && let Some(former) = baseline.same_port(port)
         && let Some(far) = former.peer()
@@ -155,7 +157,7 @@ fn of_baseline_node(node: Node<'_>, ports: &[Port<'_>]) -> Draft {
     if node.is_host()
         && let Some(name) = node.host_name()
     {
-        draft.absent_hosts.push(name);
+        draft.more_hosts.push(name);
     }
     draft
 }

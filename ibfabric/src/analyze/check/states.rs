@@ -48,7 +48,7 @@ fn links_in<'a>(
             continue;
         }
         // That its ends have no LID either is the same fault.
-        for end in port.with_peer() {
+        for end in checker.shape.planes.all(port).into_iter().flat_map(Port::with_peer) {
             reported.insert(end.id());
             reported.insert(end.end_port().id());
         }
@@ -71,7 +71,7 @@ fn ports_without_lid<'a>(
         // A LID that was not read is not one that is missing.
         let Some(lid) = port.lid() else { continue };
         let is_up = port.number() == 0 || port.has_link();
-        if lid.is_unicast() || !is_up || reported.contains(&port.id()) {
+        if lid.is_unicast() || !is_up || port.is_extra_plane() || reported.contains(&port.id()) {
             continue;
         }
         let line = format!("{}: LID {lid}", cable(port));

@@ -38,7 +38,10 @@ pub(crate) fn absent(
     let mut climbs = Vec::new();
     for port in former_ports {
         // One that is still there, even under another name, gets a climb of its own.
-        if fabric.same_end_port(port).is_none() {
+        // So does one that has only lost a plane.
+        let mut planes =
+            port.node().end_ports().filter(|&other| other == port || other.is_plane_with(port));
+        if !port.is_extra_plane() && planes.all(|plane| fabric.same_end_port(plane).is_none()) {
             climbs.push(climb_without_port(fabric, end(port), of_vanished(fabric, port)));
         }
     }

@@ -2,11 +2,13 @@
 
 use super::{Layer, Outcome, Step, Subject};
 use crate::analyze::check::action_for;
+use crate::analyze::shape::Planes;
 use crate::analyze::{Code, Finding, Report};
 use crate::model::{Fabric, Port, PortId};
 
 pub(super) struct Climber<'a> {
     pub(super) fabric: &'a Fabric,
+    pub(super) planes: &'a Planes<'a>,
     pub(super) subject: &'a Subject,
     /// The host's port.
     pub(super) port: Port<'a>,
@@ -18,14 +20,19 @@ pub(super) struct Climber<'a> {
 }
 
 impl<'a> Climber<'a> {
-    pub(super) fn new(report: &'a Report, subject: &'a Subject) -> Self {
+    pub(super) fn new(report: &'a Report, planes: &'a Planes<'a>, subject: &'a Subject) -> Self {
         let fabric: &Fabric = report.fabric();
         let port = fabric.port(subject.port);
         let mut ends = vec![port];
         if let Some(peer) = subject.peer {
             ends.push(fabric.port(peer));
         }
-        Self { fabric, subject, port, ends, route_ports: subject.ports(fabric), report }
+        let route_ports = subject.ports(fabric, planes);
+        Self { fabric, planes, subject, port, ends, route_ports, report }
+    }
+
+    pub(super) fn planes_of_ends(&self) -> impl Iterator<Item = Port<'a>> {
+        self.ends.iter().flat_map(|&port| self.planes.all(port))
     }
 
     /// The gravest finding with one of these codes, whichever ports it is about.
@@ -49,7 +56,7 @@ impl<'a> Climber<'a> {
 
     /// The same for a finding about the host's port or the peer's.
     pub(super) fn fault_at_ends(&self, layer: Layer, codes: &[Code]) -> Option<Step> {
-        let ends: Vec<_> = self.ends.iter().copied().map(Port::id).collect();
+        let ends: Vec<_> = self.planes_of_ends().map(Port::id).collect();
         self.fault_on(&ends, layer, codes)
     }
 

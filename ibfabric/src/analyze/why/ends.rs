@@ -9,12 +9,15 @@ use crate::model::Port;
 
 pub(super) fn cable(climber: &Climber<'_>) -> Step {
     let layer = Layer::Cable;
-    if let Some(fault) = climber.fault_at_ends(layer, &[Code::Unresponsive, Code::DuplicateGuid]) {
+    let codes = [Code::Unresponsive, Code::DuplicateGuid, Code::MissingPlane];
+    if let Some(fault) = climber.fault_at_ends(layer, &codes) {
         return fault;
     }
     let mut lines = Vec::new();
     for &port in &climber.ends {
+        let planes = climber.planes.all(port).len();
         lines.push(match port.peer() {
+            Some(peer) if planes > 1 => format!("{port} is cabled to {peer}, in {planes} planes"),
             Some(peer) => format!("{port} is cabled to {peer}"),
             None => format!("{} answers", end(port)),
         });
@@ -23,7 +26,7 @@ pub(super) fn cable(climber: &Climber<'_>) -> Step {
 }
 
 pub(super) fn link_state(climber: &Climber<'_>) -> Step {
-    for &own in &climber.ends {
+    for own in climber.planes_of_ends() {
         // A switch's port 0 has no cable, and its state may mean nothing.
         let Some(peer) = own.peer() else { continue };
         for port in [own, peer] {

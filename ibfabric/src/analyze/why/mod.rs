@@ -19,6 +19,7 @@ pub use diagnosis::{Climb, Diagnosis, Layer, Outcome, Step};
 pub(crate) use subject::{Subject, pairs, partner};
 
 use crate::analyze::Report;
+use crate::analyze::shape::Planes;
 use crate::analyze::wording::end;
 use climber::Climber;
 
@@ -41,15 +42,16 @@ const LAYERS: [LayerCheck; 9] = [
 impl Diagnosis {
     pub(crate) fn of(report: &Report, absent: Vec<Climb>, subjects: &[Subject]) -> Self {
         let mut climbs = absent;
+        let planes = Planes::of(report.fabric());
         for subject in subjects {
-            climbs.push(climb(report, subject));
+            climbs.push(climb(report, &planes, subject));
         }
         Self { fabric: report.fabric().clone(), climbs }
     }
 }
 
-fn climb(report: &Report, subject: &Subject) -> Climb {
-    let climber = Climber::new(report, subject);
+fn climb<'a>(report: &'a Report, planes: &'a Planes<'a>, subject: &'a Subject) -> Climb {
+    let climber = Climber::new(report, planes, subject);
     let mut steps = Vec::new();
     let mut is_broken = false;
     for check in LAYERS {
@@ -71,7 +73,7 @@ fn climb(report: &Report, subject: &Subject) -> Climb {
     };
     Climb {
         fabric: report.fabric().clone(),
-        name: end(climber.port),
+        name: end(planes.named(climber.port)),
         port: Some(subject.port),
         peer,
         steps,

@@ -1,6 +1,6 @@
 //! How fast the route is: its slowest hop, and what that leaves for data.
 
-use ibmad::wire::Rate;
+use ibmad::wire::{Rate, Speed};
 
 use super::{Climber, Layer, Outcome, Step};
 use crate::analyze::Code;
@@ -18,14 +18,17 @@ struct RatedPort<'a> {
 
 pub(super) fn slowest_hop(climber: &Climber<'_>) -> Step {
     let layer = Layer::SlowestHop;
-    if let Some(fault) = climber.fault_on(&climber.route_ports, layer, &[Code::LinkDegraded]) {
+    if let Some(fault) =
+        climber.fault_on(&climber.route_ports, layer, &[Code::LinkDegraded, Code::MissingPlane])
+    {
         return fault;
     }
 
     let mut rated = Vec::new();
     for &id in &climber.route_ports {
         let port = climber.fabric.port(id);
-        if let Some(rate) = port.rate()
+        if !port.link().is_some_and(|link| climber.planes.joins_planes(link))
+            && let Some(rate) = climber.planes.rate(port).or(port.rate())
             && let Some(gbps) = rate.data_gbps()
         {
             rated.push(RatedPort { port, rate, gbps });
@@ -53,11 +56,18 @@ pub(super) fn best_gbps(climber: &Climber<'_>) -> Option<f64> {
         return None;
     }
 
+    let planes = [there.from, there.to].map(|end| climber.planes.all(fabric.port(end)).len());
+    let planes = planes[0].min(planes[1]);
     let (mut gbps, mut mtu) = (f64::INFINITY, f64::INFINITY);
     for &exit in &there.exits {
         // A hop that is not known may be the slowest, so then there is no answer.
         let exit = fabric.port(exit);
-        gbps = gbps.min(exit.rate()?.data_gbps()?);
+        let mut hop = climber.planes.gbps(exit)?;
+        if climber.planes.expected(exit) == 1 && exit.speed() == Some(Speed::Xdr) {
+            // It is not known which links are this one's other planes, but each plane has a route.
+            hop *= planes as f64;
+        }
+        gbps = gbps.min(hop);
         mtu = mtu.min(exit.info()?.neighbor_mtu().bytes()?.into());
     }
     Some(gbps * mtu / (mtu + OVERHEAD))

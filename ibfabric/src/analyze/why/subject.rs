@@ -1,5 +1,6 @@
 //! What a climb is about: a port, and the peer that it should reach.
 
+use crate::analyze::shape::Planes;
 use crate::model::{Cause, Fabric, Node, Port, PortId, Route};
 
 /// What was collected about one port of the host.
@@ -14,8 +15,8 @@ pub(crate) struct Subject {
 }
 
 impl Subject {
-    /// Both ends of the port's own cable and of each on its routes, each once.
-    pub(crate) fn ports(&self, fabric: &Fabric) -> Vec<PortId> {
+    /// Both ends of the port's own cable and of each on its routes, each once, in all planes.
+    pub(crate) fn ports<'a>(&self, fabric: &'a Fabric, planes: &Planes<'a>) -> Vec<PortId> {
         let mut ports = Vec::new();
         if let Some(link) = fabric.port(self.port).link() {
             ports.extend(link.ends().map(Port::id));
@@ -23,6 +24,9 @@ impl Subject {
         if let Some([there, back]) = &self.routes {
             ports.extend(there.ports(fabric));
             ports.extend(back.ports(fabric));
+        }
+        for id in ports.clone() {
+            ports.extend(planes.all(fabric.port(id)).into_iter().map(Port::id));
         }
         ports.sort();
         ports.dedup();
@@ -62,7 +66,11 @@ pub(crate) fn partner<'a>(fabric: &'a Fabric, port: Port<'a>) -> Option<Port<'a>
 
 /// A stand-in with a fault of its own would have the host blamed for it.
 fn is_fit_partner(port: Port<'_>, other: Port<'_>) -> bool {
-    if !other.node().is_host() || !other.is_active() || !has_own_lid(other) {
+    if !other.node().is_host()
+        || other.is_extra_plane()
+        || !other.is_active()
+        || !has_own_lid(other)
+    {
         return false;
     }
     if other.node().machine() == port.node().machine() {

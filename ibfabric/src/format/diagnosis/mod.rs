@@ -4,7 +4,6 @@
 //! object that the command prints.
 
 mod manager;
-mod paragraph;
 mod pings;
 mod report;
 mod stat;

@@ -4,9 +4,9 @@ use std::fmt::{self, Display, Formatter};
 
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
-use super::paragraph::{evidence_and_action, paragraph};
 use crate::analyze::{Finding, Report, Stage};
 use crate::format::json::{Text, gaps, object};
+use crate::format::paragraph::{evidence_and_action, paragraph};
 
 impl Display for Report {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {

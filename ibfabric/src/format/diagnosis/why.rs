@@ -4,10 +4,10 @@ use std::fmt::{self, Display, Formatter};
 
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
-use super::paragraph::{evidence_and_action, paragraph};
 use crate::analyze::wording::{end, list_all};
 use crate::analyze::{Climb, Diagnosis, Layer, Outcome, Step};
 use crate::format::json::{Text, gaps, object};
+use crate::format::paragraph::{evidence_and_action, paragraph};
 
 const ON_THE_HOST: &str = " If a program there still finds no active port, run `ibfabric stat \
     --explain` on that host.";

@@ -17,6 +17,7 @@ mod values;
 mod gaps;
 mod groups;
 mod incomplete;
+mod labels;
 mod managers;
 mod pkeys;
 mod probes;
@@ -63,7 +64,7 @@ macro_rules! sections {
     };
 }
 
-sections!(gaps, incomplete, retries, probes, managers, pkeys, groups, sweeps);
+sections!(gaps, incomplete, retries, probes, managers, pkeys, groups, labels, sweeps);
 
 fn is_known(name: &str) -> bool {
     ["format", "version", "complete", "origin", "nodes"].contains(&name) || SECTIONS.contains(&name)

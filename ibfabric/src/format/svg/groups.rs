@@ -4,7 +4,7 @@
 //! through the tier below, which makes a pod's spines one group, and a plane of cores another.
 
 use super::labels::shared_start;
-use super::tiers::{LEAVES, SPINES};
+use crate::analyze::shape::{LEAVES, SPINES};
 
 /// More pods than this do not fit a page side by side.
 const MAX_PODS: usize = 12;

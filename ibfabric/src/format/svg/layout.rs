@@ -3,7 +3,8 @@
 use super::blocks::{Block, BlockMaker, HOST_PITCH};
 use super::geometry::{MARGIN, Rect};
 use super::marks::Marks;
-use super::tiers::{LEAVES, host_ports, is_drawn_as_host, tiers};
+use super::tiers::{host_ports, is_drawn_as_host, tiers};
+use crate::analyze::shape::LEAVES;
 use crate::model::{Fabric, Node};
 
 /// The least width of the rows.

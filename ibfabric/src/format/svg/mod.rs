@@ -2,7 +2,7 @@
 //!
 //! | File | Job |
 //! |---|---|
-//! | `tiers` | Which switches are leaves, spines and cores |
+//! | `tiers` | The shape's tiers, as rows |
 //! | `groups` | Which switches of a tier belong together |
 //! | `labels` | Short names |
 //! | `marks` | What is coloured, and why |

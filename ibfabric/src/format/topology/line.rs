@@ -47,9 +47,9 @@ pub(super) struct NodeLine<'a> {
 
 /// `[1](2c90300000011) "S-0002c90300100000"[7] # lid 4 lmc 0 "leaf1" lid 1 4xHDR`
 pub(super) struct PortLine<'a> {
-    pub(super) near: End,
+    pub(super) near: End<'a>,
     pub(super) far_node: &'a [u8],
-    pub(super) far: End,
+    pub(super) far: End<'a>,
     /// Before the far node's description, and so about this port.
     pub(super) near_notes: Notes<'a>,
     /// From that description on.
@@ -57,10 +57,12 @@ pub(super) struct PortLine<'a> {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct End {
+pub(super) struct End<'a> {
     pub(super) number: u8,
     /// The last value in parentheses. On a switch's port it is a front-panel label, if anything.
     pub(super) guid: Option<Guid>,
+    /// The first value in parentheses or a second pair of brackets, unless it is the GUID.
+    pub(super) label: Option<&'a [u8]>,
 }
 
 /// `# Initiated from node 0002c90300000010 port 0002c90300000011`
@@ -96,6 +98,8 @@ const KINDS: [(&str, NodeKind); 4] = [
     ("Hca", NodeKind::Ca),
     ("Rt", NodeKind::Router),
 ];
+/// Three digits, read as a GUID is.
+const MAX_PLAIN_LABEL: u64 = 0x999;
 const HEADINGS: [&str; 3] = ["Chassis", "Non-Chassis", "Hostname:"];
 
 pub(super) fn parse(line: &[u8]) -> Parsed<Line<'_>> {
@@ -207,17 +211,20 @@ fn comment(text: Cursor<'_>) -> Parsed<Cursor<'_>> {
 }
 
 /// `[7]`, perhaps with `[ext 6]`, a `(label)` and a `(guid)` after it.
-fn take_end(text: &mut Cursor<'_>) -> Option<End> {
+fn take_end<'a>(text: &mut Cursor<'a>) -> Option<End<'a>> {
     let mut inside = Cursor(text.take_between(b'[', b']')?);
     let number = inside.take_decimal()?;
     if !inside.is_empty() {
         return None;
     }
-    let _number_on_chassis = text.take_between(b'[', b']');
 
-    let mut end = End { number, guid: None };
+    let mut end = End { number, guid: None, label: text.take_between(b'[', b']') };
     while let Some(inside) = text.take_between(b'(', b')') {
         end.guid = guid(inside);
+        // A label may be a plain number, but never so large a one.
+        if end.guid.is_none_or(|guid| guid.0 <= MAX_PLAIN_LABEL) && inside.trim_ascii() != b"0" {
+            end.label.get_or_insert(inside);
+        }
     }
     Some(end)
 }

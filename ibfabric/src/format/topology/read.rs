@@ -144,6 +144,11 @@ impl<'a> Reader<'a> {
         }
 
         let is_switch = self.draft.fabric.node(node).is_switch();
+        // What an adapter's port has there is its GUID, or a PCI address that no panel shows.
+        if let Some(label) = line.near.label.filter(|_| is_switch) {
+            let labels = &mut self.draft.fabric.sections.labels;
+            labels.add(id, line.near.number, &String::from_utf8_lossy(label));
+        }
         let port = self.draft.fabric.port_mut(id);
         // The rate ends the line, and so is among the near notes if there is no description.
         port.width = line.far_notes.width.or(line.near_notes.width);

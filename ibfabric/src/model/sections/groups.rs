@@ -37,7 +37,7 @@ impl Port<'_> {
     /// Why the subnet administrator would not let it join a group.
     pub(crate) fn unfit_for(self, group: &McMemberRecord) -> Option<String> {
         if let Some(rate) = self.rate()
-            && let Some(own) = self.nominal_gbps()
+            && let Some(own) = self.total_nominal_gbps()
             && let Some(needed) = group.rate().gbps()
             && own < needed
         {

@@ -3,6 +3,7 @@
 //! `docs/architecture.md` lists the steps to add one.
 
 pub(super) mod groups;
+pub(super) mod labels;
 pub(super) mod managers;
 pub(super) mod partitions;
 pub(super) mod probes;
@@ -46,6 +47,7 @@ sections! {
     managers: Option<managers::Managers>,
     pkeys: Option<partitions::PKeyTables>,
     groups: Option<groups::Groups>,
+    labels: labels::Labels,
     sweeps: Vec<Sweep>,
     unknown: unknown::Unknown,
 }

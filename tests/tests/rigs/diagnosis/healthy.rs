@@ -35,12 +35,14 @@ fn aggregation_nodes_are_no_hosts() {
 }
 
 #[test]
-fn topology_files_give_no_error_and_no_warning() {
+fn topology_files_give_no_error_and_no_warning_but_of_their_cabling() {
     let scratch = tempfile::tempdir().unwrap();
     for file in crate::stock_layouts::files(scratch.path()) {
         let sim = Sim::load(&file);
         let _master = sim.opensm().master();
-        let output = sim.ibfabric("check --interval 0.01").run();
+        // Real fabrics do lack cables.
+        let cabling = "uneven-uplinks,wrong-rail,missing-adapter,missing-switch,stray-cable";
+        let output = sim.ibfabric(&format!("check --interval 0.01 --ignore {cabling}")).run();
         assert_eq!(output.status, Some(0), "{}: {output}", file.display());
     }
 }

@@ -5,6 +5,8 @@ mod healthy;
 mod stock;
 mod stories;
 
+use std::path::Path;
+
 use rigs::{Output, Sim, Topology};
 use serde_json::Value;
 
@@ -82,11 +84,19 @@ fn set_counter(sim: &Sim, node: &str, port: u8, counter: &str, value: u32) {
 
 #[test]
 fn the_manual_shows_real_output() {
-    let manual = include_str!("../../../../docs/diagnosis.md");
-    let examples: Vec<_> = manual.split("```console\n$ ibfabric ").skip(1).collect();
-    assert!(!examples.is_empty());
-    for example in examples {
-        let (args, shown) = example.split("```").next().unwrap().split_once('\n').unwrap();
-        assert_eq!(rigs::Program::new(rigs::ibfabric()).args(args).run().stdout, shown, "{args}");
+    let root = Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/.."));
+    for page in ["README", "docs/diagnosis", "docs/shape", "docs/cabling", "docs/slurm"] {
+        let manual = std::fs::read_to_string(root.join(page).with_extension("md")).unwrap();
+        let examples: Vec<_> = manual.split("```console\n$ ibfabric ").skip(1).collect();
+        assert!(!examples.is_empty());
+        for example in examples {
+            let (args, shown) = example.split("```").next().unwrap().split_once('\n').unwrap();
+            let program = rigs::Program::new(rigs::ibfabric()).args(args);
+            let printed = program.dir(root.join("ibfabric/tests/command/cases")).run().stdout;
+            match shown.strip_suffix("...\n") {
+                Some(start) => assert!(printed.starts_with(start), "{args}: {printed}"),
+                None => assert_eq!(printed, shown, "{args}"),
+            }
+        }
     }
 }

@@ -1,7 +1,9 @@
 //! What ibsim cannot stage, or cannot stage often. `tests/` has each code that it can.
 
 mod losses;
+mod planted;
 mod saved;
+mod shape;
 
 use ibmad::wire::Mtu;
 

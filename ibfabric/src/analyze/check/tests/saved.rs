@@ -6,7 +6,10 @@ use super::*;
 fn a_topology_file_skips_the_stages_that_it_has_no_facts_for() {
     let report = tree(3, 4, &[("host6", "1xHDR")]).check(&CheckOptions::default());
     let ran = report.stages().iter().filter(|stage| stage.coverage == Coverage::Whole);
-    assert_eq!(Vec::from_iter(ran.map(|stage| stage.name)), ["LIDs", "link rates"]);
+    assert_eq!(
+        Vec::from_iter(ran.map(|stage| stage.name)),
+        ["LIDs", "link rates", "tree", "adapters"]
+    );
     assert_eq!(
         faults(&report),
         ["link-degraded: leaf2 port 2 <-> host6 port 1 runs at only 1xHDR"]

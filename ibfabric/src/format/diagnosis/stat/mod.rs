@@ -7,7 +7,7 @@ use std::fmt::{self, Display, Formatter};
 use ibmad::umad::{LocalDevice, LocalPort};
 use ibmad::wire::{Guid, NodeKind, PhysState, PortState};
 
-use super::paragraph::paragraph;
+use crate::format::paragraph::paragraph;
 use crate::model::{Printable, Stat};
 
 /// The columns of a tab.

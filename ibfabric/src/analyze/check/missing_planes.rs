@@ -1,0 +1,70 @@
+//! `missing-plane`: ports that have link on only some of their planes.
+
+use super::alike::few_or_one;
+use super::{Checker, Code, Draft};
+use crate::analyze::Shape;
+use crate::analyze::wording::list;
+use crate::model::{Port, count};
+
+const RESEAT: &str = "Reseat or replace the cable. Until then, the port runs on its other planes, if \
+    the subnet manager lets it.";
+const SHARED: &str = "If they all lack the same plane of one switch, that chip has failed: restart \
+    the switch. Otherwise reseat or replace the cables.";
+
+pub(super) fn report(checker: &mut Checker<'_>) {
+    let shape = checker.shape;
+    if shape.planes() == 1 || checker.fabric.origin().max_hops.is_some() {
+        return;
+    }
+    let mut drafts = Vec::new();
+    for link in checker.fabric.links() {
+        // A host's end comes last, and is the one that people know the cable by.
+        let [_, port] = link.ends();
+        let planes = shape.planes.all(port);
+        if planes[0] != port || planes.len() >= shape.planes.expected(port) {
+            continue;
+        }
+        let dark = dark_planes(shape, port);
+        // A plane that has link, and behind which nothing answers, is `unresponsive`.
+        if !dark.iter().any(|plane| plane.hides_something()) {
+            drafts.push(of_port(shape, &planes, &dark));
+        }
+    }
+    let drafts = few_or_one(drafts, |ports| {
+        let summary = format!("{} lack planes", count(ports, "port"));
+        Draft::new(Code::MissingPlane, summary).action(SHARED)
+    });
+    for draft in drafts {
+        let ports: Vec<_> = draft.ports.iter().map(|&id| checker.fabric.port(id)).collect();
+        checker.explain(draft, ports);
+    }
+}
+
+/// The ports of the switches at a cable's ends on which its missing planes would be.
+fn dark_planes<'a>(shape: &Shape<'a>, port: Port<'a>) -> Vec<Port<'a>> {
+    let mut dark = Vec::new();
+    for end in port.with_peer() {
+        let Some(switch) = shape.planes.switch_of(end.node()) else { continue };
+        let planes = shape.planes.chips[switch].iter().filter_map(|chip| chip.port(end.number()));
+        dark.extend(planes.filter(|plane| plane.peer().is_none()));
+    }
+    dark
+}
+
+fn of_port<'a>(shape: &Shape<'a>, planes: &[Port<'a>], dark: &[Port<'a>]) -> Draft {
+    let (port, expected) = (planes[0], shape.planes.expected(planes[0]));
+    let summary = format!("{} has {} of {expected} planes", shape.planes.named(port), planes.len());
+    let mut draft = Draft::new(Code::MissingPlane, summary).action(RESEAT);
+    if let Some(gbps) = shape.planes.gbps(port) {
+        let whole = gbps * expected as f64 / planes.len() as f64;
+        draft.add_evidence_on(port, format!("it carries {gbps:.0} of {whole:.0} Gb/s"));
+    }
+    if !dark.is_empty() {
+        draft.add_evidence_on(port, format!("there is no link on {}", list(dark)));
+    } else if let Some(peer) = port.peer() {
+        draft.add_evidence_on(port, format!("it is cabled to {peer}"));
+    }
+    draft.add_ports(planes.iter().flat_map(|plane| plane.with_peer()));
+    draft.add_ports(dark.iter().copied());
+    draft
+}
