@@ -30,7 +30,7 @@ class Tier:
 
 @dataclass(frozen=True)
 class Switch:
-    """A switch and its place. The planes of an XDR switch are one, but a director's chips are not."""
+    """A switch and its place. An XDR switch's planes are one, but a director's chips are not."""
 
     node: Node
     tier: int | None

@@ -11,7 +11,7 @@ const HOSTS: &str = "gpu[001-064],ufm01";
 /// Name lookups need an address there besides the loopback's first.
 const RUN: &str = r#"
     ip link set lo up && ip addr add 127.0.0.2/8 dev lo || exit 1
-    setpriv --pdeathsig KILL -- slurmctld -D -c > log 2>&1 &
+    setpriv --pdeathsig KILL -- slurmctld-wlm -D -c > log 2>&1 &
     until grep -q 'Running as primary' log || ! kill -0 $! 2> /dev/null; do sleep 0.05; done
     grep -q 'Running as primary' log && scontrol show topology
     kill $! 2> /dev/null; wait
@@ -36,6 +36,8 @@ fn slurmctld(topology: &str) -> (String, Vec<String>) {
     let output = program.env("LD_LIBRARY_PATH", libraries).run();
     let log = fs::read_to_string(folder.path().join("log"));
     let log = log.unwrap_or_else(|_| panic!("slurmctld needs root, for its network: {output}"));
+
+    assert!(log.contains("Running as primary"), "slurmctld did not start: {log}{output}");
 
     let is_complaint =
         |line: &&str| ["fatal", "WARNING", "TOPOLOGY"].iter().any(|it| line.contains(it));
