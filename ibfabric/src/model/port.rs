@@ -144,7 +144,7 @@ impl<'a> Port<'a> {
     /// Whether it is a further plane of an earlier port.
     pub(crate) fn is_extra_plane(self) -> bool {
         let first = self.first_plane();
-        first != self.end_port() && first.lid() == self.lid()
+        !self.node().is_switch() && first != self && first.lid() == self.lid()
     }
 
     /// The rate by which the subnet administrator knows an end port: the sum of its planes'.

@@ -10,7 +10,9 @@ use crate::snapshots::V1;
 use crate::workspace;
 
 /// `sick.json` has a gap, unread counters and duplicate GUIDs, so that few fields stay null.
-const REPORTS: [&str; 33] = [
+const REPORTS: [&str; 37] = [
+    "cabling --sim demo",
+    "cabling --load recabled.topo --plan plan.csv",
     "check --sim demo",
     "check --load sick.json",
     "counters --sim demo --details",
@@ -31,6 +33,8 @@ const REPORTS: [&str; 33] = [
     "nodes --sim demo",
     "nodes --load sick.json",
     "ping --sim demo node05",
+    "shape --sim demo",
+    "slurm --sim demo",
     "sm --sim demo",
     "sm --load sick.json",
     "sm --load hung-sm.json",
@@ -58,6 +62,7 @@ fn json_and_csv_keep_all_released_fields() {
     let demo = run("discover --sim demo").ok();
     write("recabled.topo", &demo.replace("node07", "login").replace("4xHDR", "4xEDR"));
     write("no-lid.topo", &demo.replace("lid 23 ", "lid 0 "));
+    write("plan.csv", &run("cabling --sim demo").ok());
     run("snapshot --sim demo demo.json.gz").ok();
     run("snapshot --sim demo --interval 600 later.json").ok();
 

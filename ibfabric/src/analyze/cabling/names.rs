@@ -78,8 +78,13 @@ impl<'a> Names<'a> {
         Self { fabric, folded }
     }
 
+    /// Whether a name is this node's, and no other's in any letter case.
+    pub(crate) fn is_only(&self, name: &str, node: Node<'a>) -> bool {
+        self.folded.get(&fold(name)).is_some_and(|owners| owners[..] == [node])
+    }
+
     /// The nodes with a name, or else a host name, or else a GUID. A LID will not do: it changes.
-    pub(crate) fn nodes(&self, text: &str) -> Vec<Node<'a>> {
+    fn nodes(&self, text: &str) -> Vec<Node<'a>> {
         let mut nodes = self.whole(text);
         if nodes.is_empty() {
             nodes.extend(self.fabric.nodes_by_name(text));

@@ -7,7 +7,7 @@
 use std::collections::BTreeMap;
 
 use crate::analyze::Shape;
-use crate::analyze::shape::{Cluster, LEAVES, typical_size, usual};
+use crate::analyze::shape::{Cluster, LEAVES, commonest, typical_size, usual};
 
 /// This many switches that are evenly cabled with one number of uplinks were meant to be.
 const BY_DESIGN: usize = 3;
@@ -76,7 +76,7 @@ impl Shortfalls {
     }
 
     fn compare(&mut self, shape: &Shape<'_>, blocks: &[Cluster], peers: &[Member]) {
-        let Some(standard) = usual(peers.iter().map(|it| it.uplinks)) else { return };
+        let standard = standard(peers);
         let mut by_block: BTreeMap<Option<usize>, Vec<Member>> = BTreeMap::new();
         for &member in peers {
             by_block.entry(member.block).or_default().push(member);
@@ -197,6 +197,21 @@ fn by_family(members: &[Member]) -> Vec<Vec<Member>> {
         return vec![members.to_vec()];
     }
     families.into_values().collect()
+}
+
+/// The number of uplinks that switches should have: what most have. If no number is most switches',
+/// so many cables are lost that the commonest may be short too. Then it is the highest common one.
+fn standard(peers: &[Member]) -> usize {
+    let (usual, most) = commonest(peers.iter().map(|it| it.uplinks)).unwrap_or_default();
+    if most * 2 > peers.len() {
+        return usual;
+    }
+    let mut even: BTreeMap<usize, usize> = BTreeMap::new();
+    for peer in peers.iter().filter(|it| it.is_even) {
+        *even.entry(peer.uplinks).or_default() += 1;
+    }
+    even.retain(|_, &mut switches| switches >= 2 && switches * 4 >= most);
+    even.into_keys().fold(usual, usize::max)
 }
 
 /// Some of the peers that have a number of uplinks, with those of the member's own block first.

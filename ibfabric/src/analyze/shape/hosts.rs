@@ -105,7 +105,9 @@ pub(super) fn find<'a>(fabric: &'a Fabric, planes: &Planes<'a>) -> (Vec<Host<'a>
             continue;
         }
 
-        let is_comparable = machine.has_adapter_names && slots.windows(2).all(|it| it[0] != it[1]);
+        let is_comparable = machine.has_adapter_names
+            && slots.len() <= MAX_ADAPTERS
+            && slots.windows(2).all(|it| it[0] != it[1]);
         let mut host = Host::new(machine.name, adapters);
         if is_comparable {
             host.peers = Some(Peers { set: sets.index(slots), complete: 0, alike: 0 });

@@ -34,6 +34,8 @@ pub(crate) use sets::{Cluster, Sets};
 pub(crate) use tally::{commonest, typical_size, usual};
 pub(crate) use tiers::{LEAVES, SPINES, parts_up_to};
 
+use std::cmp::Reverse;
+
 use crate::model::{Fabric, Node};
 use graph::Graph;
 use rails::Group;
@@ -162,7 +164,7 @@ impl<'a> Shape<'a> {
             for adapter in &mut host.adapters {
                 adapter.rail = adapter.switch.and_then(|switch| self.switches[switch].rail);
             }
-            // The leaves of a group count as one place. In a tie, the first adapter decides.
+            // The leaves of a group count as one place. In a tie, it is the first switch.
             let mut places = Vec::new();
             for switch in host.adapters.iter().filter_map(|adapter| adapter.switch) {
                 places.push(match self.switches[switch].group {
@@ -170,8 +172,7 @@ impl<'a> Shape<'a> {
                     None => switch,
                 });
             }
-            let votes = |place: &usize| places.iter().filter(|&other| other == place).count();
-            host.place = places.iter().copied().rev().max_by_key(votes);
+            host.place = usual(places.into_iter().map(Reverse)).map(|Reverse(place)| place);
 
             if let Some(place) = host.place {
                 let switch = &self.switches[place];

@@ -5,11 +5,12 @@ use std::fmt::{self, Display, Formatter};
 use ibmad::wire::Rate;
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
+use super::read::reads_back;
 use crate::analyze::shape::Planes;
 use crate::analyze::{Names, external_links};
 use crate::format::json::{Text, gaps, object};
 use crate::format::spreadsheet::Line;
-use crate::model::{Fabric, Port};
+use crate::model::{Fabric, Port, is_placeholder};
 
 /// The fabric's cables as a plan in CSV, which [`Plan::load`](crate::Plan::load) reads.
 ///
@@ -55,10 +56,9 @@ impl<'a> End<'a> {
     fn of(port: Port<'a>, names: &Names<'a>) -> Self {
         let node = port.node();
         let name = node.to_string();
-        // It must lead back to the node, also once it has a name: the factory's will not last.
-        let is_own = node.host_name().is_some()
-            && super::read::reads_back(&name)
-            && names.nodes(&name) == [node];
+        // The factory's name and `localhost` will not last, even if no other node has them now.
+        let is_lasting = node.host_name().is_some_and(|host| !is_placeholder(&host));
+        let is_own = is_lasting && reads_back(&name) && names.is_only(&name, node);
         Self { device: if is_own { name } else { node.guid().to_string() }, port }
     }
 }

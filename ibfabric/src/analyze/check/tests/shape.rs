@@ -33,6 +33,31 @@ fn many_short_leaves_are_one_finding_with_the_worst_first() {
 }
 
 #[test]
+fn leaves_are_short_even_if_most_are() {
+    let mut site = Design::RAILS.site();
+    for (leaf, lost) in
+        [("g1-r0", 1), ("g1-r1", 1), ("g1-r2", 1), ("g1-r3", 2), ("g2-r0", 2), ("g2-r1", 3)]
+    {
+        (0..lost).for_each(|n| _ = site.unplug(&format!("leaf-{leaf}"), FIRST_UPLINK + n));
+    }
+    assert_eq!(
+        faults(&judge(&site)),
+        ["uneven-uplinks: 6 leaves have fewer uplinks than their peers"]
+    );
+}
+
+#[test]
+fn the_ports_of_a_switch_without_a_guid_are_no_planes() {
+    let text = "Switch 2 \"S-0000000000000001\"\n[2] \"H-0000000000000002\"[1] # 1xHDR\n\
+        Ca 1 \"H-0000000000000002\" # \"host\"\n";
+    let report = Fabric::from_bytes(text.as_bytes()).unwrap().check(&CheckOptions::default());
+    assert!(
+        faults(&report)[0].ends_with("1 port 2 <-> host port 1 runs at only 1xHDR"),
+        "{report}"
+    );
+}
+
+#[test]
 fn leaves_that_were_built_with_fewer_uplinks_are_no_fault() {
     let half = Design { cables: 1, ..PLAIN };
     let with = |leaves: usize, family: &str, hosts: usize| {

@@ -116,9 +116,9 @@ fn a_check_under_the_same_faults_invents_none_and_survives_a_snapshot() {
             Err(Error::NoLink(_)) => continue,
             report => report.unwrap(),
         };
-        // The random rates may be degraded, or too slow for IPoIB. So may the random cables be
-        // stray or uneven.
-        let possible = [Unresponsive, LossyPath, LinkDegraded, Ipoib, StrayCable, UnevenUplinks];
+        // The random rates may be degraded, or too slow for IPoIB. Random cables fit no shape.
+        let mut possible = vec![Unresponsive, LossyPath, LinkDegraded, Ipoib];
+        possible.extend([StrayCable, UnevenUplinks, MissingAdapter]);
         let mut faults =
             report.findings().iter().filter(|it| it.severity() > crate::Severity::Info);
         assert!(faults.all(|fault| possible.contains(&fault.code())), "seed {seed}:\n{report}");
