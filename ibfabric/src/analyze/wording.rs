@@ -54,14 +54,30 @@ pub(crate) fn end(port: Port<'_>) -> String {
     }
 }
 
+/// A node by its name, with its GUID and LID if others have that name too.
+pub(super) fn unique(node: Node<'_>) -> String {
+    if node.fabric().nodes_by_name(&node.name()).len() < 2 {
+        return node.to_string();
+    }
+    match node.lid().filter(|lid| lid.is_unicast()) {
+        Some(lid) => format!("{node} ({}, LID {lid})", node.guid()),
+        None => format!("{node} ({})", node.guid()),
+    }
+}
+
+/// A port of a node that is named as [`unique`] does.
+pub(super) fn unique_port(port: Port<'_>) -> String {
+    format!("{} port {}", unique(port.node()), port.number_and_label())
+}
+
 /// `leaf1 ports 3 and 4`, or both in full if they are on different nodes.
 pub(super) fn two_ports(mut ports: [Port<'_>; 2]) -> String {
     ports.sort_by_key(|port| port.id());
     let [a, b] = ports;
     if a.node() != b.node() {
-        return format!("{a} and {b}");
+        return format!("{} and {}", unique_port(a), unique_port(b));
     }
-    format!("{} ports {} and {}", a.node(), a.number_and_label(), b.number_and_label())
+    format!("{} ports {} and {}", unique(a.node()), a.number_and_label(), b.number_and_label())
 }
 
 /// A port's cable by both its ends, or else the port.

@@ -3,6 +3,7 @@
 use ibmad::wire::{Guid, NodeKind};
 
 use super::Node;
+use super::names::is_factory_name;
 
 const AGGREGATION_NODE_ID: u16 = 0xcf09;
 
@@ -31,6 +32,12 @@ impl Node<'_> {
     /// Whether it is a CA in a machine of its own.
     pub(crate) fn is_host(self) -> bool {
         self.kind() == NodeKind::Ca && !self.is_aggregator()
+    }
+
+    /// Whether someone has named it: it goes neither by its GUID nor by the factory's description.
+    pub(crate) fn has_a_name(self) -> bool {
+        let is_blank = self.description().unwrap_or_default().trim_ascii().is_empty();
+        (self.mapped_name().is_some() || !is_blank) && !is_factory_name(&self.name())
     }
 
     pub(crate) fn machine(self) -> Machine {

@@ -140,6 +140,8 @@ impl Fabric {
         }
         if ids.is_empty() {
             ids = match without_domain(&host) {
+                // What follows the domain is an adapter's name, and no adapter has it.
+                Some(_) if host.contains(char::is_whitespace) => &[],
                 Some(short) => names.hosts.of(short),
                 None => names.short_hosts.of(&host),
             };
@@ -282,7 +284,7 @@ mod tests {
         for (query, node) in [("a", 0), ("a.lab", 1), ("B", 2), ("c.lab.org", 3)] {
             assert_eq!(found(&fabric, query), [names[node]], "{query}");
         }
-        for query in ["b.example.org", "90"] {
+        for query in ["b.example.org", "90", "c.lab.org mlx5_7"] {
             assert_eq!(found(&fabric, query), [""; 0], "{query}");
         }
     }

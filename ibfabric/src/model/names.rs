@@ -57,6 +57,11 @@ pub(crate) fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { ending })
 }
 
+/// Until it is named, a device is "MT4123 ConnectX6 Mellanox Technologies" or the like.
+pub(super) fn is_factory_name(name: &str) -> bool {
+    name.contains("Mellanox Technologies")
+}
+
 /// The machine's name within a node's.
 pub(super) fn host_in(name: &str, is_switch: bool) -> Option<&str> {
     if is_switch {
@@ -68,8 +73,7 @@ pub(super) fn host_in(name: &str, is_switch: bool) -> Option<&str> {
         }
         return Some(name);
     }
-    // Until its host names it, an adapter is "MT4123 ConnectX6 Mellanox Technologies" or the like.
-    if name.contains("Mellanox Technologies") {
+    if is_factory_name(name) {
         return None;
     }
     name.split_whitespace().next()

@@ -9,7 +9,7 @@ use super::names::End;
 use super::planned::{Cable, Planned};
 use crate::Result;
 use crate::analyze::Shape;
-use crate::analyze::wording::two_ports;
+use crate::analyze::wording::{two_ports, unique_port};
 use crate::model::{Node, NodeId, Plan, PlannedRate, Port, PortId};
 
 pub(in crate::analyze) struct Comparison {
@@ -155,7 +155,7 @@ impl<'s, 'a> Work<'s, 'a> {
     }
 
     fn take_if_in_place(&mut self, cable: &Cable<'a>) -> bool {
-        let Some([a, b]) = ports(cable).filter(|&[a, b]| self.far(a) == Some(b)) else {
+        let Some([a, _]) = ports(cable).filter(|&[a, b]| self.far(a) == Some(b)) else {
             return false;
         };
         let plane = self.found[&a.id()].plane;
@@ -163,6 +163,7 @@ impl<'s, 'a> Work<'s, 'a> {
         if let Some(planned) = cable.rate
             && let Some(rate) = self.other_rate(plane, planned)
         {
+            let [a, b] = &cable.ends;
             let message = format!("the cable {a} <-> {b} runs at {rate}, and should at {planned}");
             self.steps.push(Step::new(Kind::WrongRate, message, []).about(cable));
         }
@@ -249,14 +250,15 @@ impl<'s, 'a> Work<'s, 'a> {
         let nearest = moves.into_iter().min_by_key(|&[_, from, to]| self.distance(from, to));
         let Some([stays, from, to]) = nearest else { return false };
 
-        let mut message = if from.node() == to.node() {
-            format!("move the cable at {from} to port {}", to.number_and_label())
+        let target = if from.node() == to.node() {
+            format!("port {}", to.number_and_label())
         } else {
-            format!("move the cable at {from} to {to}")
+            unique_port(to)
         };
-        message += &format!(": it comes from {stays}");
+        let [at, far] = [from, stays].map(unique_port);
+        let mut message = format!("move the cable at {at} to {target}: it comes from {far}");
         if let Some(other) = self.all.get(&to.id()) {
-            message += &format!(". First unplug the one from {}", other.far);
+            message += &format!(". First unplug the one from {}", unique_port(other.far));
         }
         self.take(stays);
         self.steps.push(Step::new(Kind::Move, message, [from]).about(cable));
@@ -293,14 +295,12 @@ impl<'s, 'a> Work<'s, 'a> {
                     return missing(format!(": {} is not on the fabric", absent.device()));
                 };
                 self.take(port);
+                let [near, other] = [port, far].map(unique_port);
                 if self.is_anonymous(far.node()) {
-                    return unchecked(&format!(
-                        "it leads to {far} ({}), with no name of its own",
-                        far.node().guid()
-                    ));
+                    return unchecked(&format!("it leads to {other}, with no name of its own"));
                 }
                 let message = format!(
-                    "{port} leads to {far}, and should to {absent}, which is not on the fabric"
+                    "{near} leads to {other}, and should to {absent}, which is not on the fabric"
                 );
                 Step::new(Kind::WrongDevice, message, [far])
             }
@@ -312,7 +312,7 @@ impl<'s, 'a> Work<'s, 'a> {
         if node.is_host() {
             return !self.hosts.contains_key(&node.id());
         }
-        self.shape.fabric.nodes_by_name(&node.name()).len() > 1
+        !node.has_a_name() || self.shape.fabric.nodes_by_name(&node.name()).len() > 1
     }
 
     fn add_unplanned(&mut self, boundary: &FxHashSet<PortId>) {
@@ -320,7 +320,11 @@ impl<'s, 'a> Work<'s, 'a> {
             let [a, b] = link.ends().map(|end| self.shape.planes.named(end));
             let is_allowed = boundary.contains(&a.id()) || boundary.contains(&b.id());
             if self.far(a).is_some() && !is_allowed {
-                let message = format!("the cable {a} <-> {b} is not in the plan");
+                let message = format!(
+                    "the cable {} <-> {} is not in the plan",
+                    unique_port(a),
+                    unique_port(b)
+                );
                 self.steps.push(Step::new(Kind::Unplanned, message, [a, b]));
             }
         }

@@ -5,7 +5,7 @@ use std::fmt;
 use rustc_hash::FxHashMap;
 
 use crate::analyze::shape::Planes;
-use crate::analyze::wording::list_up_to;
+use crate::analyze::wording::{list_up_to, unique_port};
 use crate::model::{Fabric, Node, PlanEnd, Port, Printable, Query};
 
 /// One end of a planned cable.
@@ -37,7 +37,7 @@ impl End<'_> {
 impl fmt::Display for End<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Found(port) => port.fmt(f),
+            Self::Found(port) => unique_port(*port).fmt(f),
             Self::Absent { name, .. } => name.fmt(f),
         }
     }
@@ -88,6 +88,14 @@ impl<'a> Names<'a> {
         let mut nodes = self.whole(text);
         if nodes.is_empty() {
             nodes.extend(self.fabric.nodes_by_name(text));
+        }
+        if nodes.is_empty()
+            && let Some((host, adapter)) = text.split_once(char::is_whitespace)
+        {
+            // The host may have a domain in only one of the two.
+            let ending = format!(" {}", fold(adapter));
+            let of_host = self.fabric.nodes_by_name(host);
+            nodes.extend(of_host.filter(|node| fold(&node.name()).ends_with(&ending)));
         }
         if nodes.is_empty()
             && let Some(guid) = Query::from(text).guid()
@@ -144,12 +152,7 @@ impl<'a> Names<'a> {
         let has_host = adapter.contains(' ');
         let name = if has_host { adapter.into() } else { format!("{} {adapter}", end.device) };
 
-        let mut nodes = self.whole(&name);
-        if nodes.is_empty() {
-            // The host may have a domain in only one of the two.
-            let ending = format!(" {}", fold(adapter));
-            nodes.extend(of_host.iter().filter(|node| fold(&node.name()).ends_with(&ending)));
-        }
+        let nodes = self.nodes(&name);
         let named = PlanEnd { device: name, port: String::new() };
         let port = match number {
             Some(number) => numbered(&named.device, &nodes, number, planes)?,
@@ -261,6 +264,9 @@ fn numbered<'a>(
     let Ok(number @ 1..) = u8::try_from(number) else {
         return Err(format!("no device has a port {number}: they are numbered from 1 to 254"));
     };
+    if let Some(chip) = chips.first().filter(|chip| number > chip.num_ports()) {
+        return Err(format!("{chip} has no port {number}: its last is {}", chip.num_ports()));
+    }
     let ports = chips.iter().filter_map(|chip| chip.port(number));
     Ok(ports.min_by_key(|port| port.peer().is_none()))
 }

@@ -119,6 +119,8 @@ fn a_cable_is_found_by_any_of_its_names() {
 
     for row in [
         "N1  MLX5_1,1,LEAF,2",
+        "n1.lab.org mlx5_1,1,leaf,2",
+        "n2 HCA-1,1,leaf,3",
         "n1,mlx5_1,leaf,Port 2,200G",
         "n1,mlx5_1/1,leaf,P2,HDR",
         "n1,n1 mlx5_1,leaf,port2,4X hdr",
@@ -135,6 +137,7 @@ fn a_cable_is_found_by_any_of_its_names() {
             "{row}"
         );
     }
+    assert_eq!(fabric.cabling(&rows("n1.lab.org mlx5_7,1,leaf,2")).unwrap().matched(), 0);
     let boundary = fabric.cabling(&rows("n2,1,leaf,3\nleaf,41,,")).unwrap();
     assert_eq!((boundary.planned(), boundary.changes().len()), (1, 2));
 
@@ -142,6 +145,7 @@ fn a_cable_is_found_by_any_of_its_names() {
         ("n1,1,leaf,1", "plan:2: \"n1\" is ambiguous: it could be n1 mlx5_0 (0x"),
         ("leaf,41,big,1", "plan:2: \"big\" is ambiguous"),
         ("n2,1,leaf,", "plan:2: the switch \"leaf\" needs a port"),
+        ("n2,1,leaf,99", "plan:2: MF0;leaf:MQM8700/U1 has no port 99: its last is 80"),
         ("n2,1,leaf,300", "plan:2: no device has a port 300"),
         ("n2,1,leaf,1/2/1", "plan:2: \"1/2/1\" is no port number"),
         (

@@ -69,7 +69,13 @@ impl Checker<'_> {
             match causes.first() {
                 Some(&Some(&cause)) if causes.iter().all(Option::is_some) => {
                     if !self.is_ignored(&draft) {
-                        self.drafts[cause].add_evidence(draft.summary);
+                        let cause = &mut self.drafts[cause];
+                        // It goes first, as a long list is cut short.
+                        cause.evidence.insert(0, Evidence { port: None, line: draft.summary });
+                        // Cables to a switch that is off need no work.
+                        if draft.code == Code::MissingSwitch {
+                            cause.action = draft.action;
+                        }
                     }
                 }
                 _ => left.push(draft),

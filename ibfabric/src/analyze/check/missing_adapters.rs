@@ -6,7 +6,7 @@ use super::adapters::NAME_THEM;
 use super::alike::few_or_one;
 use super::{Checker, Code, Draft, missing_leaves};
 use crate::analyze::shape::{Peers, usual};
-use crate::analyze::wording::{host, list};
+use crate::analyze::wording::{host, list, unique_port};
 use crate::analyze::{Host, Shape};
 use crate::model::{Port, Printable, count};
 
@@ -108,7 +108,12 @@ fn is_like_its_peers(shape: &Shape<'_>, host: &Host<'_>, place: &Neighbors<'_, '
     // Hosts with half as many adapters are common. So it must be rare, and stand among the others.
     let beside = place.hosts.iter().filter(|other| other.adapters.len() == all).count();
     let is_among_them = beside * 2 > place.hosts.len();
-    let is_rare = alike == 1 || (has * 2 == all && alike * 4 <= complete);
+    let is_rare = match has {
+        _ if alike == 1 => true,
+        _ if has * 2 == all => alike * 4 <= complete,
+        1 => false,
+        _ => alike * 16 <= complete,
+    };
     is_among_them && is_rare
 }
 
@@ -229,7 +234,10 @@ fn of_absent(
     draft.add_evidence(format!("it has {has}, where {complete} such hosts have {}", slots.len()));
     for &(slot, expected) in absent {
         if let Some(port) = expected.filter(|port| port.peer().is_none()) {
-            draft.observe(port, format!("{} would be on {port}, which has no link", slots[slot]));
+            draft.observe(
+                port,
+                format!("{} would be on {}, which has no link", slots[slot], unique_port(port)),
+            );
         }
     }
     if draft.ports.is_empty() {
@@ -247,9 +255,10 @@ fn of_unnamed(
     port: Port<'_>,
 ) -> Draft {
     let name = host(lacker.adapters[0].port.node());
+    let place = unique_port(port);
     let (shown, slot) = (Printable(&name), &shape.sets[set][slot]);
     let summary =
-        format!("the adapter on {port} has no host name, and is most likely {shown} {slot}");
+        format!("the adapter on {place} has no host name, and is most likely {shown} {slot}");
     let mut draft = Draft::new(Code::UnnamedAdapter, summary);
     draft.add_port(port);
     draft.more_hosts.push(name);

@@ -1,5 +1,7 @@
 //! `missing-plane`: ports that have link on only some of their planes.
 
+use std::collections::BTreeMap;
+
 use super::alike::few_or_one;
 use super::{Checker, Code, Draft};
 use crate::analyze::Shape;
@@ -8,8 +10,7 @@ use crate::model::{Port, count};
 
 const RESEAT: &str = "Reseat or replace the cable. Until then, the port runs on its other planes, if \
     the subnet manager lets it.";
-const SHARED: &str = "If they all lack the same plane of one switch, that chip has failed: restart \
-    the switch. Otherwise reseat or replace the cables.";
+const RESTART: &str = "Look at the switch's log, and restart it.";
 
 pub(super) fn report(checker: &mut Checker<'_>) {
     let shape = checker.shape;
@@ -17,6 +18,7 @@ pub(super) fn report(checker: &mut Checker<'_>) {
         return;
     }
     let mut drafts = Vec::new();
+    let mut by_switch: BTreeMap<usize, Vec<Draft>> = BTreeMap::new();
     for link in checker.fabric.links() {
         // A host's end comes last, and is the one that people know the cable by.
         let [_, port] = link.ends();
@@ -27,17 +29,48 @@ pub(super) fn report(checker: &mut Checker<'_>) {
         let dark = dark_planes(shape, port);
         // A plane that has link, and behind which nothing answers, is `unresponsive`.
         if !dark.iter().any(|plane| plane.hides_something()) {
-            drafts.push(of_port(shape, &planes, &dark));
+            let draft = of_port(shape, &planes, &dark);
+            match short_of_chips(shape, port) {
+                Some(switch) => by_switch.entry(switch).or_default().push(draft),
+                None => drafts.push(draft),
+            }
         }
     }
-    let drafts = few_or_one(drafts, |ports| {
+    let mut drafts = few_or_one(drafts, |ports| {
         let summary = format!("{} lack planes", count(ports, "port"));
-        Draft::new(Code::MissingPlane, summary).action(SHARED)
+        Draft::new(Code::MissingPlane, summary).action(RESEAT)
     });
+    let switches = by_switch.into_iter().map(|(switch, ports)| of_switch(shape, switch, ports));
+    drafts.extend(few_or_one(switches.collect(), |switches| {
+        Draft::new(Code::MissingPlane, format!("{switches} switches each lack a chip"))
+            .action(RESTART)
+    }));
     for draft in drafts {
         let ports: Vec<_> = draft.ports.iter().map(|&id| checker.fabric.port(id)).collect();
         checker.explain(draft, ports);
     }
+}
+
+/// A switch at an end of a cable that has fewer chips than the cable should have planes.
+fn short_of_chips(shape: &Shape<'_>, port: Port<'_>) -> Option<usize> {
+    let mut switches = port.with_peer().filter_map(|end| shape.planes.switch_of(end.node()));
+    // A switch with one chip has all planes on that.
+    switches.find(|&it| (2..shape.planes.expected(port)).contains(&shape.planes.chips[it].len()))
+}
+
+fn of_switch(shape: &Shape<'_>, switch: usize, ports: Vec<Draft>) -> Draft {
+    let chips = &shape.planes.chips[switch];
+    let summary = format!(
+        "a chip is missing beside {}, and with it a plane of {}",
+        list(chips),
+        count(ports.len(), "port")
+    );
+    let mut draft = Draft::new(Code::MissingPlane, summary).action(RESTART);
+    for mut port in ports {
+        draft.add_evidence_on(shape.fabric.port(port.ports[0]), port.summary);
+        draft.ports.append(&mut port.ports);
+    }
+    draft
 }
 
 /// The ports of the switches at a cable's ends on which its missing planes would be.

@@ -17,6 +17,7 @@ mod report;
 
 // The checks, and their helpers.
 mod adapters;
+mod analogy;
 mod baseline;
 mod capacity;
 mod counters;

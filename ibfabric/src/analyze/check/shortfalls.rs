@@ -57,11 +57,12 @@ struct Member {
 impl Shortfalls {
     pub(super) fn at(shape: &Shape<'_>, level: usize) -> Self {
         let mut found = Self { switches: Vec::new(), missing: Vec::new() };
+        let (mut all_full, mut others) = (Vec::new(), Vec::new());
         for model in members_by_model(shape, level).into_values() {
             let typical = typical_size(model.iter().map(|it| it.load));
-            let (full, mut others): (Vec<_>, Vec<_>) =
+            let (full, sparse): (Vec<_>, Vec<_>) =
                 model.into_iter().partition(|it| it.load * 2 > typical);
-
+            others.extend(sparse);
             for peers in by_family(&full) {
                 if peers.len() > 1 {
                     found.compare(shape, &shape.blocks[level], &peers);
@@ -69,7 +70,12 @@ impl Shortfalls {
                     others.extend(peers);
                 }
             }
-            found.add_near_misses(&others, &full);
+            all_full.extend(full);
+        }
+        for member in &others {
+            if !found.add_if_short_in_group(shape, member, &others) {
+                found.add_if_damaged(shape, member, &all_full);
+            }
         }
         found.switches.sort_by_key(|it| (it.has * 1000 / it.usual, it.switch));
         found
@@ -110,18 +116,50 @@ impl Shortfalls {
         }
     }
 
-    /// A switch that is like no other is still short if it is cabled as those beside it are, but
-    /// for a cable or two.
-    fn add_near_misses(&mut self, others: &[Member], full: &[Member]) {
-        for member in others.iter().filter(|it| it.block.is_some() && !it.is_even) {
-            let mut beside = full.to_vec();
-            beside.retain(|it| it.block == member.block && it.is_even);
-            if let Some(standard) = usual(beside.iter().map(|it| it.uplinks))
-                && member.uplinks < standard
-                && member.uplinks * 4 >= standard * 3
-            {
-                self.add(member, &nearest(member, &beside, standard));
-            }
+    /// The leaves of a group have the same hosts, and so are peers however few those are.
+    fn add_if_short_in_group(
+        &mut self,
+        shape: &Shape<'_>,
+        member: &Member,
+        others: &[Member],
+    ) -> bool {
+        let group_of = |it: &Member| shape.switches()[it.switch].group;
+        if group_of(member).is_none() {
+            return false;
+        }
+        let mut peers = others.to_vec();
+        peers.retain(|it| group_of(it) == group_of(member));
+        let before = self.switches.len();
+        self.add_all(shape, &[*member], &peers, standard(&peers));
+        self.switches.len() > before
+    }
+
+    /// A switch without peers is still short if it is cabled unevenly, beside others that are not,
+    /// and in a way that nobody would choose.
+    fn add_if_damaged(&mut self, shape: &Shape<'_>, member: &Member, full: &[Member]) {
+        if member.block.is_none() || member.is_even {
+            return;
+        }
+        let mut beside = full.to_vec();
+        beside.retain(|it| it.block == member.block && it.is_even);
+        let Some(usual) =
+            usual(beside.iter().map(|it| it.uplinks)).filter(|&it| it > member.uplinks)
+        else {
+            return;
+        };
+        let complete = nearest(member, &beside, usual);
+        let load = typical_size(complete.iter().map(|it| it.load));
+        let lacks = usual - member.uplinks;
+
+        // Storage and management switches are often given a few cables to a few spines.
+        let has_like_hosts =
+            member.load == 0 || complete.iter().any(|it| it.family == member.family);
+        let is_near_miss = lacks == 1 || lacks * if has_like_hosts { 4 } else { 8 } <= usual;
+        let is_starved = member.load * 3 >= load
+            && member.load * usual > load * member.uplinks
+            && (has_like_hosts || (member.uplinks == 1 && member.load * 2 > load));
+        if usual >= 4 && (is_near_miss || is_starved) && !is_as_fast(shape, member, &complete[0]) {
+            self.add(member, &complete);
         }
     }
 
@@ -199,11 +237,11 @@ fn by_family(members: &[Member]) -> Vec<Vec<Member>> {
     families.into_values().collect()
 }
 
-/// The number of uplinks that switches should have: what most have. If no number is most switches',
-/// so many cables are lost that the commonest may be short too. Then it is the highest common one.
+/// The number of uplinks that switches should have: what most have. But so many cables may be lost
+/// that the commonest number is short too. Then it is the highest that several have, evenly cabled.
 fn standard(peers: &[Member]) -> usize {
     let (usual, most) = commonest(peers.iter().map(|it| it.uplinks)).unwrap_or_default();
-    if most * 2 > peers.len() {
+    if peers.iter().filter(|it| it.is_even && it.uplinks == usual).count() * 2 > peers.len() {
         return usual;
     }
     let mut even: BTreeMap<usize, usize> = BTreeMap::new();
@@ -225,15 +263,17 @@ fn nearest(member: &Member, peers: &[Member], uplinks: usize) -> Vec<Member> {
     complete
 }
 
+/// Whether a switch's uplinks are fewer than another's, but faster.
+fn is_as_fast(shape: &Shape<'_>, member: &Member, complete: &Member) -> bool {
+    let [own, other] = [member, complete].map(|it| shape.switches()[it.switch].up_gbps);
+    other.is_some() && own >= other
+}
+
 /// Whether a switch with fewer uplinks than a complete peer was most likely built so.
 fn is_by_design(shape: &Shape<'_>, member: &Member, peers: &[Member], complete: &Member) -> bool {
-    let [own, other] = [member, complete].map(|it| &shape.switches()[it.switch]);
-    if let (Some(own), Some(other)) = (own.up_gbps, other.up_gbps)
-        && own >= other
-    {
-        return true; // They are fewer, but faster.
+    if is_as_fast(shape, member, complete) {
+        return true;
     }
-
     let is_in_proportion = member.load * complete.uplinks <= complete.load * member.uplinks;
     // With one switch above, any number of cables is even.
     if member.is_even && member.above > 1 {
@@ -242,6 +282,7 @@ fn is_by_design(shape: &Shape<'_>, member: &Member, peers: &[Member], complete: 
     }
 
     // Each spine of a small pod may be cabled to just some of the cores.
+    let own = &shape.switches()[member.switch];
     let mut in_pod = peers.to_vec();
     in_pod.retain(|it| own.pod.is_some() && shape.switches()[it.switch].pod == own.pod);
     shape.levels[member.switch] != LEAVES

@@ -3,10 +3,11 @@
 use super::{Checker, Code, Draft};
 use crate::analyze::Shape;
 use crate::analyze::shape::{LEAVES, Sets, parts_up_to};
-use crate::analyze::wording::two_ports;
+use crate::analyze::wording::{two_ports, unique_port};
 use crate::model::{Port, count};
 
-/// A switch with more leaves than this beside it was meant to join them.
+/// A switch with more leaves than this beside it, and as many cables to them as uplinks, was meant to
+/// join them.
 const MAX_STRAYS: usize = 2;
 
 const ACTION: &str = "Unplug the cable, or move it to where it belongs. Routes over it bypass the \
@@ -34,7 +35,8 @@ pub(super) fn find(checker: &Checker<'_>) -> Vec<Stray> {
                 let summary = format!("{} are cabled to each other", two_ports(link.ends()));
                 Draft::new(Code::StrayCable, summary).action(UNPLUG)
             } else if !a.shares_chassis_with(b) && is_shortcut(shape, &mut parts, [near, far]) {
-                Draft::new(Code::StrayCable, format!("{link} joins two leaves")).action(ACTION)
+                let [a, b] = link.ends().map(unique_port);
+                Draft::new(Code::StrayCable, format!("{a} <-> {b} joins two leaves")).action(ACTION)
             } else {
                 continue;
             };
@@ -56,7 +58,10 @@ fn is_shortcut(shape: &Shape<'_>, parts: &mut Sets, [near, far]: [usize; 2]) -> 
     if parts.find(near) != parts.find(far) {
         return false;
     }
-    [near, far].iter().all(|&leaf| shape.graph.count(leaf, is_leaf).switches <= MAX_STRAYS)
+    [near, far].iter().all(|&leaf| {
+        let beside = shape.graph.count(leaf, is_leaf);
+        beside.switches <= MAX_STRAYS || beside.cables < shape.switches()[leaf].uplinks
+    })
 }
 
 pub(super) fn report(checker: &mut Checker<'_>, strays: Vec<Stray>) {

@@ -6,7 +6,7 @@ use super::shortfalls::{MissingAbove, Shortfall, Shortfalls};
 use super::{Checker, Code, Coverage, Draft, strays};
 use crate::analyze::Shape;
 use crate::analyze::shape::LEAVES;
-use crate::analyze::wording::{host, list, tier_count, tier_name};
+use crate::analyze::wording::{host, list, tier_count, tier_name, unique};
 use crate::model::{Port, count};
 
 pub(super) const HOP_LIMIT: &str = "a hop limit hides part of the fabric";
@@ -62,7 +62,7 @@ pub(super) fn check(checker: &mut Checker<'_>) -> Coverage {
 
 fn of_shortfall(shape: &Shape<'_>, short: &Shortfall) -> Draft {
     let switch = &shape.switches()[short.switch];
-    let summary = format!("{} has {} of {} uplinks", switch.node, short.has, short.usual);
+    let summary = format!("{} has {} of {} uplinks", unique(switch.node), short.has, short.usual);
     let mut draft = Draft::new(Code::UnevenUplinks, summary).action(CONNECT);
     draft.add_ports(switch.node.port(0));
 
@@ -120,7 +120,7 @@ fn switches_lacked(shape: &Shape<'_>, short: &Shortfall) -> Vec<String> {
         let own = shape.graph.cables_between(short.switch, above);
         let with_more = beside.iter().filter(|&&it| shape.graph.cables_between(it, above) > own);
         if with_more.count() * 2 > beside.len() {
-            names.push(shape.switches()[above].node.to_string());
+            names.push(unique(shape.switches()[above].node));
         }
     }
     names
@@ -130,7 +130,7 @@ fn switches_lacked(shape: &Shape<'_>, short: &Shortfall) -> Vec<String> {
 fn hosts_on(shape: &Shape<'_>, switch: usize) -> Vec<String> {
     let mut names = Vec::new();
     for peer in shape.planes.cables(switch).filter_map(Port::peer) {
-        if shape.levels[switch] == LEAVES && peer.node().is_host() {
+        if shape.levels[switch] == LEAVES && peer.node().is_host() && peer.node().has_a_name() {
             names.push(host(peer.node()));
         }
     }
@@ -143,14 +143,16 @@ fn of_missing(shape: &Shape<'_>, level: usize, lack: &MissingAbove) -> Draft {
         1 => format!("a {} is", tier_name(level + 1)),
         number => format!("{} are", tier_count(number, level + 1)),
     };
-    let summary =
-        format!("{missing} missing above {}", list(lack.members.iter().map(|&it| node(it))));
+    let summary = format!(
+        "{missing} missing above {}",
+        list(lack.members.iter().map(|&it| unique(node(it))))
+    );
     let mut draft = Draft::new(Code::MissingSwitch, summary).action(POWER);
     draft.add_evidence(format!(
         "they are cabled to {}, where their peers have {}: {}",
         tier_count(lack.above.len(), level + 1),
         lack.usual,
-        list(lack.above.iter().map(|&it| node(it))),
+        list(lack.above.iter().map(|&it| unique(node(it)))),
     ));
 
     let mut numbers = BTreeSet::new();

@@ -2,13 +2,15 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use super::{Checker, Code, Draft};
+use super::{Checker, Code, Draft, Severity};
 use crate::analyze::Shape;
-use crate::analyze::wording::two_ports;
+use crate::analyze::wording::{list, two_ports, unique, unique_port};
 use crate::model::{Port, count};
 
 const RECABLE: &str = "Recable them as listed. Until then, their traffic on those rails crosses the \
     spines.";
+
+const COMPARE: &str = "Many may be miscabled alike. `ibfabric cabling` lists where each is.";
 
 #[derive(Clone, Copy)]
 struct Misplaced<'a> {
@@ -44,6 +46,27 @@ pub(super) fn report(checker: &mut Checker<'_>) {
         let summary = format!("adapters are on the wrong rails, in {}", count(fixes, "place"));
         Draft::new(Code::WrongRail, summary).action(RECABLE)
     });
+    report_unclear(checker);
+}
+
+fn report_unclear(checker: &mut Checker<'_>) {
+    let shape = checker.shape;
+    let mut lines = Vec::new();
+    for group in shape.groups.iter().filter(|group| group.is_unclear) {
+        let leaves = group.leaves.iter().map(|&leaf| unique(shape.switches()[leaf].node));
+        lines.push(format!("{} on {}", count(group.hosts.len(), "host"), list(leaves)));
+    }
+    if lines.is_empty() {
+        return;
+    }
+    let groups = count(lines.len(), "group");
+    let summary =
+        format!("the hosts of {groups} do not agree on their rails, so none of them is blamed");
+    let mut draft = Draft::new(Code::WrongRail, summary).severity(Severity::Info).action(COMPARE);
+    for line in lines {
+        draft.add_evidence(line);
+    }
+    checker.add(draft);
 }
 
 fn of_exchange(shape: &Shape<'_>, a: Misplaced<'_>, b: Misplaced<'_>) -> Draft {
@@ -57,9 +80,9 @@ fn of_exchange(shape: &Shape<'_>, a: Misplaced<'_>, b: Misplaced<'_>) -> Draft {
 }
 
 fn of_move(shape: &Shape<'_>, adapter: Misplaced<'_>) -> Draft {
-    let home = shape.switches()[adapter.home].node;
+    let home = unique(shape.switches()[adapter.home].node);
     let summary = format!("{} is on the wrong rail", adapter.port);
-    let action = format!("Move the cable at {} to {home}.", adapter.peer);
+    let action = format!("Move the cable at {} to {home}.", unique_port(adapter.peer));
     let mut draft = Draft::new(Code::WrongRail, summary).action(action);
     observe(&mut draft, shape, adapter);
     draft
@@ -70,6 +93,6 @@ fn observe(
     shape: &Shape<'_>,
     Misplaced { port, peer, home, .. }: Misplaced<'_>,
 ) {
-    let home = shape.switches()[home].node;
+    let (peer, home) = (unique_port(peer), unique(shape.switches()[home].node));
     draft.observe(port, format!("{} is on {peer}, and its peers are on {home}", port.node()));
 }

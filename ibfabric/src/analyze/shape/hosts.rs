@@ -3,10 +3,10 @@
 use std::cmp::Reverse;
 use std::fmt;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::planes::Planes;
-use crate::model::{Fabric, Node, Port, Printable, is_placeholder, natural_order};
+use crate::model::{Fabric, Node, Port, Printable, is_placeholder, natural_order, without_domain};
 
 /// More adapters than this under one name are several machines.
 const MAX_ADAPTERS: usize = 32;
@@ -149,20 +149,30 @@ struct Machine<'a> {
 }
 
 fn machines(fabric: &Fabric) -> Vec<Machine<'_>> {
-    let mut names = Interner::default();
-    let mut by_name: Vec<Vec<Node>> = Vec::new();
-    let mut unnamed = Vec::new();
+    let (mut named, mut unnamed) = (Vec::new(), Vec::new());
+    // For each short name, the whole names that it starts.
+    let mut domains: FxHashMap<String, FxHashSet<String>> = FxHashMap::default();
     for node in fabric.nodes().filter(|node| node.is_host()) {
-        // With no description, its name is its GUID.
-        let has_text = !node.description().unwrap_or_default().trim_ascii().is_empty();
         match node.host_name() {
-            Some(name) if has_text || node.mapped_name().is_some() => {
-                let index = names.index(name.to_lowercase());
-                by_name.resize(names.values.len(), Vec::new());
-                by_name[index].push(node);
+            Some(name) if node.has_a_name() => {
+                let name = name.to_lowercase();
+                if let Some(short) = without_domain(&name) {
+                    domains.entry(short.into()).or_default().insert(name.clone());
+                }
+                named.push((node, name));
             }
             _ => unnamed.push(node),
         }
+    }
+
+    let mut names = Interner::default();
+    let mut by_name: Vec<Vec<Node>> = Vec::new();
+    for (node, name) in &named {
+        // One adapter may have been named before the host had its domain.
+        let short = without_domain(name).filter(|&short| domains[short].len() == 1);
+        let index = names.index(short.unwrap_or(name));
+        by_name.resize(names.values.len(), Vec::new());
+        by_name[index].push(*node);
     }
 
     let mut machines = Vec::new();
@@ -206,7 +216,12 @@ fn find_families(hosts: &mut [Host<'_>]) {
     let mut sizes = Vec::new();
     for host in hosts.iter_mut() {
         let Some(name) = &host.name else { continue };
-        let family = families.index(name.replace(|c: char| c.is_ascii_digit(), "").to_lowercase());
+        let family = families.index(
+            without_domain(name)
+                .unwrap_or(name)
+                .replace(|c: char| c.is_ascii_digit(), "")
+                .to_lowercase(),
+        );
         sizes.resize(families.values.len(), 0);
         sizes[family] += 1;
         host.family = Some(family);
@@ -235,6 +250,7 @@ fn find_peers(hosts: &mut [Host<'_>], sets: &[Vec<Slot>]) {
         commonest.insert(family, ranked);
     }
 
+    let Some(of_all) = counts.get(&None) else { return };
     for host in hosts {
         let Some(peers) = &mut host.peers else { continue };
         let (own, counts) = (&sets[peers.set], &counts[&host.family]);
@@ -243,7 +259,9 @@ fn find_peers(hosts: &mut [Host<'_>], sets: &[Vec<Slot>]) {
             let larger = &sets[set];
             let is_subset = own.len() < larger.len() && own.iter().all(|it| larger.contains(it));
             // A few hosts with an adapter more set no standard for the rest.
-            let is_standard = counts[&set] >= 2 && counts[&set] * 2 >= peers.alike;
+            let is_common =
+                |counts: &FxHashMap<usize, usize>| counts[&set] * 2 >= counts[&peers.set];
+            let is_standard = counts[&set] >= 2 && (is_common(counts) || is_common(of_all));
             // A login node's adapters are named as a GPU node's first ones are. So without a name
             // to go by, a host is taken for one of these only if it has nearly all that they have.
             let is_similar = host.family.is_some() || own.len() * 4 >= larger.len() * 3;

@@ -20,6 +20,8 @@ pub(crate) struct Group {
     pub(crate) hosts: Vec<usize>,
     /// The leaf that most hosts have each adapter on. Empty if the group is not cabled in rails.
     pub(crate) homes: BTreeMap<SetSlot, usize>,
+    /// Whether the fabric is cabled in rails, but these hosts do not agree on which is which.
+    pub(crate) is_unclear: bool,
 }
 
 /// The groups. A leaf whose hosts are on no other leaf is in none.
@@ -51,7 +53,12 @@ pub(super) fn groups(hosts: &[Host<'_>], switches: usize) -> Vec<Group> {
             for &leaf in &switches {
                 members.extend(on_one_leaf.remove(&Some(leaf)).unwrap_or_default());
             }
-            groups.push(Group { leaves: switches, hosts: members, homes: BTreeMap::new() });
+            groups.push(Group {
+                leaves: switches,
+                hosts: members,
+                homes: BTreeMap::new(),
+                is_unclear: false,
+            });
         }
     }
     groups
@@ -84,18 +91,19 @@ pub(super) fn find_rails(
     let mut first_slots = vec![None; switches];
     for (index, homes) in all_homes.into_iter().enumerate() {
         let (group, votes) = (&mut groups[index], &votes[index]);
-        if !is_orderly(at_home[index], votes.len()) {
+        let is_orderly = is_orderly(at_home[index], votes.len());
+        group.is_unclear = !is_orderly || votes.iter().any(|vote| !homes.contains_key(&vote.slot));
+        if !is_orderly {
             continue;
         }
         group.homes = homes;
         for vote in votes {
-            if census.fits(vote) {
+            let Some(&home) = group.homes.get(&vote.slot) else { continue };
+            if home == vote.leaf {
                 // The commonest hosts of a leaf give it its rail.
                 let claim = (census.most[&(vote.leaf, vote.slot.0)], usize::MAX - vote.slot.1);
                 first_slots[vote.leaf] = first_slots[vote.leaf].max(Some(claim));
-            } else if let Some(&home) = group.homes.get(&vote.slot)
-                && home != vote.leaf
-            {
+            } else if !census.fits(vote) {
                 hosts[vote.host].adapters[vote.adapter].belongs_on = Some(home);
             }
         }
@@ -178,6 +186,6 @@ impl Census {
     /// Whether an adapter is among its own kind, even if on another group's leaf.
     fn fits(&self, vote: &Vote) -> bool {
         let count = self.counts[&(vote.leaf, vote.slot)];
-        count >= 2 && count * 2 > self.most[&(vote.leaf, vote.slot.0)]
+        count >= 2 && count == self.most[&(vote.leaf, vote.slot.0)]
     }
 }

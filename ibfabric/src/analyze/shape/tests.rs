@@ -140,7 +140,7 @@ fn adapters_are_one_host_only_if_their_names_say_so() {
     let mut site = Site::default();
     let names = [
         "a mlx5_0",
-        "A mlx5_1",
+        "A.lab mlx5_1",
         "b",
         "b",
         "localhost HCA-1",
@@ -158,7 +158,7 @@ fn adapters_are_one_host_only_if_their_names_say_so() {
     for host in fabric.shape().hosts() {
         hosts.push(format!("{} {}", host.name.as_deref().unwrap_or("?"), host.adapters.len()));
     }
-    assert_eq!(hosts, ["A 2", "b 2", "? 2", "? 1", "? 1", "? 1", "? 1"]);
+    assert_eq!(hosts, ["A.lab 2", "b 2", "? 2", "? 1", "? 1", "? 1", "? 1"]);
 }
 
 /// Switches `s0` and so on, with these cables and so many hosts on each.
@@ -218,6 +218,12 @@ fn rings_tori_cubes_and_dragonflies_are_no_trees_and_get_no_tree_findings() {
         Vec::from_iter(pairs(24).filter(|(a, b)| a / 8 == b / 8 && a % 8 >= 4 && b % 8 < 4));
     plus.extend(pairs(24).filter(|(a, b)| a % 8 == b % 8 && a % 8 >= 4));
     fabrics.push(mesh(plus, |switch| if switch % 8 < 4 { 6 } else { 0 }));
+
+    // With many groups, a spine has more cables to other spines than to leaves.
+    let mut plus =
+        Vec::from_iter(pairs(36).filter(|(a, b)| a / 6 == b / 6 && a % 6 >= 3 && b % 6 < 3));
+    plus.extend(pairs(36).filter(|(a, b)| a % 6 == b % 6 && a % 6 >= 3));
+    fabrics.push(mesh(plus, |switch| if switch % 6 < 3 { 6 } else { 0 }));
 
     for fabric in fabrics {
         let (shape, report) = (fabric.shape(), fabric.check(&CheckOptions::default()));

@@ -115,14 +115,22 @@ fn is_cabled_as_a_spine(graph: &Graph, tiers: &[usize], switch: usize) -> bool {
     own.switches >= 2
 }
 
-/// A leaf that is cabled to every switch that this one is. A core has none: it joins several pods.
+/// A leaf that is cabled to the spines that this switch is, but for a wrong cable in eight. A core has
+/// none: it joins several pods.
 fn covering_leaf(graph: &Graph, tiers: &[usize], switch: usize) -> Option<usize> {
-    let spines = &graph.neighbors[switch];
-    // Such a leaf is below each of the spines, so it is enough to look below one.
-    for candidate in &graph.neighbors[spines.first()?.switch] {
-        let leaf = candidate.switch;
-        if tiers[leaf] == LEAVES
-            && spines.iter().all(|spine| graph.cables_between(leaf, spine.switch) > 0)
+    let mut spines: Vec<_> = graph.neighbors[switch].iter().map(|it| it.switch).collect();
+    spines.retain(|&other| tiers[other] == SPINES);
+    // Such a leaf is below nearly all of them, so it is enough to look below two.
+    for &spine in spines.iter().take(2) {
+        let mut leaves: Vec<_> = graph.neighbors[spine].iter().map(|it| it.switch).collect();
+        leaves.retain(|&other| tiers[other] == LEAVES);
+        let mut covering = leaves.iter().copied().filter(|&leaf| {
+            let missed = spines.iter().filter(|&&spine| graph.cables_between(leaf, spine) == 0);
+            missed.count() * 8 <= spines.len()
+        });
+        // One among many is rather a storage leaf that is cabled to each pod.
+        if let Some(leaf) = covering.next()
+            && (leaves.len() <= 2 || covering.next().is_some())
         {
             return Some(leaf);
         }
@@ -140,11 +148,17 @@ fn stack(graph: &Graph, leaves: &[usize]) -> Vec<usize> {
     while !waiting.is_empty() {
         waiting.sort_unstable_by_key(|&switch| (Reverse(downlinks[switch]), switch));
         waiting.dedup();
+        let typical = typical_size(waiting.iter().map(|&switch| downlinks[switch]));
         let mut row = Vec::new();
         for switch in std::mem::take(&mut waiting) {
             // A core may have a storage leaf, but it has more cables to spines.
             let beside = graph.count(switch, |other| tiers[other] == Some(tier));
-            if beside.switches < 2 || beside.cables < downlinks[switch] {
+            let joins_the_row = beside.switches >= 2 && beside.cables >= downlinks[switch];
+            // The spines of a dragonfly join each other too, but have as much below them as any.
+            let is_like_the_row = tier > LEAVES
+                && downlinks[switch] * 2 > typical
+                && !graph.neighbors[switch].iter().any(|neighbor| neighbor.is_in_chassis);
+            if !joins_the_row || is_like_the_row {
                 tiers[switch] = Some(tier);
                 row.push(switch);
             }

@@ -67,7 +67,17 @@ const DEVICES: &[&str] = &[
 ];
 /// These stand for the device only where no column has its name.
 const WEAK_DEVICES: &[&str] = &["", "guid", "nodeguid"];
-const PORTS: &[&str] = &["port", "portnum", "portnumber", "portno", "portname", "interface"];
+const PORTS: &[&str] = &[
+    "port",
+    "portnum",
+    "portnumber",
+    "portno",
+    "portname",
+    "interface",
+    "termination",
+    "hca",
+    "adapter",
+];
 const RATES: &[&str] = &["rate", "linkrate"];
 const WEAK_RATES: &[&str] = &["speed", "linkspeed"];
 
@@ -100,6 +110,13 @@ impl Columns {
     }
 }
 
+/// The columns of a row that could name the devices at both ends, if it has any such.
+pub(super) fn devices_without_ports(row: &StringRecord) -> Option<String> {
+    let claims = claims(row);
+    let [a, b] = [0, 1].map(|end| claims.iter().find(|claim| claim.role == Role::Device(end)));
+    Some(format!("\"{}\" and \"{}\"", Printable(&row[a?.column]), Printable(&row[b?.column])))
+}
+
 fn claims(row: &StringRecord) -> Vec<Claim> {
     let mut claims = Vec::new();
     for (column, cell) in row.iter().enumerate() {
@@ -107,7 +124,14 @@ fn claims(row: &StringRecord) -> Vec<Claim> {
         word.retain(|c| c.is_alphanumeric());
         // UFM starts its header with `#Fields:`.
         let word = word.strip_prefix("fields").unwrap_or(&word);
-        if let Some((role, doubt)) = role_of(word) {
+        if let Some((mut role, doubt)) = role_of(word) {
+            // In `from,port,to,port`, a bare port belongs to the device before it.
+            if PORTS.contains(&word)
+                && let Some(Claim { role: Role::Device(end), column: before, .. }) = claims.last()
+                && before + 1 == column
+            {
+                role = Role::Port(*end);
+            }
             claims.push(Claim { role, doubt, column });
         }
     }

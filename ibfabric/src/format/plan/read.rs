@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use csv::{ReaderBuilder, StringRecord, Trim};
 
-use super::header::Columns;
+use super::header::{Columns, devices_without_ports};
 use crate::format::file;
 use crate::format::spreadsheet::without_guard;
 use crate::model::{Fabric, Place, Plan, PlanEnd, PlanRow, PlannedRate, Printable};
@@ -46,6 +46,7 @@ fn read(bytes: &[u8], file: Arc<Path>) -> Result<Plan> {
     }
     let text = String::from_utf8_lossy(file::without_bom(bytes));
 
+    let mut nearest_miss = None;
     // The separator is the one under which the file has a header.
     for separator in [b',', b';', b'\t'] {
         let mut rows = rows(&text, separator);
@@ -53,7 +54,15 @@ fn read(bytes: &[u8], file: Arc<Path>) -> Result<Plan> {
             if let Some(columns) = Columns::of(&row).map_err(|it| Error::format(line, it))? {
                 return read_rows(rows, &row, &columns, &file);
             }
+            // It may only be a heading above the real header.
+            nearest_miss = devices_without_ports(&row).map(|it| (line, it)).or(nearest_miss);
         }
+    }
+    if let Some((line, devices)) = nearest_miss {
+        let message = format!(
+            "the header has {devices}, but no port for each. Name those columns src_port and dst_port"
+        );
+        return Err(Error::format(line, message));
     }
     let message = "not a cabling plan: no row names a device and a port for each end, as \
         src,src_port,dst,dst_port does";

@@ -30,6 +30,10 @@ fn a_plan_as_people_keep_it_reads_as_a_clean_one() {
         "Source Device,Source Port,Destination Device,Destination Port,rate",
         "Host,Host Port,Switch,Switch Port,rate",
         "node,port,peer_node,peer_port,rate",
+        "From,Port,To,Port,rate",
+        "Hostname,HCA,Switch,Port,rate",
+        "Device A,Termination A,Device B,Termination B,rate",
+        "Source,,Destination\nsrc,src_port,dst,dst_port,rate",
         "device1,port1,device2,port2,rate",
         "src,src_port,dst,dst_port,rate,name,src_guid,speed,port,,",
     ];
@@ -77,7 +81,10 @@ fn a_rate_is_read_in_any_usual_form() {
 fn a_bad_plan_is_refused_with_its_line_and_the_cause() {
     for (text, message) in [
         (String::new(), "p: not a cabling plan"),
-        (with_header("src,src_port,dst,rate"), "p: not a cabling plan"),
+        (
+            with_header("src,src_port,dst,rate"),
+            "p:1: the header has \"src\" and \"dst\", but no port",
+        ),
         (
             with_header("src,src_port,dst,dst_port,Source"),
             "p:1: the header is ambiguous: both \"src\" (column 1) and \"Source\" (column 5)",

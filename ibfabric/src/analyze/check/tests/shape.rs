@@ -87,6 +87,96 @@ fn an_empty_leaf_that_lacks_one_uplink_is_still_short() {
 }
 
 #[test]
+fn a_leaf_that_is_half_full_or_alone_of_its_kind_is_still_short_of_seven_uplinks() {
+    let design = Design { spines: 4, ..PLAIN };
+    let with = |family: &str, hosts: usize, uplinks: u8| {
+        let mut site = design.site();
+        design.add_uplinks(site.add_hosts(family, hosts, "other"), "other", 1);
+        (uplinks..8).for_each(|n| _ = site.unplug("other", FIRST_UPLINK + n));
+        faults(&judge(&site)).len()
+    };
+    assert_eq!(
+        [with("gpu", 4, 1), with("gpu", 4, 3), with("oss", 8, 1), with("oss", 8, 7)],
+        [1; 4]
+    );
+    assert_eq!([with("gpu", 2, 1), with("oss", 8, 2), with("oss", 8, 6)], [0; 3]);
+
+    // The last group is not yet full.
+    let mut site = Design { groups: 3, ..Design::RAILS }.site();
+    (19..=24)
+        .for_each(|host| (0..4).for_each(|n| _ = site.remove(&format!("gpu{host:03} mlx5_{n}"))));
+    (3..8).for_each(|n| _ = site.unplug("leaf-g3-r1", FIRST_UPLINK + n));
+    assert_eq!(faults(&judge(&site)), ["uneven-uplinks: leaf-g3-r1 has 3 of 8 uplinks"]);
+}
+
+#[test]
+fn a_stray_cable_does_not_make_a_core_of_a_leaf_with_few_hosts() {
+    let mut site = Design::PODS.site();
+    (1..=5).chain(25..=29).for_each(|host| _ = site.remove(&format!("gpu{host:03} mlx5_0")));
+    site.join("leaf-g1-r0", "leaf-g4-r0");
+    assert_eq!(
+        faults(&judge(&site)),
+        ["stray-cable: leaf-g1-r0 port 45 <-> leaf-g4-r0 port 1 joins two leaves"]
+    );
+}
+
+#[test]
+fn each_lost_leaf_is_found_however_many_are_and_whatever_its_adapters_are_called() {
+    let mut site = Design { groups: 3, ..Design::RAILS }.site();
+    let mut renamed = site.clone();
+    site.remove("leaf-g1-r2").remove("leaf-g3-r2");
+    assert_eq!(faults(&judge(&site)).len(), 2);
+
+    for (host, rail) in (9..=16).flat_map(|host| (0..4).map(move |rail| (host, rail))) {
+        renamed.describe(&format!("gpu{host:03} mlx5_{rail}"), &format!("gpu{host:03} ib{rail}"));
+    }
+    let expected = "missing-switch: a leaf is missing, most likely leaf-g2-r0: 8 hosts lack a rail";
+    assert_eq!(faults(&judge(renamed.remove("leaf-g2-r0"))), [expected]);
+}
+
+#[test]
+fn many_hosts_on_the_wrong_rails_are_blamed_unless_they_are_half() {
+    let mut site = Design { groups: 3, ..Design::RAILS }.site();
+    (1..=3)
+        .for_each(|n| _ = site.exchange(&format!("gpu00{n} mlx5_1"), &format!("gpu00{n} mlx5_2")));
+    assert_eq!(faults(&judge(&site)).len(), 3);
+    let report = judge(site.exchange("gpu004 mlx5_1", "gpu004 mlx5_2"));
+    assert_eq!(only(&report, Code::WrongRail).severity(), Severity::Info);
+}
+
+#[test]
+fn a_switch_whose_name_others_have_is_told_by_its_guid() {
+    let mut site = PLAIN.site();
+    site.describe("leaf-g1-r0", "Quantum")
+        .describe("leaf-g2-r0", "Quantum")
+        .unplug("leaf-g2-r0", FIRST_UPLINK);
+    let fabric = site.build();
+    let leaf = fabric.find("gpu009").unwrap().neighbors()[0];
+    let expected = format!(
+        "uneven-uplinks: Quantum ({}, LID {}) has 3 of 4 uplinks",
+        leaf.guid(),
+        leaf.lid().unwrap()
+    );
+    assert_eq!(faults(&judge(&site)), [expected]);
+}
+
+#[test]
+fn a_dead_chip_is_one_finding() {
+    let mut fabric = Site { planes: 4, ..PLAIN.site() }.build();
+    let chip = fabric.find("MF0;leaf-g2-r0:Q3400/U4").unwrap();
+    for port in Vec::from_iter(chip.ports().map(|port| port.id())) {
+        fabric.disconnect(port);
+    }
+    let found = scanner(Simulator::new(fabric).unwrap()).discover().unwrap();
+    let report = found.check(&CheckOptions::default());
+    assert!(
+        only(&report, Code::MissingPlane).summary().ends_with("a plane of 12 ports"),
+        "{report}"
+    );
+    assert_eq!(faults(&report).len(), 1, "{report}");
+}
+
+#[test]
 fn a_smaller_pod_lacks_no_spine() {
     let mut site = Design { spines: 4, ..Design::PODS }.site();
     site.remove("spine-p3-3").remove("spine-p3-4");
@@ -135,6 +225,7 @@ fn a_group_with_half_the_rails_lacks_no_leaf() {
     let mut site = Design { groups: 3, ..Design::RAILS }.site();
     site.remove("leaf-g3-r2").remove("leaf-g3-r3");
     assert_healthy(&site);
+    assert_eq!(only(&judge(&site), Code::MissingSwitch).hosts().len(), 8);
 }
 
 #[test]
