@@ -51,7 +51,6 @@ pub const WORK: &[(&str, Job)] = &[
     ("discover", |it| consume(it.scanner.discover())),
     ("sweep counters", |it| consume(it.scanner.counters(&it.discovered))),
     ("check", |it| drop(black_box(it.surveyed.check(&CheckOptions::default())))),
-    ("shape", |it| drop(black_box(it.discovered.shape()))),
     ("diff", |it| drop(black_box(it.discovered.diff(&it.surveyed)))),
     ("diff with counters", |it| drop(black_box(it.swept.diff(&it.surveyed)))),
     ("write a snapshot", |it| consume(it.surveyed.to_json())),

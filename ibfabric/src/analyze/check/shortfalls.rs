@@ -51,6 +51,8 @@ struct Member {
     above: usize,
     /// Whether it has as many cables to each of those.
     is_even: bool,
+    /// Whether it is cabled to each of those, as evenly as its number of uplinks allows.
+    is_balanced: bool,
     family: Option<usize>,
 }
 
@@ -158,7 +160,9 @@ impl Shortfalls {
         let is_starved = member.load * 3 >= load
             && member.load * usual > load * member.uplinks
             && (has_like_hosts || (member.uplinks == 1 && member.load * 2 > load));
-        if usual >= 4 && (is_near_miss || is_starved) && !is_as_fast(shape, member, &complete[0]) {
+        let is_meant =
+            is_as_fast(shape, member, &complete[0]) || is_scaled_down(member, &complete[0]);
+        if usual >= 4 && (is_near_miss || is_starved) && !is_meant {
             self.add(member, &complete);
         }
     }
@@ -192,8 +196,8 @@ fn members_by_model(shape: &Shape<'_>, level: usize) -> BTreeMap<(Option<u16>, u
             Some(block) => &shape.blocks[level][block].switches[..],
             None => &[],
         };
-        let has_share =
-            |&it: &usize| shape.graph.cables_between(index, it) * above.len() == switch.uplinks;
+        let cables = above.iter().map(|&it| shape.graph.cables_between(index, it));
+        let (fewest, most) = (cables.clone().min().unwrap_or(0), cables.max().unwrap_or(0));
         let mut uplinks = switch.uplinks;
         if level != LEAVES {
             // A core with many storage leaves may have been taken for a spine.
@@ -206,7 +210,8 @@ fn members_by_model(shape: &Shape<'_>, level: usize) -> BTreeMap<(Option<u16>, u
             load: switch.adapters + switch.downlinks,
             block: block_of[index],
             above: above.len(),
-            is_even: !above.is_empty() && above.iter().all(has_share),
+            is_even: fewest == most && most * above.len() == switch.uplinks,
+            is_balanced: fewest > 0 && most <= fewest + 1,
             family: if level == LEAVES { families[index] } else { None },
         });
     }
@@ -269,16 +274,29 @@ fn is_as_fast(shape: &Shape<'_>, member: &Member, complete: &Member) -> bool {
     other.is_some() && own >= other
 }
 
+/// Whether a switch that is partly filled has several uplinks fewer, in proportion and well spread.
+fn is_scaled_down(member: &Member, complete: &Member) -> bool {
+    member.is_balanced
+        && member.above > 1
+        && member.uplinks + 1 < complete.uplinks
+        && member.load * 4 <= complete.load * 3
+        && is_in_proportion(member, complete)
+}
+
+fn is_in_proportion(member: &Member, complete: &Member) -> bool {
+    member.load * complete.uplinks <= complete.load * member.uplinks
+}
+
 /// Whether a switch with fewer uplinks than a complete peer was most likely built so.
 fn is_by_design(shape: &Shape<'_>, member: &Member, peers: &[Member], complete: &Member) -> bool {
-    if is_as_fast(shape, member, complete) {
+    if is_as_fast(shape, member, complete) || is_scaled_down(member, complete) {
         return true;
     }
-    let is_in_proportion = member.load * complete.uplinks <= complete.load * member.uplinks;
+
     // With one switch above, any number of cables is even.
     if member.is_even && member.above > 1 {
         let alike = peers.iter().filter(|it| it.is_even && it.uplinks == member.uplinks).count();
-        return is_in_proportion || alike >= BY_DESIGN;
+        return is_in_proportion(member, complete) || alike >= BY_DESIGN;
     }
 
     // Each spine of a small pod may be cabled to just some of the cores.

@@ -101,6 +101,14 @@ fn a_leaf_that_is_half_full_or_alone_of_its_kind_is_still_short_of_seven_uplinks
     );
     assert_eq!([with("gpu", 2, 1), with("oss", 8, 2), with("oss", 8, 6)], [0; 3]);
 
+    // The last leaf has three quarters of the hosts, and of the uplinks.
+    let mut site = design.site();
+    site.remove("gpu047 mlx5_0").remove("gpu048 mlx5_0");
+    site.unplug("leaf-g6-r0", FIRST_UPLINK + 7);
+    assert_eq!(faults(&judge(&site)).len(), 1);
+    site.unplug("leaf-g6-r0", FIRST_UPLINK + 5);
+    assert_healthy(&site);
+
     // The last group is not yet full.
     let mut site = Design { groups: 3, ..Design::RAILS }.site();
     (19..=24)
