@@ -7,7 +7,8 @@
 //! | `fabric`, `sweep`, `scanner` | The calls behind the Python classes of those names |
 //! | `worker`, `options`, `error` | Running a call, reading its arguments, raising its error |
 //! | `fabric_tables` | The tables that a fabric has |
-//! | `model`, `counters`, `check`, `diagnosis`, `diff`, `shape`, `cabling`, `local`, `mad` | Each result's fields |
+//! | `model`, `counters`, `check`, `diagnosis`, `diff`, `local`, `mad` | Each result's fields |
+//! | `shape`, `cabling` | The same for a shape and a comparison with a plan |
 //! | `record`, `value`, `list` | From fields to objects and columns |
 //! | `rows`, `cells` | From those to a table |
 

@@ -81,7 +81,8 @@ impl Fabric {
             let message = match options.hosts {
                 Some(_) => "no host of the list is cabled to a switch of this fabric",
                 None => {
-                    "no host on a switch has a name that Slurm takes. Start rdma-ndd on the hosts, or name their adapters in a node-name map"
+                    "no host on a switch has a name that Slurm takes. Start rdma-ndd on the \
+                     hosts, or name their adapters in a node-name map"
                 }
             };
             return Err(Error::Invalid(message.into()));

@@ -52,7 +52,8 @@ pub(crate) struct Design {
 }
 
 impl Design {
-    /// Two groups of eight hosts on four rails, with two cables from each leaf to each of four spines.
+    /// Two groups of eight hosts on four rails, with two cables from each leaf to each of four
+    /// spines.
     pub(crate) const RAILS: Self = Self {
         pods: 1,
         groups: 2,
@@ -63,7 +64,8 @@ impl Design {
         cores: 0,
         cables: 2,
     };
-    /// Three pods of three leaves with eight hosts each, and of two spines with two cores above each.
+    /// Three pods of three leaves with eight hosts each, and of two spines with two cores above
+    /// each.
     pub(crate) const PODS: Self = Self {
         pods: 3,
         groups: 3,

@@ -7,8 +7,8 @@ use rigs::{Program, Sim, unpacked};
 const RAILS: &str = include_str!("../../../ibfabric/tests/command/cases/rails-miscabled.topo");
 const HOSTS: &str = "gpu[001-064],ufm01";
 
-/// slurmctld listens on every address, here without authentication, so it gets a network of its own.
-/// Name lookups need an address there besides the loopback's first.
+/// slurmctld listens on every address, here without authentication, so it gets a network of its
+/// own. Name lookups need an address there besides the loopback's first.
 const RUN: &str = r#"
     ip link set lo up && ip addr add 127.0.0.2/8 dev lo || exit 1
     setpriv --pdeathsig KILL -- slurmctld-wlm -D -c > log 2>&1 &

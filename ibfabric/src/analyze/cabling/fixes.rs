@@ -84,7 +84,8 @@ struct Found<'a> {
     plane: Port<'a>,
 }
 
-/// A comparison in progress. Each cable that is there is taken out by the step that accounts for it.
+/// A comparison in progress. Each cable that is there is taken out by the step that accounts for
+/// it.
 struct Work<'s, 'a> {
     shape: &'s Shape<'a>,
     found: BTreeMap<PortId, Found<'a>>,
@@ -289,7 +290,8 @@ impl<'s, 'a> Work<'s, 'a> {
             }
             (&End::Found(port), absent) | (absent, &End::Found(port)) => {
                 let Some(far) = self.far(port) else {
-                    if port.hides_something() {
+                    // A topology file does not say which ports at its hop limit have link.
+                    if port.hides_something() || fabric.origin().max_hops.is_some() {
                         return unchecked("nothing was seen behind the port");
                     }
                     return missing(format!(": {} is not on the fabric", absent.device()));

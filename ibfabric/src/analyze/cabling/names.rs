@@ -184,9 +184,11 @@ fn absent<'a>(end: &PlanEnd, has_device: bool) -> End<'a> {
         }
         PortText::Other(label) => format!("{} port {label}", end.device),
     };
-    // An adapter's name is its host's and one word more.
+    // An adapter's name is its host's and one word more, such as `mlx5_0` or `HCA-1`.
+    let is_adapter =
+        |word: &str| word.starts_with(char::is_alphabetic) && word.ends_with(char::is_numeric);
     let host = match end.device.split_whitespace().collect::<Vec<_>>()[..] {
-        [host, _adapter] => Some(host.into()),
+        [host, adapter] if is_adapter(adapter) => Some(host.into()),
         _ => None,
     };
     let device = if has_device { None } else { Some(Printable(&end.device).to_string()) };
@@ -292,7 +294,8 @@ fn only_port<'a>(
     }
 }
 
-/// A file has labels only for the ports that have a cable, so one that it lacks may be of an empty port.
+/// A file has labels only for the ports that have a cable, so one that it lacks may be of an empty
+/// port.
 fn labelled<'a>(
     end: &PlanEnd,
     chips: &[Node<'a>],

@@ -5,8 +5,8 @@ use super::{Checker, Code, Coverage, Draft, missing_adapters, wrong_rails};
 use crate::analyze::wording::located;
 use crate::model::count;
 
-pub(super) const NAME_THEM: &str = "Start rdma-ndd on those hosts, or name the adapters in a node-name \
-    map. Until then, they are not compared with their peers.";
+pub(super) const NAME_THEM: &str = "Start rdma-ndd on those hosts, or name the adapters in a \
+    node-name map. Until then, they are not compared with their peers.";
 
 pub(super) fn check(checker: &mut Checker<'_>) -> Coverage {
     report_unnamed(checker);

@@ -1,4 +1,5 @@
-//! `missing-switch` for a leaf: all hosts of a group lack the rail that other groups have a leaf for.
+//! `missing-switch` for a leaf: all hosts of a group lack the rail that other groups have a leaf
+//! for.
 
 use std::cmp::{Ordering, Reverse};
 use std::collections::{BTreeMap, BTreeSet};
@@ -14,8 +15,8 @@ use crate::model::{Printable, count, host_list};
 
 const UNLESS_BUILT_SO: &str = "Unless they were built so, see that their other leaves have power.";
 
-/// Also says in each place what it has explained. If a leaf is there but has none of its adapters, it
-/// is entered as their home instead.
+/// Also says in each place what it has explained. If a leaf is there but has none of its adapters,
+/// it is entered as their home instead.
 pub(super) fn report(checker: &mut Checker<'_>, places: &mut [Neighbors<'_, '_>]) {
     let shape = checker.shape;
     if !shape.is_tree() || shape.rails() == 0 {
@@ -212,7 +213,8 @@ fn guess(shape: &Shape<'_>, leaves: [usize; 3]) -> Option<String> {
     analogy(&from?, &to?, &other?)
 }
 
-/// Whether a leaf with other hosts has a name. If it is one that was guessed, names follow another rule.
+/// Whether a leaf with other hosts has a name. If it is one that was guessed, names follow another
+/// rule.
 fn is_in_use(shape: &Shape<'_>, name: &str) -> bool {
     let mut switches = shape.fabric.nodes_by_name(name).map(|node| shape.planes.switch_of(node));
     switches.any(|switch| switch.is_none_or(|it| shape.switches()[it].group.is_some()))

@@ -8,8 +8,8 @@ use crate::analyze::Shape;
 use crate::analyze::wording::list;
 use crate::model::{Port, count};
 
-const RESEAT: &str = "Reseat or replace the cable. Until then, the port runs on its other planes, if \
-    the subnet manager lets it.";
+const RESEAT: &str = "Reseat or replace the cable. Until then, the port runs on its other planes, \
+    if the subnet manager lets it.";
 const RESTART: &str = "Look at the switch's log, and restart it.";
 
 pub(super) fn report(checker: &mut Checker<'_>) {

@@ -253,7 +253,8 @@ struct BelowAdvertised {
 impl BelowAdvertised {
     fn count(&mut self, group: &RateGroup<'_>, shape: &Shape<'_>) {
         for &link in &group.links {
-            // A plane, or a link between the planes of a switch, may advertise a whole port's width.
+            // A plane, or a link between the planes of a switch, may advertise a whole port's
+            // width.
             if !shape.planes.is_on_a_plane(link)
                 && let Some(best) = advertised(link)
                 && let Some(gbps) = best.data_gbps()

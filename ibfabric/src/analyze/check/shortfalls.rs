@@ -28,7 +28,8 @@ pub(super) struct Shortfall {
     pub(super) peers: Vec<usize>,
 }
 
-/// Switches that all lack the same uplinks, as they have fewer switches above them than their peers.
+/// Switches that all lack the same uplinks, as they have fewer switches above them than their
+/// peers.
 pub(super) struct MissingAbove {
     pub(super) members: Vec<usize>,
     pub(super) above: Vec<usize>,

@@ -6,8 +6,8 @@ use crate::analyze::shape::{LEAVES, Sets, parts_up_to};
 use crate::analyze::wording::{two_ports, unique_port};
 use crate::model::{Port, count};
 
-/// A switch with more leaves than this beside it, and as many cables to them as uplinks, was meant to
-/// join them.
+/// A switch with more leaves than this beside it, and as many cables to them as uplinks, was meant
+/// to join them.
 const MAX_STRAYS: usize = 2;
 
 const ACTION: &str = "Unplug the cable, or move it to where it belongs. Routes over it bypass the \

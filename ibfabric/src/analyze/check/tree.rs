@@ -1,4 +1,5 @@
-//! The rules of a tree: `stray-cable`, `uneven-uplinks`, and `missing-switch` for a spine or a core.
+//! The rules of a tree: `stray-cable`, `uneven-uplinks`, and `missing-switch` for a spine or a
+//! core.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -11,8 +12,8 @@ use crate::model::{Port, count};
 
 pub(super) const HOP_LIMIT: &str = "a hop limit hides part of the fabric";
 
-const CONNECT: &str = "Reseat or replace the cables on the ports without link, or plug in those that \
-    are missing. Until then, the other uplinks carry their traffic.";
+const CONNECT: &str = "Reseat or replace the cables on the ports without link, or plug in those \
+    that are missing. Until then, the other uplinks carry their traffic.";
 pub(super) const POWER: &str = "See that the switch has power and has booted.";
 
 pub(super) fn check(checker: &mut Checker<'_>) -> Coverage {

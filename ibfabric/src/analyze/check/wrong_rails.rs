@@ -1,4 +1,5 @@
-//! `wrong-rail`: adapters that are on the leaf of another rail than the same adapter of their peers.
+//! `wrong-rail`: adapters that are on the leaf of another rail than the same adapter of their
+//! peers.
 
 use std::collections::{BTreeMap, VecDeque};
 
@@ -7,8 +8,8 @@ use crate::analyze::Shape;
 use crate::analyze::wording::{list, two_ports, unique, unique_port};
 use crate::model::{Port, count};
 
-const RECABLE: &str = "Recable them as listed. Until then, their traffic on those rails crosses the \
-    spines.";
+const RECABLE: &str = "Recable them as listed. Until then, their traffic on those rails crosses \
+    the spines.";
 
 const COMPARE: &str = "Many may be miscabled alike. `ibfabric cabling` lists where each is.";
 

@@ -1,7 +1,7 @@
 //! Groups and rails.
 //!
-//! A group is the leaves that share the same hosts, which vendors call a scalable unit. It is cabled
-//! in rails if each host has the same adapter on the same leaf.
+//! A group is the leaves that share the same hosts, which vendors call a scalable unit. It is
+//! cabled in rails if each host has the same adapter on the same leaf.
 
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -115,8 +115,8 @@ fn is_cabled_as_a_spine(graph: &Graph, tiers: &[usize], switch: usize) -> bool {
     own.switches >= 2
 }
 
-/// A leaf that is cabled to the spines that this switch is, but for a wrong cable in eight. A core has
-/// none: it joins several pods.
+/// A leaf that is cabled to the spines that this switch is, but for a wrong cable in eight. A core
+/// has none: it joins several pods.
 fn covering_leaf(graph: &Graph, tiers: &[usize], switch: usize) -> Option<usize> {
     let mut spines: Vec<_> = graph.neighbors[switch].iter().map(|it| it.switch).collect();
     spines.retain(|&other| tiers[other] == SPINES);

@@ -48,8 +48,8 @@ const SIDES: [&[&str]; 2] = [
         "2",
     ],
 ];
-/// These name an end only where no column has one of the words above, as in `node,port,peer,peer_port`
-/// and `host,host port,switch,switch port`.
+/// These name an end only where no column has one of the words above, as in
+/// `node,port,peer,peer_port` and `host,host port,switch,switch port`.
 const WEAK_SIDES: [&[&str]; 2] = [&["", "host"], &["switch"]];
 
 const DEVICES: &[&str] = &[

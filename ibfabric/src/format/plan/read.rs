@@ -60,7 +60,8 @@ fn read(bytes: &[u8], file: Arc<Path>) -> Result<Plan> {
     }
     if let Some((line, devices)) = nearest_miss {
         let message = format!(
-            "the header has {devices}, but no port for each. Name those columns src_port and dst_port"
+            "the header has {devices}, but no port for each. Name those columns src_port and \
+             dst_port"
         );
         return Err(Error::format(line, message));
     }
