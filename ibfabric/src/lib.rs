@@ -36,7 +36,7 @@ pub use ibmad::wire::{DrPath, Guid, Lid, NodeKind, PhysState, PortState, Rate, S
 pub use ibmad::{Cancel, Options};
 
 pub use analyze::{Adapter, Host, Shape, Switch, Tier};
-pub use analyze::{Cabling, Fix, SlurmOptions, SlurmTopology};
+pub use analyze::{Cabling, Fix, Job, SlurmOptions, SlurmTopology};
 pub use analyze::{Change, Diff, Unseen};
 pub use analyze::{CheckOptions, Code, Coverage, Finding, Report, Severity, Stage};
 pub use analyze::{Climb, Diagnosis, Explanation, Hop, Layer, Outcome, Step, Trace};
@@ -47,5 +47,5 @@ pub use jobs::{PingOptions, Scanner, SurveyOptions, WhyOptions};
 pub use model::{Break, Interface, Manager, Partition, Pings, Stat};
 pub use model::{Cause, Gap, Origin, Retries, Unread};
 pub use model::{Count, Counter, Growth, NoReading, Reading, Sweep};
-pub use model::{Fabric, FabricBuilder, HostList, NameMap, NewNode, Plan, Query};
+pub use model::{Fabric, FabricBuilder, HostList, KnownFaults, NameMap, NewNode, Plan, Query};
 pub use model::{Link, Node, NodeId, Port, PortId};

@@ -1,7 +1,9 @@
 //! Judging a whole sweep by thresholds, as `ibcheckerrors` did.
 
-use super::{Excess, Thresholds};
-use crate::model::{Count, Counter, Fabric, NoReading, Node, Port, Reading, Sweep};
+use ibmad::Failure;
+
+use super::{Excess, Job, Thresholds};
+use crate::model::{Count, Counter, Fabric, Gap, NoReading, Node, Port, Reading, Sweep};
 
 /// Which ports have errors beyond their thresholds, and which could not be read.
 ///
@@ -26,12 +28,31 @@ pub struct ErrorCheck<'a> {
     pub(crate) sums: Vec<(Node<'a>, Excess)>,
     unread: Vec<(Port<'a>, NoReading)>,
     ports_checked: usize,
+    /// The counters whose 64-bit form holds an impossible value, which is not judged.
+    pub(crate) impossible: Vec<(Port<'a>, Counter)>,
+    job: Option<Job<'a>>,
 }
 
 impl<'a> ErrorCheck<'a> {
     /// Judges every port that has link.
     pub fn new(fabric: &'a Fabric, sweep: &Sweep, thresholds: &Thresholds) -> Self {
+        Self::judge(fabric, None, sweep, thresholds)
+    }
+
+    /// Judges only the [ports of a job](Job::ports).
+    pub fn of_job(job: &Job<'a>, sweep: &Sweep, thresholds: &Thresholds) -> Self {
+        Self::judge(job.fabric, Some(job.clone()), sweep, thresholds)
+    }
+
+    fn judge(
+        fabric: &'a Fabric,
+        job: Option<Job<'a>>,
+        sweep: &Sweep,
+        thresholds: &Thresholds,
+    ) -> Self {
         let mut check = Self {
+            job,
+            impossible: Vec::new(),
             fabric,
             is_routed: sweep.is_routed(),
             exceeded: Vec::new(),
@@ -44,9 +65,10 @@ impl<'a> ErrorCheck<'a> {
         for node in fabric.nodes() {
             readings.clear();
             for port in node.ports() {
-                if !port.has_link() {
+                if !check.covers(port) {
                     continue;
                 }
+                check.note_impossible(port, sweep, thresholds);
                 match full_reading(sweep, port, thresholds) {
                     Ok(reading) => {
                         check.judge_port(port, reading, thresholds);
@@ -63,10 +85,35 @@ impl<'a> ErrorCheck<'a> {
         check
     }
 
+    /// Whether a port is to be judged.
+    pub(crate) fn covers(&self, port: Port<'_>) -> bool {
+        port.has_link() && self.job.as_ref().is_none_or(|job| job.uses(port))
+    }
+
+    /// The nodes that it is about.
+    pub(crate) fn nodes(&self) -> impl Iterator<Item = Node<'a>> {
+        self.fabric.nodes().filter(|&node| self.job.as_ref().is_none_or(|job| job.uses_node(node)))
+    }
+
+    /// The gaps that may hide what it is about.
+    pub(crate) fn gaps(&self) -> impl Iterator<Item = &'a Gap> {
+        let gaps = self.fabric.gaps().iter();
+        gaps.filter(|gap| self.job.as_ref().is_none_or(|job| job.is_affected_by(gap)))
+    }
+
     fn judge_port(&mut self, port: Port<'a>, reading: Reading<'_>, thresholds: &Thresholds) {
         self.ports_checked += 1;
         for excess in thresholds.exceeded(reading) {
             self.exceeded.push((port, excess));
+        }
+    }
+
+    fn note_impossible(&mut self, port: Port<'a>, sweep: &Sweep, thresholds: &Thresholds) {
+        let Ok(reading) = sweep.get(port) else { return };
+        for (counter, _) in thresholds.iter() {
+            if reading.is_impossible(counter) {
+                self.impossible.push((port, counter));
+            }
         }
     }
 
@@ -110,7 +157,8 @@ impl<'a> ErrorCheck<'a> {
 
     /// Whether discovery left no gap, and every port was judged.
     pub fn is_complete(&self) -> bool {
-        self.fabric.is_complete() && self.unread.is_empty()
+        self.unread.is_empty()
+            && self.job.as_ref().map_or(self.fabric.is_complete(), Job::is_complete)
     }
 }
 
@@ -130,7 +178,15 @@ fn full_reading<'s>(
             });
         }
     }
-    Ok(reading)
+    // What was read may be enough to fail a port, and is not enough to pass it.
+    let has_impossible = thresholds.iter().any(|(it, _)| reading.count(it) == Count::Impossible);
+    let failure = reading.basic_failure().or(has_impossible.then_some(Failure::Garbled));
+    match failure {
+        Some(failure) if thresholds.exceeded(reading).next().is_none() => {
+            Err(NoReading::Failed(failure))
+        }
+        _ => Ok(reading),
+    }
 }
 
 /// The sum of a counter over the readings that have it. It is saturated if any part is.

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::time::Duration;
 
-use crate::model::{Counter, Fabric, Growth, NoReading, Port, Reading, ReadingPair, Sweep};
+use crate::model::{Count, Counter, Fabric, Growth, NoReading, Port, Reading, ReadingPair, Sweep};
 
 /// Data counters count words of four octets, at every width.
 const OCTETS_PER_WORD: f64 = 4.0;
@@ -123,9 +123,12 @@ impl<'a> PortRates<'a> {
         self.sum(Counter::link_errors())
     }
 
-    /// Whether a counter that points to the cable was stuck at its maximum.
+    /// Whether a counter that points to the cable was stuck at its maximum, or held nonsense.
     pub(crate) fn hides_link_errors(&self) -> bool {
-        Counter::link_errors().any(|counter| self.growth(counter) == Growth::Saturated)
+        Counter::link_errors().any(|counter| {
+            self.growth(counter) == Growth::Saturated
+                || self.readings.after.count(counter) == Count::Impossible
+        })
     }
 
     fn sum(&self, counters: impl Iterator<Item = Counter>) -> Growth {

@@ -1,7 +1,5 @@
 //! A later release's snapshot may have a gap that this one does not know. No verdict is then whole.
 
-use std::sync::Arc;
-
 use super::{CheckOptions, Coverage, Diagnosis, ErrorCheck, Outcome, Report, Subject, Thresholds};
 use crate::model::{Fabric, UnknownGap};
 use crate::testing::{port, scanner, small, tree};
@@ -68,7 +66,7 @@ fn a_diagnosis_is_incomplete() {
     let is_complete = |fabric: &Fabric| {
         let port = port(fabric, "host5", 1);
         let subject = Subject { port, peer: None, routes: None, joined: Vec::new() };
-        Diagnosis::of(&fabric.check(&CheckOptions::default()), Vec::new(), &[subject]).is_complete()
+        diagnose(fabric, Vec::new(), vec![subject]).is_complete()
     };
     let whole = small().survey();
     assert!(is_complete(&whole));
@@ -78,7 +76,8 @@ fn a_diagnosis_is_incomplete() {
 #[test]
 fn a_host_that_is_not_found_may_be_in_it() {
     let outcome = |fabric: Fabric| {
-        let climbs = super::absent(&Arc::new(fabric), None, "host99").unwrap();
+        let question = super::Question { query: "host99".into(), host: None };
+        let climbs = diagnose(&fabric, vec![question], Vec::new()).climbs().to_vec();
         climbs[0].steps()[0].outcome
     };
     let whole = small().survey();
@@ -92,4 +91,9 @@ fn a_trace_is_incomplete() {
     assert!(trace.is_complete());
     trace.fabric = with_unknown_gap(Fabric::clone(&trace.fabric)).into();
     assert!(!trace.is_complete());
+}
+
+fn diagnose(fabric: &Fabric, questions: Vec<super::Question>, subjects: Vec<Subject>) -> Diagnosis {
+    let case = super::Case { questions, subjects, lacks: Vec::new(), recorded: None };
+    Diagnosis::of(&fabric.check(&CheckOptions::default()), None, &case).unwrap()
 }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use ibmad::wire::{Lid, Rate};
 
+use super::Lack;
 use crate::model::{Break, Count, Counter, Fabric, NoReading, Port, Route};
 
 /// The static route from one port to another. Adaptive routing may take another.
@@ -14,6 +15,10 @@ pub struct Trace {
     /// Its last sweep covers the route.
     pub(crate) fabric: Arc<Fabric>,
     pub(crate) route: Route,
+    /// On the last trace between two hosts, the rails that could not be traced.
+    pub(crate) lacks: Vec<Lack>,
+    /// Whether the simulator made the tables up, as its file has none.
+    pub(crate) is_made_up: bool,
 }
 
 /// One cable of a [`Trace`].
@@ -74,9 +79,13 @@ impl Trace {
         self.route.is_faulty()
     }
 
-    /// Whether the fabric, each table on the route and each hop's counters could be read.
+    /// Whether the fabric, each table on the route and each hop's counters could be read. Of
+    /// [several](crate::Scanner::trace_rails), the last is not if one host lacks a rail.
     pub fn is_complete(&self) -> bool {
-        if !self.fabric.is_complete() || matches!(self.route.broken, Some(Break::Unread(..))) {
+        if !self.fabric.is_complete()
+            || !self.lacks.is_empty()
+            || matches!(self.route.broken, Some(Break::Unread(..)))
+        {
             return false;
         }
         self.hops().iter().all(|hop| hop.errors().iter().all(Result::is_ok))
@@ -101,7 +110,7 @@ fn errors_on(port: Port<'_>) -> Result<Vec<(Counter, Count)>, NoReading> {
     let mut errors = Vec::new();
     for counter in Counter::errors() {
         let count = reading.count(counter);
-        if count.value().unwrap_or(0) > 0 {
+        if count.value().unwrap_or(0) > 0 || count == Count::Impossible {
             errors.push((counter, count));
         }
     }

@@ -46,7 +46,7 @@ pub(super) fn tier_name(level: usize) -> &'static str {
 /// A switch by its name, and another end port as a port.
 pub(crate) fn end(port: Port<'_>) -> String {
     if port.number() == 0 {
-        port.node().to_string()
+        port.node().unique_name()
     } else if port.is_extra_plane() {
         format!("{} (plane {})", port.first_plane(), port.number())
     } else {
@@ -54,30 +54,19 @@ pub(crate) fn end(port: Port<'_>) -> String {
     }
 }
 
-/// A node by its name, with its GUID and LID if others have that name too.
-pub(super) fn unique(node: Node<'_>) -> String {
-    if node.fabric().nodes_by_name(&node.name()).len() < 2 {
-        return node.to_string();
-    }
-    match node.lid().filter(|lid| lid.is_unicast()) {
-        Some(lid) => format!("{node} ({}, LID {lid})", node.guid()),
-        None => format!("{node} ({})", node.guid()),
-    }
-}
-
-/// A port of a node that is named as [`unique`] does.
-pub(super) fn unique_port(port: Port<'_>) -> String {
-    format!("{} port {}", unique(port.node()), port.number_and_label())
-}
-
 /// `leaf1 ports 3 and 4`, or both in full if they are on different nodes.
 pub(super) fn two_ports(mut ports: [Port<'_>; 2]) -> String {
     ports.sort_by_key(|port| port.id());
     let [a, b] = ports;
     if a.node() != b.node() {
-        return format!("{} and {}", unique_port(a), unique_port(b));
+        return format!("{a} and {b}");
     }
-    format!("{} ports {} and {}", unique(a.node()), a.number_and_label(), b.number_and_label())
+    format!(
+        "{} ports {} and {}",
+        a.node().unique_name(),
+        a.number_and_label(),
+        b.number_and_label()
+    )
 }
 
 /// A port's cable by both its ends, or else the port.
@@ -88,11 +77,11 @@ pub(crate) fn cable(port: Port<'_>) -> String {
     }
 }
 
-/// An adapter's host, or else the adapter. It may hold any character.
+/// An adapter's host, or else the adapter's GUID. It may hold any character.
 pub(super) fn host(adapter: Node<'_>) -> String {
     match adapter.host_name() {
         Some(name) => name,
-        None => adapter.name().into(),
+        None => adapter.guid().to_string(),
     }
 }
 
@@ -123,7 +112,8 @@ pub(super) fn former_cabling(fabric: &Fabric, port: Port<'_>) -> Option<String> 
     let former_peer = port.peer()?;
     let now = match fabric.same_port(former_peer) {
         Some(peer) => what_is_on(peer),
-        None => "is not on the fabric either".into(),
+        None if fabric.is_complete() => "is not on the fabric either".into(),
+        None => "was not found either".into(),
     };
     Some(format!("{port} was cabled to {former_peer}, which {now}"))
 }
@@ -138,6 +128,22 @@ fn what_is_on(port: Port<'_>) -> String {
     } else {
         "has no cable now".into()
     }
+}
+
+/// Where a host could be on the fabric, although no adapter has its name.
+pub(super) fn hiding_places(fabric: &Fabric) -> Vec<String> {
+    let mut places = Vec::new();
+    let silent: Vec<_> = fabric.ports().filter(|port| port.hides_something()).collect();
+    if !silent.is_empty() {
+        places.push(format!("on {}, where nothing answers", list(silent)));
+    } else if fabric.unknown_gaps().len() > 0 {
+        places.push("in what could not be read".into());
+    }
+    let unnamed = fabric.cas().filter(|ca| ca.is_host() && ca.host_name().is_none()).count();
+    if unnamed > 0 {
+        places.push(format!("among {} without a host name", count(unnamed, "adapter")));
+    }
+    places
 }
 
 /// Such as `0x0010 and 0x7fff`.

@@ -4,8 +4,10 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use super::cabling::load_plans;
-use super::{Session, Verdict, seconds};
-use crate::{CheckOptions, Code, Result, Thresholds};
+use super::nodelist::Nodelist;
+use super::{Session, Verdict, seconds, warn};
+use crate::format::file::is_stdout;
+use crate::{CheckOptions, Code, KnownFaults, Result, Thresholds};
 
 /// Look for everything that is wrong with the fabric, as ibdiagnet does
 #[derive(clap::Args)]
@@ -29,6 +31,14 @@ pub(super) struct Args {
     /// Judge old errors by this file, in the format of ibqueryerrors
     #[arg(short = 'T', long, value_name = "FILE")]
     threshold_file: Option<PathBuf>,
+    #[command(flatten)]
+    hosts: Nodelist,
+    /// Show the faults in this file as known, and do not count them until they get worse
+    #[arg(long, value_name = "FILE")]
+    known: Option<PathBuf>,
+    /// Add today's faults to this file, for --known
+    #[arg(long, value_name = "FILE")]
+    write_known: Option<PathBuf>,
 }
 
 impl Args {
@@ -46,11 +56,27 @@ impl Args {
         if let Some(path) = &self.threshold_file {
             options = options.thresholds(Thresholds::load(path)?);
         }
+        if let Some(hosts) = self.hosts.read()? {
+            options = options.hosts(hosts);
+        }
+        if let Some(path) = &self.known {
+            options = options.known(KnownFaults::load(path)?);
+        }
         let report = match &session.global.load {
             Some(path) => session.load(path)?.check(&options),
             None => session.scanner()?.check_with(&options)?,
         };
-        session.show(&report)?;
+        match &self.write_known {
+            // The file takes the place of the report.
+            Some(path) if is_stdout(path) => report.save_known(path)?,
+            Some(path) => {
+                session.show(&report)?;
+                session.out.flush()?;
+                report.save_known(path)?;
+                warn(format_args!("today's faults are in {}, for --known", path.display()));
+            }
+            None => session.show(&report)?,
+        }
         Ok(Verdict { fault: report.has_faults(), complete: report.is_complete() })
     }
 }

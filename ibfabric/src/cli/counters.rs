@@ -5,20 +5,23 @@ use std::time::Duration;
 
 use serde::Serialize;
 
+use super::nodelist::{Nodelist, find_job};
 use super::unread::{last_sweep, warn_if_most_are_silent, warn_of_unread};
 use super::{Session, Verdict, seconds, warn};
 use crate::format::CounterTable;
-use crate::{Clear, CounterOptions, Error, Fabric, Port, Rates, Result, Scanner, Sweep};
+use crate::{Clear, CounterOptions, Error, Fabric, HostList, Port, Rates, Result, Scanner, Sweep};
 
 /// Show each port's counters or their rates, or clear them
 #[derive(clap::Args)]
-#[command(group = clap::ArgGroup::new("scope").args(["node", "all"]))]
+#[command(group = clap::ArgGroup::new("scope").args(["node", "all", "nodelist"]))]
 pub(super) struct Args {
     /// A name, a GUID or a LID [default: all nodes]
     node: Option<String>,
     /// A port of that node, even one that is down [default: all that have link]
     #[arg(value_name = "PORT")]
     number: Option<u8>,
+    #[command(flatten)]
+    hosts: Nodelist,
     /// Print CSV
     #[arg(long, conflicts_with = "json")]
     csv: bool,
@@ -32,7 +35,7 @@ pub(super) struct Args {
     /// Add the reasons for drops
     #[arg(long)]
     details: bool,
-    /// Print the counters and then clear them, for a node or for --all
+    /// Print the counters and then clear them, for a node, for the hosts of -w, or for --all
     #[arg(long, requires = "scope", conflicts_with_all = ["interval", "load"])]
     clear: bool,
     /// Mean every node
@@ -45,15 +48,16 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn run(self, session: &mut Session) -> Result<Verdict> {
+        let hosts = self.hosts.read()?;
         if let Some(path) = session.global.load.clone() {
             let fabric = session.load(&path)?;
-            let mut run = Run::new(&self, session, &fabric)?;
+            let mut run = Run::new(&self, session, &fabric, hosts.as_ref())?;
             run.saved(&path)?;
             return run.finish();
         }
         let mut scanner = session.scanner()?;
         let fabric = scanner.discover()?;
-        let mut run = Run::new(&self, session, &fabric)?;
+        let mut run = Run::new(&self, session, &fabric, hosts.as_ref())?;
         run.live(&mut scanner)?;
         run.finish()
     }
@@ -79,7 +83,12 @@ struct Run<'a> {
     args: &'a Args,
     session: &'a mut Session,
     fabric: &'a Fabric,
+    /// Those that get a row.
     ports: Vec<Port<'a>>,
+    /// Those of them that `--clear` clears.
+    own_ports: Vec<Port<'a>>,
+    /// Whether the rows are a host's, so that no row has the other end of its cables.
+    peer_errors: bool,
     has_printed: bool,
     is_complete: bool,
 }
@@ -90,10 +99,23 @@ struct RatesReport<'a> {
 }
 
 impl<'a> Run<'a> {
-    fn new(args: &'a Args, session: &'a mut Session, fabric: &'a Fabric) -> Result<Self> {
-        let ports = session.out.warn_of_gaps_on_error(fabric, args.choose(fabric))?;
-        let is_complete = fabric.is_complete();
-        Ok(Self { args, session, fabric, ports, has_printed: false, is_complete })
+    fn new(
+        args: &'a Args,
+        session: &'a mut Session,
+        fabric: &'a Fabric,
+        hosts: Option<&HostList>,
+    ) -> Result<Self> {
+        let job = session.out.warn_of_gaps_on_error(fabric, find_job(fabric, hosts))?;
+        let (ports, own_ports, is_complete) = match job {
+            Some(job) => (job.ports(), job.host_ports(), job.is_complete()),
+            None => {
+                let ports = session.out.warn_of_gaps_on_error(fabric, args.choose(fabric))?;
+                (ports.clone(), ports, fabric.is_complete())
+            }
+        };
+        let peer_errors = args.node.is_some() && ports.iter().all(|it| !it.node().is_switch());
+        let has_printed = false;
+        Ok(Self { args, session, fabric, ports, own_ports, peer_errors, has_printed, is_complete })
     }
 
     fn finish(self) -> Result<Verdict> {
@@ -118,14 +140,15 @@ impl<'a> Run<'a> {
 
     fn live(&mut self, scanner: &mut Scanner) -> Result<()> {
         let options = CounterOptions::default().details(self.args.details);
-        let options = options.ports(self.ports.iter().copied());
+        let peers = self.ports.iter().filter_map(|port| port.peer().filter(|_| self.peer_errors));
+        let options = options.ports(self.ports.iter().copied().chain(peers));
         if let Some(interval) = self.args.interval {
             return self.show_samples(scanner.sample(self.fabric, &options, interval));
         }
         let sweep = scanner.counters_with(self.fabric, &options)?;
         self.show_values(&sweep)?;
         if self.args.clear {
-            self.clear(scanner, &sweep)?;
+            self.clear(scanner, &sweep.only(&self.own_ports))?;
         }
         Ok(())
     }
@@ -172,8 +195,8 @@ impl<'a> Run<'a> {
             spared.push((self.fabric.port(id), reason));
         }
         warn_of_unread("clear", &spared);
-        let cleared = self.ports.len() - spared.len();
-        warn(format_args!("cleared the {counters} of {cleared} of {} ports", self.ports.len()));
+        let (cleared, all) = (self.own_ports.len() - spared.len(), self.own_ports.len());
+        warn(format_args!("cleared the {counters} of {cleared} of {all} ports"));
         self.is_complete &= spared.is_empty();
         Ok(())
     }
@@ -183,6 +206,7 @@ impl<'a> Run<'a> {
         let table = CounterTable::values(self.fabric, sweep)
             .only(self.ports.iter().copied())
             .details(self.args.details)
+            .peer_errors(self.peer_errors)
             .cast_columns(self.args.details || self.args.clear);
         self.show(std::slice::from_ref(&table), &table)
     }
@@ -191,7 +215,8 @@ impl<'a> Run<'a> {
         let mut tables = Vec::new();
         for pair in sweeps.windows(2) {
             let table = CounterTable::rates(Rates::between(self.fabric, &pair[0], &pair[1]));
-            tables.push(table.only(self.ports.iter().copied()).details(self.args.details));
+            let table = table.only(self.ports.iter().copied());
+            tables.push(table.details(self.args.details).peer_errors(self.peer_errors));
         }
         self.show(&tables, RatesReport { intervals: &tables })
     }

@@ -3,6 +3,7 @@
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
+use super::nodelist::{Nodelist, find_job};
 use super::unread::{last_sweep, warn_if_most_are_silent, warn_of_unread};
 use super::{Session, Verdict, warn};
 use crate::format::ErrorReport;
@@ -26,6 +27,8 @@ pub(super) struct Args {
     /// Do not judge these counters
     #[arg(short, long, value_name = "COUNTER,...", value_delimiter = ',')]
     suppress: Vec<Counter>,
+    #[command(flatten)]
+    hosts: Nodelist,
 }
 
 impl Args {
@@ -37,22 +40,28 @@ impl Args {
         for &counter in &self.suppress {
             thresholds = thresholds.without(counter);
         }
-        let (fabric, sweep) = match &session.global.load {
-            Some(path) => {
-                let fabric = session.load(path)?;
-                let sweep = last_sweep(&fabric, path)?.clone();
-                (fabric, sweep)
+        let hosts = self.hosts.read()?;
+        let mut scanner = None;
+        let fabric = match &session.global.load {
+            Some(path) => session.load(path)?,
+            None => scanner.insert(session.scanner()?).discover()?,
+        };
+        let job = session.out.warn_of_gaps_on_error(&fabric, find_job(&fabric, hosts.as_ref()))?;
+        let sweep = match (&mut scanner, &session.global.load) {
+            (Some(scanner), _) => {
+                let mut options = CounterOptions::default().traffic(false);
+                if let Some(job) = &job {
+                    options = options.ports(job.ports());
+                }
+                scanner.counters_with(&fabric, &options)?
             }
-            None => {
-                let mut scanner = session.scanner()?;
-                let fabric = scanner.discover()?;
-                let options = CounterOptions::default().traffic(false);
-                let sweep = scanner.counters_with(&fabric, &options)?;
-                (fabric, sweep)
-            }
+            (None, path) => last_sweep(&fabric, &path.clone().unwrap_or_default())?.clone(),
         };
 
-        let check = ErrorCheck::new(&fabric, &sweep, &thresholds);
+        let check = match &job {
+            Some(job) => ErrorCheck::of_job(job, &sweep, &thresholds),
+            None => ErrorCheck::new(&fabric, &sweep, &thresholds),
+        };
         if session.global.json {
             session.out.json(&check)?;
         } else {
@@ -65,7 +74,7 @@ impl Args {
         if session.global.json || !sweep.is_routed() {
             warn_of_unread("read", check.unread());
         }
-        warn_if_most_are_silent(check.unread(), fabric.ports().filter(|it| it.has_link()).count());
+        warn_if_most_are_silent(check.unread(), check.ports_checked() + check.unread().len());
         let stuck = check.exceeded().iter().filter(|(_, excess)| excess.saturated).count();
         if check.has_faults() {
             warn("errors may be old: `ibfabric counters --interval 10` shows which are growing");

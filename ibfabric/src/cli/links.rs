@@ -2,9 +2,10 @@
 
 use serde::Serialize;
 
+use super::nodelist::{Nodelist, find_job};
 use super::{Session, Verdict};
 use crate::format::LinkInfo;
-use crate::{DiscoverOptions, DrPath, Error, Fabric, Guid, Node, NodeKind, Port, Result};
+use crate::{DiscoverOptions, DrPath, Error, Fabric, Guid, Job, Node, NodeKind, Port, Result};
 
 /// Show each port's link, as iblinkinfo does
 #[derive(clap::Args)]
@@ -19,13 +20,14 @@ pub(super) struct Args {
     #[arg(short = 'p', long)]
     additional: bool,
     /// Show the node that has this port or node GUID
-    #[arg(short = 'G', long, value_name = "GUID")]
+    #[arg(short = 'G', long, value_name = "GUID", conflicts_with = "nodelist")]
     port_guid: Option<Guid>,
     /// Show the node at the end of this directed route, such as 0,1,17
     #[arg(short = 'D', long, alias = "Direct", value_name = "ROUTE", conflicts_with = "port_guid")]
+    #[arg(conflicts_with = "nodelist")]
     direct: Option<DrPath>,
     /// Show the nodes within this many cables of that node, or of the local one
-    #[arg(short = 'n', long, value_name = "N")]
+    #[arg(short = 'n', long, value_name = "N", conflicts_with = "nodelist")]
     hops: Option<u8>,
     /// Show only switches
     #[arg(long)]
@@ -33,6 +35,8 @@ pub(super) struct Args {
     /// Show only CAs
     #[arg(long, conflicts_with = "switches_only")]
     cas_only: bool,
+    #[command(flatten)]
+    hosts: Nodelist,
 }
 
 #[derive(Serialize)]
@@ -49,11 +53,15 @@ struct Row<'a> {
 
 impl Args {
     pub(super) fn run(self, session: &mut Session) -> Result<Verdict> {
+        let hosts = self.hosts.read()?;
         let fabric = session.fabric(&self.discover_options())?;
         if self.down && fabric.ports().all(|port| port.state().is_none()) {
             return Err(Error::Invalid("a topology file does not say which ports are down".into()));
         }
         let mut nodes = session.out.warn_of_gaps_on_error(&fabric, self.choose(&fabric))?;
+        let job = session.out.warn_of_gaps_on_error(&fabric, find_job(&fabric, hosts.as_ref()))?;
+        let is_wanted = |port: Port<'_>| job.as_ref().is_none_or(|job| job.uses(port));
+        let complete = job.as_ref().map_or(fabric.is_complete(), Job::is_complete);
         if self.switches_only {
             nodes.retain(|node| node.is_switch());
         } else if self.cas_only {
@@ -65,15 +73,18 @@ impl Args {
         if session.global.json {
             let mut ports = Vec::new();
             for port in nodes.into_iter().flat_map(|node| layout.ports(node)) {
-                ports.push(Row { port, peer: port.peer() });
+                if is_wanted(port) {
+                    ports.push(Row { port, peer: port.peer() });
+                }
             }
-            session.out.report(&fabric, fabric.is_complete(), Report { ports })?;
+            session.out.report(&fabric, complete, Report { ports })?;
         } else {
             for node in nodes {
-                session.out.print(layout.node(node))?;
+                session.out.print(layout.some_ports(node, is_wanted))?;
             }
         }
-        session.out.warn_of_gaps(&fabric)
+        session.out.warn_of_gaps(&fabric)?;
+        Ok(Verdict { fault: false, complete })
     }
 
     /// Far enough to see the neighbours of each node that is shown.

@@ -8,6 +8,7 @@ mod discover;
 mod errors;
 mod flags;
 mod links;
+mod nodelist;
 mod nodes;
 mod output;
 mod ping;

@@ -7,7 +7,7 @@ use indicatif::ProgressBar;
 use serde::Serialize;
 
 use super::Verdict;
-use crate::format::{GapJson, Inert, gaps};
+use crate::format::{GapJson, Inert, OriginJson, gaps, origin};
 use crate::{Error, Fabric, Result};
 
 /// Standard output. When its reader goes away, the rest is dropped, and the exit status stands.
@@ -61,7 +61,7 @@ impl Output {
         self.with(|out| writeln!(out, "{text}"))
     }
 
-    /// Prints a report on a fabric: `complete`, the fields of `body`, and the fabric's `gaps`.
+    /// Prints a report on a fabric: `complete`, the fields of `body`, its `origin` and its `gaps`.
     pub(super) fn report(
         &mut self,
         fabric: &Fabric,
@@ -73,9 +73,10 @@ impl Output {
             complete: bool,
             #[serde(flatten)]
             body: T,
+            origin: OriginJson<'a>,
             gaps: Vec<GapJson<'a>>,
         }
-        self.json(Report { complete, body, gaps: gaps(fabric) })
+        self.json(Report { complete, body, origin: origin(fabric), gaps: gaps(fabric) })
     }
 
     pub(super) fn json(&mut self, value: impl Serialize) -> Result<()> {

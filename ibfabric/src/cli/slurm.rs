@@ -1,9 +1,10 @@
 //! `ibfabric slurm`.
 
+use super::nodelist::read_list;
 use super::{Session, Verdict, warn};
 use crate::analyze::wording::located;
 use crate::model::{Printable, count, host_list};
-use crate::{DiscoverOptions, HostList, Result, SlurmOptions};
+use crate::{DiscoverOptions, Result, SlurmOptions};
 
 /// Print a topology.conf for Slurm
 #[derive(clap::Args)]
@@ -26,10 +27,7 @@ impl Args {
     pub(super) fn run(self, session: &mut Session) -> Result<Verdict> {
         let mut options = SlurmOptions::default().blocks(self.format == Format::Block);
         if let Some(list) = &self.nodelist {
-            options = options.hosts(match list.strip_prefix('@') {
-                Some(path) => HostList::load(path)?,
-                None => list.parse()?,
-            });
+            options = options.hosts(read_list(list)?);
         }
         let fabric = session.fabric(&DiscoverOptions::default())?;
         let topology = session.out.warn_of_gaps_on_error(&fabric, fabric.slurm(&options))?;

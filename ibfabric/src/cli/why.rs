@@ -9,7 +9,7 @@ use crate::{Result, WhyOptions};
 /// Find out why a host cannot talk, or talks slowly
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// A name, a GUID or a LID. A host name covers all its adapters
+    /// A name, a GUID or a LID. A host name covers all its adapters. For many hosts, use check -w
     host: String,
     /// The host that it cannot reach [default: this one, or another that works]
     peer: Option<String>,

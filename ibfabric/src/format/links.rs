@@ -40,12 +40,21 @@ impl LinkInfo {
 
     /// A node's lines, each with its end.
     pub fn node(self, node: Node<'_>) -> impl Display {
+        self.some_ports(node, |_| true)
+    }
+
+    /// The same for those of its ports that are wanted.
+    pub(crate) fn some_ports(
+        self,
+        node: Node<'_>,
+        is_wanted: impl Fn(Port<'_>) -> bool,
+    ) -> impl Display {
         lazy(move |f| {
-            let has_lines = self.ports(node).next().is_some();
+            let has_lines = self.ports(node).any(&is_wanted);
             if has_lines && !self.one_line {
                 heading(f, node)?;
             }
-            for port in self.ports(node) {
+            for port in self.ports(node).filter(|&port| is_wanted(port)) {
                 self.near_end(f, port)?;
                 self.state(f, port)?;
                 self.far_end(f, port)?;

@@ -2,7 +2,7 @@
 
 use super::Scanner;
 use crate::Result;
-use crate::collect::DiscoverOptions;
+use crate::collect::{CounterOptions, DiscoverOptions};
 use crate::model::{Fabric, Sweep};
 
 impl Scanner {
@@ -22,7 +22,7 @@ impl Scanner {
         if !old.sweeps().last().is_some_and(Sweep::is_routed) {
             return Ok(fabric);
         }
-        let sweep = self.counters(&fabric)?;
+        let sweep = self.counters_with(&fabric, &CounterOptions::default().and_down_ports())?;
         Ok(fabric.with_sweep(sweep))
     }
 }

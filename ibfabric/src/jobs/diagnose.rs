@@ -7,12 +7,14 @@ use ibmad::wire::Lid;
 
 use super::{Scanner, SurveyOptions};
 use crate::Result;
-use crate::analyze::shape::Planes;
-use crate::analyze::{CheckOptions, Diagnosis, Report, Subject, Trace, absent, pairs, partner};
+use crate::analyze::{
+    Case, CheckOptions, Diagnosis, Lack, Party, Question, Report, Subject, Trace,
+};
+use crate::analyze::{pair, partner, refuse_list};
 use crate::collect::forwarding::follow;
 use crate::collect::groups::has_joined;
 use crate::collect::{CounterOptions, DiscoverOptions, Planner};
-use crate::model::{Fabric, Port, PortId, Query};
+use crate::model::{Fabric, Port, PortId, Query, Route};
 
 /// What to ask besides the host.
 #[derive(Clone, Debug, Default)]
@@ -73,13 +75,65 @@ impl Scanner {
     /// ```
     pub fn trace(&mut self, from: &str, to: &str) -> Result<Trace> {
         let fabric = self.discover_and_probe(&DiscoverOptions::default(), 0)?;
-        let source = fabric.find_port(from)?;
-        let destination = fabric.find_port(to)?;
-        let lid = lid_named(destination, to);
-        let route = follow(self.client(), &Planner::for_fabric(&fabric), source, destination, lid)?;
-        let options = errors_of(&fabric, route.ports(&fabric));
+        let ends = [fabric.find_port(from)?, fabric.find_port(to)?];
+        let routes = self.follow_all(&fabric, &[ends], to)?;
+        Ok(self.traces(fabric, routes, Vec::new())?.remove(0))
+    }
+
+    /// Like [`trace`](Self::trace), but either may be a host with several adapters. Each is traced
+    /// to the other host's on the same rail. There is always at least one trace.
+    pub fn trace_rails(&mut self, from: &str, to: &str) -> Result<Vec<Trace>> {
+        let fabric = self.discover_and_probe(&DiscoverOptions::default(), 0)?;
+        let shape = fabric.shape();
+        let mut parties = Vec::new();
+        for query in [from, to] {
+            refuse_list(&fabric, query)?;
+            let party = Party::new(&shape, query, fabric.find_ports(query)?);
+            if !party.is_one_machine() {
+                fabric.find_port(query)?; // Its error lists them.
+            }
+            parties.push(party);
+        }
+        let pairing = pair(&shape, [&parties[0], &parties[1]]);
+        let routes = self.follow_all(&fabric, &pairing.pairs, to)?;
+        let lacks = pairing.lacks;
+        self.traces(fabric, routes, lacks)
+    }
+
+    /// The route of each pair. `to` is how the destination was given.
+    fn follow_all(
+        &mut self,
+        fabric: &Fabric,
+        pairs: &[[Port<'_>; 2]],
+        to: &str,
+    ) -> Result<Vec<Route>> {
+        let planner = Planner::for_fabric(fabric);
+        let mut routes = Vec::new();
+        for &[source, destination] in pairs {
+            let lid = lid_named(destination, to);
+            routes.push(follow(self.client(), &planner, source, destination, lid)?);
+        }
+        Ok(routes)
+    }
+
+    /// Reads the errors on some routes.
+    fn traces(
+        &mut self,
+        fabric: Fabric,
+        routes: Vec<Route>,
+        lacks: Vec<Lack>,
+    ) -> Result<Vec<Trace>> {
+        let options = errors_of(&fabric, routes.iter().flat_map(|route| route.ports(&fabric)));
         let sweep = self.counters_with(&fabric, &options)?;
-        Ok(Trace { fabric: fabric.with_sweep(sweep).into(), route })
+        let (fabric, is_made_up) = (Arc::new(fabric.with_sweep(sweep)), self.recorded.is_some());
+        let mut traces = Vec::new();
+        for route in routes {
+            traces.push(Trace { fabric: fabric.clone(), route, lacks: Vec::new(), is_made_up });
+        }
+        if let Some(last) = traces.last_mut() {
+            last.lacks = lacks;
+        }
+        Ok(traces)
     }
 
     /// Finds the lowest layer that is broken for a host: a name, a GUID or a LID. A host name
@@ -100,35 +154,44 @@ impl Scanner {
     pub fn why_with(&mut self, host: &str, options: &WhyOptions) -> Result<Diagnosis> {
         let baseline = options.check.baseline.as_deref();
         let fabric = self.survey_with(&SurveyOptions::default().counters(false))?;
-        let planner = Planner::for_fabric(&fabric);
+        let shape = fabric.shape();
 
-        let ports = first_planes(fabric.find_now(baseline, host));
-        let mut subjects = Vec::new();
-        if let Some(peer) = &options.peer {
-            for [port, peer] in pairs(&ports, &first_planes(fabric.find_now(baseline, peer))) {
-                subjects.push(self.examine(&planner, port, Some(peer))?);
+        let (mut questions, mut parties) = (Vec::new(), Vec::new());
+        for query in [host].into_iter().chain(options.peer.as_deref()) {
+            refuse_list(&fabric, query)?;
+            let party = Party::new(&shape, query, fabric.find_now(baseline, query));
+            questions.push(Question { query: query.into(), host: party.name.map(String::from) });
+            parties.push(party);
+        }
+        let mut case =
+            Case { questions, subjects: Vec::new(), lacks: Vec::new(), recorded: self.recorded };
+        let planner = Planner::for_fabric(&fabric);
+        if let [own, peers] = &parties[..] {
+            let pairing = pair(&shape, [own, peers]);
+            case.lacks = pairing.lacks;
+            for [port, peer] in pairing.pairs {
+                case.subjects.push(self.examine(&planner, port, Some(peer))?);
             }
         } else {
-            for port in ports {
-                subjects.push(self.examine(&planner, port, None)?);
+            for &port in &parties[0].ports {
+                case.subjects.push(self.examine(&planner, port, None)?);
             }
         }
+        // The check does not call an adapter missing that may be behind a gap.
+        if !fabric.is_complete() {
+            case.lacks.extend(parties.iter().flat_map(|party| party.lacks(&shape)));
+        }
 
-        // Only the counters on the routes bear on the answer.
-        let planes = Planes::of(&fabric);
-        let on_routes = subjects.iter().flat_map(|subject| subject.ports(&fabric, &planes));
-        let counters = errors_of(&fabric, on_routes);
+        // Only the counters on the paths bear on the answer.
+        let on_paths = case.subjects.iter().flat_map(|subject| subject.path_ports(&shape));
+        let counters = errors_of(&fabric, on_paths);
         let first = self.counters_with(&fabric, &counters)?;
         let interval = SurveyOptions::for_check(&options.check).interval;
         let fabric = self.add_two_sweeps(fabric, first, &counters, interval)?;
 
-        let report = Report::of(fabric.into(), &options.check);
-        let mut missing = Vec::new();
-        missing.extend(absent(report.fabric(), baseline, host)?);
-        if let Some(peer) = &options.peer {
-            missing.extend(absent(report.fabric(), baseline, peer)?);
-        }
-        Ok(Diagnosis::of(&report, missing, &subjects))
+        let mut rules = options.check.clone();
+        rules.is_itemized = true;
+        Diagnosis::of(&Report::of(fabric.into(), &rules), baseline, &case)
     }
 
     /// Reads a port's routes to and from its peer, and the broadcast groups that it has joined.
@@ -158,12 +221,6 @@ impl Scanner {
         }
         Ok(Subject { port: port.id(), peer: peer.map(Port::id), routes, joined })
     }
-}
-
-/// The planes of a port are diagnosed together, by the first of them.
-fn first_planes(mut ports: Vec<Port<'_>>) -> Vec<Port<'_>> {
-    ports.retain(|port| !port.is_extra_plane());
-    ports
 }
 
 /// The LID that a query names, if it is one of this port's.

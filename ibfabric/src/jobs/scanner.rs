@@ -8,13 +8,15 @@ use ibmad::{Cancel, Client, Options};
 
 use crate::Result;
 use crate::collect::{DiscoverOptions, Progress, Reporter, Sender, Sweeper, discover};
-use crate::model::{Fabric, NameMap};
+use crate::model::{Fabric, NameMap, Recorded};
 use crate::sim::Simulator;
 
 /// Owns a local port, and collects facts through it. It only reads, unless told to clear counters.
 pub struct Scanner {
     pub(super) sender: Sender,
     pub(super) sweeper: Sweeper,
+    /// What the simulator's fabric records, if it stands for a real one.
+    pub(super) recorded: Option<Recorded>,
     names: Arc<NameMap>,
 }
 
@@ -27,7 +29,8 @@ impl Scanner {
 
     /// Attaches to a simulator instead of a real port.
     pub fn simulate(simulator: Simulator, options: Options) -> Result<Self> {
-        Ok(Client::new(simulator, options)?.into())
+        let recorded = simulator.recorded;
+        Ok(Self { recorded, ..Client::new(simulator, options)?.into() })
     }
 
     /// Names the nodes of each fabric that it discovers by this map.
@@ -78,7 +81,7 @@ impl Scanner {
 impl From<Client> for Scanner {
     fn from(client: Client) -> Self {
         let sender = Sender { client, progress: Reporter::default() };
-        Self { sender, sweeper: Sweeper::default(), names: Arc::default() }
+        Self { sender, sweeper: Sweeper::default(), recorded: None, names: Arc::default() }
     }
 }
 

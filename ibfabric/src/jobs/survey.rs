@@ -54,7 +54,7 @@ impl SurveyOptions {
 impl Scanner {
     /// Collects all that [`Fabric::check`] reads: the topology with each cable probed from both
     /// ends, the subnet managers, the P_Key tables, IPoIB's broadcast groups, and two sweeps of the
-    /// counters.
+    /// counters, with the errors of the switches' ports that are down.
     pub fn survey(&mut self) -> Result<Fabric> {
         self.survey_with(&SurveyOptions::default())
     }
@@ -68,7 +68,7 @@ impl Scanner {
             return Ok(fabric);
         }
         // The rest is read in the time that must pass between the sweeps anyway.
-        let counters = CounterOptions::default();
+        let counters = CounterOptions::default().and_down_ports();
         let first = self.counters_with(&fabric, &counters)?;
         self.read_subnet(&mut fabric)?;
         self.add_two_sweeps(fabric, first, &counters, options.interval)

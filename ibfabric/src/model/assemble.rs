@@ -12,6 +12,7 @@ use super::{Fabric, Node, NodeData, NodeId, Origin, Port, PortData, PortId, Sect
 impl Fabric {
     pub(crate) fn empty() -> Self {
         Self {
+            is_from_file: false,
             nodes: Vec::new(),
             ports: Vec::new(),
             gaps: Vec::new(),
@@ -162,8 +163,18 @@ impl<T: Renumber> Renumber for Option<T> {
 
 impl Renumber for Fabric {
     fn renumber(&mut self, ids: &NewIds) {
-        let Self { nodes: _, ports, gaps, retries, origin, sections, names: _, index, numbering } =
-            self;
+        let Self {
+            nodes: _,
+            ports,
+            gaps,
+            retries,
+            origin,
+            sections,
+            names: _,
+            is_from_file: _,
+            index,
+            numbering,
+        } = self;
         for port in ports {
             port.node.renumber(ids);
             port.peer.renumber(ids);

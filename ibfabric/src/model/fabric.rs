@@ -27,6 +27,8 @@ pub struct Fabric {
     /// All that was collected onto the graph.
     pub(crate) sections: Sections,
     pub(crate) names: Arc<NameMap>,
+    /// Whether it was read from a snapshot or a topology file.
+    pub(crate) is_from_file: bool,
     pub(super) index: Index,
     pub(super) numbering: Numbering,
 }
@@ -150,6 +152,7 @@ impl PartialEq for Fabric {
             origin,
             sections,
             names: _,
+            is_from_file: _,
             index: _,
             numbering: _,
         } = self;

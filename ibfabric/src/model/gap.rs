@@ -79,7 +79,7 @@ impl Gap {
             Unread::Port(port) => format!("cannot read {}", fabric.port(port)),
             Unread::Description(node) => format!("cannot read the name of {}", fabric.node(node)),
             Unread::SwitchInfo(node) => {
-                format!("cannot read the settings of {}", fabric.node(node))
+                format!("cannot read the settings of {}", fabric.node(node).unique_name())
             }
         };
         format!("{what}: {} ({} by route {})", self.cause, self.what.attribute(), self.route)

@@ -15,11 +15,6 @@ pub(crate) enum Machine {
     Unnamed(Guid),
 }
 
-/// Whether a host name is what any machine calls itself until it is given one.
-pub(crate) fn is_placeholder(name: &str) -> bool {
-    name.starts_with("localhost") || name == "(none)"
-}
-
 impl Node<'_> {
     /// Whether it is the SHARP aggregation node within a switch, which poses as a CA.
     pub(crate) fn is_aggregator(self) -> bool {
@@ -42,8 +37,8 @@ impl Node<'_> {
 
     pub(crate) fn machine(self) -> Machine {
         match self.host_name() {
-            Some(name) if !is_placeholder(&name) => Machine::Named(name),
-            _ => Machine::Unnamed(self.guid()),
+            Some(name) => Machine::Named(name),
+            None => Machine::Unnamed(self.guid()),
         }
     }
 

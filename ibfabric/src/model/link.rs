@@ -23,9 +23,25 @@ impl<'a> Link<'a> {
         self.ends
     }
 
-    /// Its width and speed, from whichever end is known.
+    /// Its width and speed, from whichever end is known. If the two disagree, from the slower.
     pub fn rate(self) -> Option<Rate> {
-        self.ends.into_iter().find_map(Port::rate)
+        match self.disagreement() {
+            Some([a, b]) if b.data_gbps() < a.data_gbps() => Some(b),
+            _ => self.ends.into_iter().find_map(Port::rate),
+        }
+    }
+
+    /// The rate that each end reports, if both are known and they differ.
+    pub(crate) fn disagreement(self) -> Option<[Rate; 2]> {
+        let [a, b] = [self.ends[0].rate()?, self.ends[1].rate()?];
+        // FDR10 reads as QDR on an end that does not give the vendor's attribute.
+        let is_qdr_or_fdr10 = |rate: Rate| matches!(rate.speed, Speed::Qdr | Speed::Fdr10);
+        let is_same_speed = a.speed == b.speed || (is_qdr_or_fdr10(a) && is_qdr_or_fdr10(b));
+        if a.width == b.width && is_same_speed {
+            return None;
+        }
+        // A code that this release does not know proves nothing.
+        if a.data_gbps().is_some() && b.data_gbps().is_some() { Some([a, b]) } else { None }
     }
 
     /// The widest that both ends say they support. Cables and settings often allow less.

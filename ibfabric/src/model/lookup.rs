@@ -18,6 +18,7 @@ pub(super) struct Index {
     lids: OnceLock<Owners<Lid, PortId>>,
     names: OnceLock<Names>,
     duplicates: OnceLock<FxHashSet<Guid>>,
+    shared_names: OnceLock<FxHashSet<NodeId>>,
 }
 
 #[derive(Clone)]
@@ -95,7 +96,24 @@ fn index_names(fabric: &Fabric) -> Names {
     names
 }
 
+fn index_shared_names(fabric: &Fabric) -> FxHashSet<NodeId> {
+    let mut first_with = FxHashMap::default();
+    let mut shared = FxHashSet::default();
+    for node in fabric.nodes() {
+        let first = *first_with.entry(node.name()).or_insert(node.id());
+        if first != node.id() {
+            shared.extend([first, node.id()]);
+        }
+    }
+    shared
+}
+
 impl Fabric {
+    /// Whether another node has a node's name.
+    pub(super) fn is_name_shared(&self, node: Node<'_>) -> bool {
+        self.index.shared_names.get_or_init(|| index_shared_names(self)).contains(&node.id())
+    }
+
     /// The nodes that have this GUID, or a port with it.
     pub fn nodes_by_guid(&self, guid: Guid) -> impl ExactSizeIterator<Item = Node<'_>> + Clone {
         let guids = self.index.guids.get_or_init(|| index_guids(self));
@@ -203,7 +221,9 @@ impl Fabric {
 
     /// The one end port that a name, a GUID or a LID stands for.
     pub(crate) fn find_port(&self, query: &str) -> Result<Port<'_>> {
-        let named = |port: &Port| format!("{port} ({})", port.guid().unwrap_or_default());
+        let named = |port: &Port| {
+            format!("{} port {} ({})", port.node(), port.number(), port.guid().unwrap_or_default())
+        };
         let mut ports = self.find_ports(query)?;
         ports.retain(|port| !port.is_extra_plane());
         match &ports[..] {

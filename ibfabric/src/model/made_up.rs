@@ -10,7 +10,31 @@ use super::{Fabric, Node, NodeId, Port, PortId, Unread};
 
 const SUBNET_PREFIX: u64 = 0xfe80 << 48;
 
+/// Which of a saved fabric's facts are its own. No file has the forwarding tables.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Recorded {
+    pub(crate) states: bool,
+    pub(crate) managers: bool,
+    pub(crate) partitions: bool,
+    /// Two sweeps of the counters.
+    pub(crate) rates: bool,
+}
+
 impl Fabric {
+    /// What it records, unless it was made with a builder, and so speaks of no real fabric.
+    pub(crate) fn recorded(&self) -> Option<Recorded> {
+        let states = self.ports().any(|port| port.info().is_some());
+        if !self.is_from_file && self.origin.time.is_none() {
+            return None;
+        }
+        Some(Recorded {
+            states,
+            managers: self.sections.managers.is_some(),
+            partitions: self.sections.pkeys.is_some(),
+            rates: self.sweeps().len() >= 2,
+        })
+    }
+
     /// Gives each node and port its attributes, except where they were a gap.
     ///
     /// If `local` has a LID, a subnet manager there has activated every link between ports with one.

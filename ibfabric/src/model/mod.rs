@@ -10,6 +10,7 @@ mod gap;
 pub(crate) mod host_list;
 mod hosts;
 mod identity;
+mod known;
 mod link;
 mod lookup;
 mod made_up;
@@ -30,6 +31,7 @@ pub use counters::{Count, Counter, Growth, NoReading, Reading, Sweep};
 pub use fabric::Fabric;
 pub use gap::{Cause, Gap, Retries, Unread};
 pub use host_list::HostList;
+pub use known::KnownFaults;
 pub use link::Link;
 pub use names::NameMap;
 pub use node::{Node, NodeId};
@@ -45,10 +47,12 @@ pub use stat::{Interface, Stat};
 
 pub(crate) use assemble::Renumber;
 pub(crate) use counters::{
-    CounterClass, CounterSource, Details, PortKey, ReadingPair, SweepBuilder,
+    CounterClass, CounterSource, Details, Form, PortKey, ReadingPair, SweepBuilder,
 };
-pub(crate) use hosts::{Machine, is_placeholder};
+pub(crate) use hosts::Machine;
 pub(crate) use identity::Bookmark;
+pub(crate) use known::{KnownFault, Level, key_word};
+pub(crate) use made_up::Recorded;
 pub(crate) use names::{Printable, count, is_unsafe, natural_order, without_domain};
 pub(crate) use node::NodeData;
 pub(crate) use paths::Paths;

@@ -62,6 +62,16 @@ pub(super) fn is_factory_name(name: &str) -> bool {
     name.contains("Mellanox Technologies")
 }
 
+/// Whether the first word of an adapter's name is what any machine calls itself until it is given a
+/// name. With an empty host name, that word is the adapter's own.
+fn is_placeholder(word: &str) -> bool {
+    let word = word.to_ascii_lowercase();
+    let short = without_domain(&word).unwrap_or(&word);
+    let stem = short.trim_end_matches(|c: char| c.is_ascii_digit());
+    matches!(short, "localhost" | "localhost4" | "localhost6" | "(none)")
+        || matches!(stem, "mlx4_" | "mlx5_")
+}
+
 /// The machine's name within a node's.
 pub(super) fn host_in(name: &str, is_switch: bool) -> Option<&str> {
     if is_switch {
@@ -76,7 +86,7 @@ pub(super) fn host_in(name: &str, is_switch: bool) -> Option<&str> {
     if is_factory_name(name) {
         return None;
     }
-    name.split_whitespace().next()
+    name.split_whitespace().next().filter(|word| !is_placeholder(word))
 }
 
 /// A host name's first label, if it has more. An IP address has no domain.
@@ -118,6 +128,10 @@ mod tests {
         assert_eq!(host_in("node07 mlx5_0", false), Some("node07"));
         assert_eq!(host_in("MT4129 ConnectX7   Mellanox Technologies", false), None);
         assert_eq!(host_in("Mellanox Technologies Aggregation Node", false), None);
+        for name in ["localhost HCA-1", "LocalHost.localdomain", "(none) mlx5_0", " mlx5_0", ""] {
+            assert_eq!(host_in(name, false), None, "{name}");
+        }
+        assert_eq!(host_in("localhostess mlx5_0", false), Some("localhostess"));
         assert_eq!(host_in("MF0;leaf1:MQM8700/U1", true), Some("leaf1"));
         assert_eq!(host_in("rack 2 leaf", true), Some("rack 2 leaf"));
     }

@@ -146,13 +146,28 @@ impl<'a> Node<'a> {
         }
     }
 
+    /// Its name for a terminal, with its GUID and LID if another node has that name too.
+    pub(crate) fn unique_name(self) -> String {
+        if !self.fabric.is_name_shared(self) {
+            return self.to_string();
+        }
+        match self.lid().filter(|lid| lid.is_unicast()) {
+            Some(lid) => format!("{self} ({}, LID {lid})", self.guid()),
+            None => format!("{self} ({})", self.guid()),
+        }
+    }
+
     pub(crate) fn mapped_name(self) -> Option<&'a str> {
         self.fabric.names.get(self.guid())
     }
 
     /// The name of the machine that holds it: `node07` for the CA `node07 mlx5_0`, and `leaf1` for
-    /// the switch `MF0;leaf1:MQM8700/U1`. A CA that has only its vendor's default name has none.
+    /// the switch `MF0;leaf1:MQM8700/U1`. A CA has none if it is described by its vendor's default,
+    /// by a name such as `localhost`, or not at all.
     pub fn host_name(self) -> Option<String> {
+        if !self.is_switch() && !self.has_a_name() {
+            return None;
+        }
         super::names::host_in(&self.name(), self.is_switch()).map(String::from)
     }
 

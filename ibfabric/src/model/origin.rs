@@ -12,6 +12,8 @@ pub struct Origin {
     pub port: Option<PortId>,
     /// That port's device on its host, such as `mlx5_0`.
     pub device: Option<String>,
+    /// The name of that host, by its kernel.
+    pub host: Option<String>,
     /// When discovery began.
     pub time: Option<SystemTime>,
     /// Whether the simulator answered.

@@ -65,7 +65,7 @@ impl PortData {
 /// A port of a node. `None` from a method means "not collected", unless it says otherwise.
 ///
 /// `Display` gives, for example, `leaf1 port 7`, and then its [label](Self::label) in parentheses
-/// if it has one. Ports of two discoveries are never equal.
+/// if it has one. A name that several nodes have comes with the GUID and the LID. Ports of two discoveries are never equal.
 #[derive(Clone, Copy)]
 pub struct Port<'a> {
     fabric: &'a Fabric,
@@ -226,6 +226,11 @@ impl<'a> Port<'a> {
             || (self.number() != 0 && self.phys_state() == Some(PhysState::LinkUp))
     }
 
+    /// Whether it is a switch's, and is known to have no link.
+    pub(crate) fn is_down_switch_port(self) -> bool {
+        self.node().is_switch() && self.number() != 0 && self.info().is_some() && !self.has_link()
+    }
+
     /// Whether something may be on it that was not seen.
     pub(crate) fn hides_something(self) -> bool {
         let gaps = &self.fabric.gaps;
@@ -295,7 +300,7 @@ impl Hash for Port<'_> {
 
 impl fmt::Display for Port<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&format!("{} port {}", self.node(), self.number_and_label()))
+        f.pad(&format!("{} port {}", self.node().unique_name(), self.number_and_label()))
     }
 }
 

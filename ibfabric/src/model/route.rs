@@ -64,7 +64,8 @@ impl Route {
 
     /// The break in a sentence.
     pub(crate) fn describe_break(&self, fabric: &Fabric) -> Option<String> {
-        let (lid, port, node) = (self.lid, |id| fabric.port(id), |id| fabric.node(id));
+        let (lid, port) = (self.lid, |id| fabric.port(id));
+        let node = |id| fabric.node(id).unique_name();
         Some(match self.broken? {
             Break::NoLid(id) => format!("{} has no LID", port(id)),
             Break::NoEntry(id) => format!("{} has no route to LID {lid}", node(id)),

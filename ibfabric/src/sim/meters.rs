@@ -5,56 +5,49 @@ use std::time::Duration;
 use rustc_hash::FxHashMap;
 
 use super::Simulator;
-use crate::model::{Counter, Fabric, Port, PortId, Reading, ReadingPair};
+use crate::model::{Count, Counter, Fabric, Form, Port, PortId, Reading, ReadingPair};
 
 const BYTES_PER_WORD: f64 = 4.0;
 const BYTES_PER_PACKET: f64 = 4096.0;
+/// What a 64-bit counter of a real device has been seen to hold.
+const IMPOSSIBLE: u64 = u64::MAX - 39;
 
-/// A device may keep a counter twice, and each is cleared by itself.
-#[derive(Clone, Copy)]
-pub(super) enum Form {
-    /// With 4 to 32 bits.
-    Basic,
-    /// With 64 bits, in PortCountersExtended.
-    Extended,
-}
-
-/// What a counter showed once, from which it grows.
+/// What one form of a counter showed once, and how it grows from there.
 #[derive(Clone, Copy, Default)]
-struct Start {
+struct Dial {
     value: u64,
     /// Without a time, it waits for its first reader, who so sees just that value.
     at: Option<Duration>,
+    per_second: f64,
+}
+
+impl Dial {
+    /// What it has counted, however few bits the form has.
+    fn read(&mut self, now: Duration) -> u64 {
+        let since = *self.at.get_or_insert(now);
+        let growth = self.per_second * (now - since).as_secs_f64();
+        self.value.saturating_add(growth as u64)
+    }
+
+    fn set(&mut self, value: u64, now: Duration) {
+        self.value = value;
+        self.at = Some(now);
+    }
 }
 
 /// One counter of one port.
 struct Meter {
     counter: Counter,
-    per_second: f64,
-    basic: Start,
-    extended: Start,
+    basic: Dial,
+    extended: Dial,
 }
 
 impl Meter {
-    fn start_mut(&mut self, form: Form) -> &mut Start {
+    fn dial(&mut self, form: Form) -> &mut Dial {
         match form {
             Form::Basic => &mut self.basic,
             Form::Extended => &mut self.extended,
         }
-    }
-
-    fn start_both(&mut self, start: Start) {
-        self.basic = start;
-        self.extended = start;
-    }
-
-    /// What it has counted, however few bits the form has.
-    fn read(&mut self, form: Form, now: Duration) -> u64 {
-        let per_second = self.per_second;
-        let start = self.start_mut(form);
-        let since = *start.at.get_or_insert(now);
-        let growth = per_second * (now - since).as_secs_f64();
-        start.value.saturating_add(growth as u64)
     }
 }
 
@@ -77,14 +70,26 @@ impl Meters {
 
     fn resume(&mut self, port: Port<'_>, last: Reading<'_>) {
         let readings = with_earlier_reading(port, last);
-        for (counter, count) in last.counts() {
-            // Most are zero, and need no meter.
-            let Some(value @ 1..) = count.value() else { continue };
-            let meter = self.find_or_add(port.id(), counter);
-            meter.start_both(Start { value, at: None });
-            if let Some(readings) = &readings {
-                let growth = readings.growth(counter).at_least();
-                meter.per_second = readings.per_second(growth).unwrap_or(0.0);
+        for &counter in Counter::ALL {
+            for form in [Form::Basic, Form::Extended] {
+                // A form that was not read is taken to agree with the one that was.
+                let recorded = match last.count_in(counter, form) {
+                    Count::NotRead | Count::Unsupported => last.leading_form(counter),
+                    _ => form,
+                };
+                let value = match last.count_in(counter, recorded) {
+                    Count::Impossible if form == Form::Extended => IMPOSSIBLE,
+                    count => count.value().unwrap_or(0),
+                };
+                if value == 0 {
+                    continue; // Most are, and need no meter.
+                }
+                let mut dial = Dial { value, at: None, per_second: 0.0 };
+                if let Some(readings) = &readings {
+                    let growth = readings.growth_in(counter, recorded).at_least();
+                    dial.per_second = readings.per_second(growth).unwrap_or(0.0);
+                }
+                *self.find_or_add(port.id(), counter).dial(form) = dial;
             }
         }
     }
@@ -98,8 +103,8 @@ impl Meters {
         if let Some(index) = meters.iter().position(|meter| meter.counter == counter) {
             return &mut meters[index];
         }
-        let zero = Start::default();
-        meters.push(Meter { counter, per_second: 0.0, basic: zero, extended: zero });
+        let zero = Dial::default();
+        meters.push(Meter { counter, basic: zero, extended: zero });
         meters.last_mut().expect("one was just added")
     }
 
@@ -111,7 +116,7 @@ impl Meters {
         now: Duration,
     ) -> u64 {
         let Some(meter) = self.find(port, counter) else { return 0 };
-        let value = meter.read(form, now);
+        let value = meter.dial(form).read(now);
         match form {
             // A counter sticks at its maximum, and does not wrap.
             Form::Basic => value.min(counter.basic_max()),
@@ -121,7 +126,7 @@ impl Meters {
 
     pub(super) fn clear(&mut self, port: PortId, counter: Counter, form: Form, now: Duration) {
         if let Some(meter) = self.find(port, counter) {
-            *meter.start_mut(form) = Start { value: 0, at: Some(now) };
+            meter.dial(form).set(0, now);
         }
     }
 }
@@ -136,7 +141,13 @@ fn with_earlier_reading<'a>(port: Port<'a>, last: Reading<'a>) -> Option<Reading
 impl Simulator {
     /// Has a counter show this value now, or its maximum.
     pub fn set_counter(&mut self, port: PortId, counter: Counter, value: u64) -> &mut Self {
-        self.meters.find_or_add(port, counter).start_both(Start { value, at: Some(self.now) });
+        self.meters.find_or_add(port, counter).basic.set(value, self.now);
+        self.set_64_bit_counter(port, counter, value)
+    }
+
+    /// The same for its 64-bit form alone.
+    pub fn set_64_bit_counter(&mut self, port: PortId, counter: Counter, value: u64) -> &mut Self {
+        self.meters.find_or_add(port, counter).extended.set(value, self.now);
         self
     }
 
@@ -144,11 +155,10 @@ impl Simulator {
     pub fn grow_counter(&mut self, port: PortId, counter: Counter, per_second: f64) -> &mut Self {
         let meter = self.meters.find_or_add(port, counter);
         // It keeps what it has counted at the old rate.
-        for form in [Form::Basic, Form::Extended] {
-            let value = meter.read(form, self.now);
-            *meter.start_mut(form) = Start { value, at: Some(self.now) };
+        for dial in [&mut meter.basic, &mut meter.extended] {
+            let value = dial.read(self.now);
+            *dial = Dial { value, at: Some(self.now), per_second };
         }
-        meter.per_second = per_second;
         self
     }
 

@@ -23,6 +23,7 @@ mod sections;
 mod smp;
 
 // What they answer from, and what can go wrong.
+mod ageing;
 mod defects;
 pub(crate) mod demo;
 mod faults;
@@ -45,7 +46,7 @@ pub use faults::{Faults, Faulty};
 pub use perf::Quirk;
 
 use crate::error::{Error, Result};
-use crate::model::{Fabric, Node, Paths, Port, PortId, Stat};
+use crate::model::{Fabric, Node, Paths, Port, PortId, Recorded, Stat};
 use defects::Defects;
 use kernel::Transaction;
 use mailbox::Mailbox;
@@ -59,6 +60,8 @@ use perf::PerfAgents;
 pub struct Simulator {
     /// With every attribute filled in, but for the gaps.
     pub(crate) fabric: Fabric,
+    /// What it did not have to make up, if the fabric was a saved or a discovered one.
+    pub(crate) recorded: Option<Recorded>,
     local: PortId,
     /// From the local port. Each MAD with a LID takes one of these.
     paths: Paths,
@@ -86,6 +89,7 @@ impl Simulator {
     /// Attaches to this port of a CA, or to the switch that it belongs to.
     pub fn attached(mut fabric: Fabric, port: PortId) -> Self {
         let local = fabric.port(port).end_port().id();
+        let recorded = fabric.recorded();
         fabric.make_up_attributes(local);
         fabric.origin.port = Some(local);
         Self {
@@ -93,6 +97,7 @@ impl Simulator {
             meters: Meters::of(&fabric),
             perf_agents: PerfAgents::of(&fabric),
             fabric,
+            recorded,
             local,
             defects: Defects::default(),
             mailbox: Mailbox::default(),

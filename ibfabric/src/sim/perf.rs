@@ -39,6 +39,8 @@ pub enum Quirk {
     /// As Linux's mlx5 driver, it leaves the 32-bit traffic counters zero, echoes no port, and
     /// answers attributes that it lacks with PortCounters.
     Mlx5,
+    /// Its 64-bit SymbolErrorCounter stays zero, while the 16-bit one counts.
+    NoExtendedSymbolErrors,
 }
 
 /// How the nodes' agents differ from the usual one.
@@ -131,7 +133,8 @@ pub(super) fn answer(
             Quirk::Redirects(qp) if to.qp == GSI_QP => return Some(redirect(request, to, qp)),
             Quirk::Redirects(qp) => listens_at = qp,
             Quirk::StuckOn(port) => number = port,
-            Quirk::Ignores(_) | Quirk::Refuses(_) | Quirk::Mlx5 => {}
+            Quirk::Ignores(_) | Quirk::Refuses(_) | Quirk::Mlx5 | Quirk::NoExtendedSymbolErrors => {
+            }
         }
     }
     if to.qp != listens_at {
@@ -163,6 +166,9 @@ pub(super) fn answer(
     }
     let mut reply = reply_about(attribute, counters);
     reply.data_mut()[PORT_SELECT] = number;
+    if attribute == PortCountersExtended::ID && quirks.contains(&Quirk::NoExtendedSymbolErrors) {
+        reply = reply.with(PortCountersExtended::decode(reply.data())?.set_symbol_errors(0));
+    }
     Some(reply)
 }
 

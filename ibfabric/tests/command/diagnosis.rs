@@ -55,7 +55,7 @@ fn a_snapshot_holds_all_that_check_and_sm_read() {
 #[test]
 fn a_topology_file_shows_stages_as_skipped_and_exits_0() {
     let (status, stdout, _) = run_on(|text| text.replace("1xHDR", "4xHDR"), "check --load file");
-    assert_eq!((status, stdout.matches("skipped: ").count()), (0, 10), "{stdout}");
+    assert_eq!((status, stdout.matches("skipped: ").count()), (0, 11), "{stdout}");
 }
 
 #[test]

@@ -9,7 +9,7 @@ use super::names::End;
 use super::planned::{Cable, Planned};
 use crate::Result;
 use crate::analyze::Shape;
-use crate::analyze::wording::{two_ports, unique_port};
+use crate::analyze::wording::two_ports;
 use crate::model::{Node, NodeId, Plan, PlannedRate, Port, PortId};
 
 pub(in crate::analyze) struct Comparison {
@@ -42,7 +42,7 @@ pub(in crate::analyze) enum Kind {
 }
 
 impl Kind {
-    pub(super) fn code(self) -> &'static str {
+    pub(in crate::analyze) fn code(self) -> &'static str {
         match self {
             Self::Exchange => "exchange",
             Self::Move => "move",
@@ -254,12 +254,11 @@ impl<'s, 'a> Work<'s, 'a> {
         let target = if from.node() == to.node() {
             format!("port {}", to.number_and_label())
         } else {
-            unique_port(to)
+            to.to_string()
         };
-        let [at, far] = [from, stays].map(unique_port);
-        let mut message = format!("move the cable at {at} to {target}: it comes from {far}");
+        let mut message = format!("move the cable at {from} to {target}: it comes from {stays}");
         if let Some(other) = self.all.get(&to.id()) {
-            message += &format!(". First unplug the one from {}", unique_port(other.far));
+            message += &format!(". First unplug the one from {}", other.far);
         }
         self.take(stays);
         self.steps.push(Step::new(Kind::Move, message, [from]).about(cable));
@@ -297,12 +296,11 @@ impl<'s, 'a> Work<'s, 'a> {
                     return missing(format!(": {} is not on the fabric", absent.device()));
                 };
                 self.take(port);
-                let [near, other] = [port, far].map(unique_port);
                 if self.is_anonymous(far.node()) {
-                    return unchecked(&format!("it leads to {other}, with no name of its own"));
+                    return unchecked(&format!("it leads to {far}, with no name of its own"));
                 }
                 let message = format!(
-                    "{near} leads to {other}, and should to {absent}, which is not on the fabric"
+                    "{port} leads to {far}, and should to {absent}, which is not on the fabric"
                 );
                 Step::new(Kind::WrongDevice, message, [far])
             }
@@ -322,11 +320,7 @@ impl<'s, 'a> Work<'s, 'a> {
             let [a, b] = link.ends().map(|end| self.shape.planes.named(end));
             let is_allowed = boundary.contains(&a.id()) || boundary.contains(&b.id());
             if self.far(a).is_some() && !is_allowed {
-                let message = format!(
-                    "the cable {} <-> {} is not in the plan",
-                    unique_port(a),
-                    unique_port(b)
-                );
+                let message = format!("the cable {a} <-> {b} is not in the plan");
                 self.steps.push(Step::new(Kind::Unplanned, message, [a, b]));
             }
         }

@@ -5,7 +5,7 @@ use std::fmt;
 use rustc_hash::FxHashMap;
 
 use crate::analyze::shape::Planes;
-use crate::analyze::wording::{list_up_to, unique_port};
+use crate::analyze::wording::list_up_to;
 use crate::model::{Fabric, Node, PlanEnd, Port, Printable, Query};
 
 /// One end of a planned cable.
@@ -37,7 +37,7 @@ impl End<'_> {
 impl fmt::Display for End<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Found(port) => unique_port(*port).fmt(f),
+            Self::Found(port) => port.fmt(f),
             Self::Absent { name, .. } => name.fmt(f),
         }
     }

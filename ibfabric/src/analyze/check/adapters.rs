@@ -33,8 +33,8 @@ fn report_unnamed(checker: &mut Checker<'_>) {
 
     let verb = if ports.len() == 1 { "has" } else { "have" };
     let summary = format!("{} {verb} no host name", count(ports.len(), "adapter"));
-    let mut draft = Draft::new(Code::UnnamedAdapter, summary).action(NAME_THEM);
-    let factory = ports.iter().filter(|port| port.node().host_name().is_none()).count();
+    let mut draft = Draft::new(Code::UnnamedAdapter, summary).subject("").action(NAME_THEM);
+    let factory = ports.iter().filter(|port| !port.node().has_a_name()).count();
     if factory > 0 && factory < ports.len() {
         let others = ports.len() - factory;
         draft.add_evidence(format!(
@@ -42,7 +42,9 @@ fn report_unnamed(checker: &mut Checker<'_>) {
         ));
     }
     for port in ports {
-        draft.observe(port, format!("{}: {}", port.node().guid(), located(port)));
+        let (guid, place) = (port.node().guid().to_string(), located(port));
+        // A name that others have comes with its GUID already.
+        draft.observe(port, if place.contains(&guid) { place } else { format!("{guid}: {place}") });
     }
     checker.add(draft);
 }

@@ -6,38 +6,23 @@ use super::draft::Evidence;
 use super::{Checker, Code, Draft, Severity};
 use crate::model::PortId;
 
-/// This many faults of one kind are one finding.
-const MANY: usize = 4;
-
 /// A baseline and a plan know how it should be, so they say more of a cable than the shape can.
 const KNOW_BETTER: [Code; 2] = [Code::Changed, Code::Miscabled];
 
-/// A few findings of one kind as they are, or many as one, which `whole` begins for their number.
-pub(super) fn few_or_one(drafts: Vec<Draft>, whole: impl Fn(usize) -> Draft) -> Vec<Draft> {
-    if drafts.len() < MANY {
-        return drafts;
-    }
-    let mut whole = whole(drafts.len());
-    for mut draft in drafts {
-        let mut line = draft.in_one_line();
-        if let Some(action) = draft.action.filter(|own| whole.action.as_ref() != Some(own)) {
-            line = format!("{line}. {action}");
-        }
-        // `why` picks out the lines about its ports.
-        let port = draft.evidence.first().and_then(|evidence| evidence.port);
-        whole.evidence.push(Evidence { port, line });
-        whole.ports.append(&mut draft.ports);
-        whole.more_hosts.append(&mut draft.more_hosts);
-    }
-    vec![whole]
-}
-
-impl Checker<'_> {
-    /// Adds findings as [`few_or_one`] makes them, but for those on ports that a baseline or a plan
-    /// has found wrong.
-    pub(super) fn add_alike(&mut self, drafts: Vec<Draft>, whole: impl Fn(usize) -> Draft) {
+impl<'a> Checker<'a> {
+    /// Adds findings to a new [list](Self::list_of_lines), but for those on ports that a baseline
+    /// or a plan has found wrong.
+    pub(super) fn add_alike(&mut self, drafts: Vec<Draft>, whole: impl Fn(usize) -> Draft + 'a) {
         let drafts = self.without_known_causes(drafts);
-        self.add_all(few_or_one(drafts, whole));
+        self.add_listed(drafts, whole);
+    }
+
+    /// The same, whatever has been found wrong.
+    pub(super) fn add_listed(&mut self, drafts: Vec<Draft>, whole: impl Fn(usize) -> Draft + 'a) {
+        let list = self.list_of_lines(whole);
+        for draft in drafts {
+            self.add(draft.in_list(list));
+        }
     }
 
     pub(super) fn add_all(&mut self, drafts: Vec<Draft>) {
@@ -69,12 +54,13 @@ impl Checker<'_> {
             match causes.first() {
                 Some(&Some(&cause)) if causes.iter().all(Option::is_some) => {
                     if !self.is_ignored(&draft) {
-                        let cause = &mut self.drafts[cause];
-                        // It goes first, as a long list is cut short.
-                        cause.evidence.insert(0, Evidence { port: None, line: draft.summary });
+                        let line = draft.summary.clone();
+                        self.drafts[cause].preface.push(Evidence { port: None, line });
                         // Cables to a switch that is off need no work.
                         if draft.code == Code::MissingSwitch {
-                            cause.action = draft.action;
+                            for &&index in causes.iter().flatten() {
+                                self.drafts[index].action.clone_from(&draft.action);
+                            }
                         }
                     }
                 }

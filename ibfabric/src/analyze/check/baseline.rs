@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use ibmad::wire::PortState;
 
+use super::draft::Reach;
+use super::keys::place;
+use super::lists::MANY;
 use super::{Checker, Code, Coverage, Draft, Severity, rates};
 use crate::analyze::wording::{former_cabling, host};
 use crate::analyze::{Change, Diff, PortRates, Thresholds};
-use crate::model::{Fabric, Link, Port, count};
-
-/// This many changes of one kind are one finding.
-const MANY: usize = 4;
+use crate::model::{Fabric, Level, Link, Port, count};
 
 const ON_THE_HOST: &str = "If it should be up, run `ibfabric stat --explain` on it: that tells a \
     cable from a disabled port or a missing driver.";
@@ -31,18 +31,22 @@ pub(super) fn check(checker: &mut Checker<'_>) -> Coverage {
         if let Some(port) = ailing_cable(change)
             && let Some(cause) = checker.cause_of(port)
         {
-            cause.add_evidence_on(port, format!("since the baseline, {change}"));
+            cause.add_effect(port, format!("since the baseline, {change}"));
+            add_rate_to_level(cause, change);
         } else {
             alike.entry((change.code(), verdict)).or_default().push(change);
         }
     }
-    for ((_, verdict), changes) in alike {
-        if changes.len() >= MANY {
-            report(checker, of_many(fabric, verdict, &changes), &changes);
-        } else {
-            for change in changes {
-                report(checker, of_one(fabric, verdict, change), &[change]);
-            }
+    for ((code, verdict), changes) in alike {
+        let all = checker.list(MANY, move |members| {
+            let number = count(members.len(), "change");
+            let mut whole = verdict.draft(format!("{number} since the baseline: {code}"));
+            // A finding about the whole, such as a missing switch, may have given them its action.
+            whole.action.clone_from(&members[0].action);
+            whole.with_summaries(members)
+        });
+        for change in changes {
+            report(checker, of_one(fabric, verdict, change).in_list(all), change);
         }
     }
 
@@ -54,6 +58,17 @@ pub(super) fn check(checker: &mut Checker<'_>) -> Coverage {
 
     if diff.is_complete() {
         return Coverage::Whole;
+    }
+    // Counters are all that is left, if the fabric's own gaps turn out not to matter.
+    let mut counters = diff.unseen().iter().filter(|unseen| unseen.is_of_unread_counters());
+    let has_unread = counters.any(|it| {
+        it.ports().is_empty() || it.ports().iter().any(|&port| checker.is_in_scope(port))
+    });
+    if !has_unread && baseline.is_complete() {
+        if fabric.is_complete() {
+            return Coverage::Whole;
+        }
+        checker.partial_for_gaps = Some(checker.stages.len());
     }
     match diff.unseen().first() {
         Some(unseen) => Coverage::Partial(unseen.to_string()),
@@ -151,18 +166,35 @@ fn ailing_cable<'a>(change: &Change<'a>) -> Option<Port<'a>> {
     }
 }
 
-fn report(checker: &mut Checker<'_>, draft: Draft, changes: &[&Change<'_>]) {
+fn report(checker: &mut Checker<'_>, draft: Draft, change: &Change<'_>) {
     // A remark must not account for a cable, or a fault that is seen there later would hide in it.
     if draft.severity == Severity::Info {
         checker.add(draft);
     } else {
-        checker.explain(draft, changes.iter().copied().filter_map(ailing_cable));
+        checker.explain(draft, ailing_cable(change));
     }
 }
 
 fn of_one(fabric: &Fabric, verdict: Verdict, change: &Change<'_>) -> Draft {
     let mut draft = verdict.draft(change.to_string());
     add_ports_and_hosts(&mut draft, fabric, change);
+    add_rate_to_level(&mut draft, change);
+    if verdict.code == Code::Changed {
+        draft.subject = Some(subject(change));
+    }
+    match change {
+        Change::OtherSubnet { .. } | Change::PrefixChanged { .. } => draft.reach = Reach::Everybody,
+        Change::Missing { nodes, .. } => draft.level.set("nodes", nodes.len() as u64),
+        Change::ErrorsGrew { ends } => {
+            let growths = ends.iter().map(|end| end.link_errors().at_least());
+            draft.level.set("link-errors", growths.fold(0, u64::saturating_add));
+        }
+        // The host works as well with another card, or on another port.
+        Change::Replaced { .. } | Change::Moved { .. } | Change::Swapped { .. } => {
+            draft.reach = Reach::PortsBlameless;
+        }
+        _ => {}
+    }
     if let Change::Missing { nodes, .. } = change {
         // The first node is the likeliest cause, and the others hung on it.
         for port in nodes[0].end_ports() {
@@ -174,17 +206,24 @@ fn of_one(fabric: &Fabric, verdict: Verdict, change: &Change<'_>) -> Draft {
     draft
 }
 
-fn of_many(fabric: &Fabric, verdict: Verdict, changes: &[&Change<'_>]) -> Draft {
-    let number = count(changes.len(), "change");
-    let mut draft = verdict.draft(format!("{number} since the baseline: {}", changes[0].code()));
-    for change in changes {
-        add_ports_and_hosts(&mut draft, fabric, change);
-        match ailing_cable(change) {
-            Some(port) => draft.add_evidence_on(port, change.to_string()),
-            None => draft.add_evidence(change.to_string()),
-        }
+/// The kind of a change, and where it is.
+fn subject(change: &Change<'_>) -> String {
+    let nodes = change.old_nodes().iter().chain(change.new_nodes());
+    let ports = change.old_ports().into_iter().chain(change.new_ports());
+    // The first node is the likeliest cause, and stays so when another goes with it.
+    let node = nodes.map(|node| node.guid().to_string()).next();
+    match node.or_else(|| ports.map(place).min()) {
+        Some(place) => format!("{}/{place}", change.code()),
+        None => change.code().into(),
     }
-    draft
+}
+
+fn add_rate_to_level(draft: &mut Draft, change: &Change<'_>) {
+    if let Change::RateChanged { new, .. } = change
+        && let Some(gbps) = gbps(*new)
+    {
+        draft.level.set(Level::GBPS, gbps as u64);
+    }
 }
 
 fn add_ports_and_hosts(draft: &mut Draft, fabric: &Fabric, change: &Change<'_>) {
@@ -209,6 +248,7 @@ fn add_ports_and_hosts(draft: &mut Draft, fabric: &Fabric, change: &Change<'_>) 
 
 fn of_hop_limit(diff: &Diff<'_>) -> Draft {
     let mut draft = Draft::new(Code::Changed, "what lies beyond the hop limit was not compared");
+    draft.subject = Some("hop-limit".into());
     for unseen in diff.unseen() {
         draft.add_evidence(unseen.to_string());
     }

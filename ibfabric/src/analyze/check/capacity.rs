@@ -1,6 +1,5 @@
 //! `table-capacity`: switches whose forwarding table cannot hold the LIDs in use.
 
-use super::draft::Observation;
 use super::{Checker, Code, Coverage, Draft, lids};
 use crate::analyze::wording::list;
 use crate::model::count;
@@ -17,11 +16,15 @@ pub(super) fn check(checker: &mut Checker<'_>) -> Coverage {
         return Coverage::NoData("no LID is in use".into());
     };
 
-    let mut too_small = Vec::new();
+    let all = checker.list(2, move |members| {
+        let switches = members.iter().map(|it| fabric.port(it.ports[0]).node().unique_name());
+        let summary = heading(top, &Vec::from_iter(switches));
+        Draft::new(Code::TableCapacity, summary).action(FEWER_LIDS).with_evidence(members)
+    });
     let mut unread = 0;
     for switch in fabric.switches() {
         let (Some(info), Some(port)) = (switch.switch_info(), switch.port(0)) else {
-            unread += 1;
+            unread += switch.end_ports().filter(|&port| checker.is_in_scope(port)).count();
             continue;
         };
         // A switch without a linear table has another kind.
@@ -31,21 +34,19 @@ pub(super) fn check(checker: &mut Checker<'_>) -> Coverage {
         // The table starts at LID 0.
         let highest = info.linear_cap() - 1;
         if highest < top {
-            let line = format!("{switch} holds LIDs up to {highest}");
-            too_small.push(Observation { port, line });
+            let line = format!("{} holds LIDs up to {highest}", switch.unique_name());
+            let mut draft = Draft::new(Code::TableCapacity, heading(top, &[switch.unique_name()]));
+            draft.observe(port, line);
+            checker.add(draft.action(FEWER_LIDS).in_list(all));
         }
     }
 
-    if !too_small.is_empty() {
-        let names = list(too_small.iter().map(|seen| seen.port.node()));
-        let summary =
-            format!("LIDs up to {top} are in use, too many for the forwarding table of {names}");
-        let mut draft = Draft::new(Code::TableCapacity, summary).action(FEWER_LIDS);
-        draft.observe_all(too_small);
-        checker.add(draft);
-    }
     if unread > 0 {
         return Coverage::Partial(format!("{} not read", count(unread, "switch")));
     }
     Coverage::Whole
+}
+
+fn heading(top: u16, switches: &[String]) -> String {
+    format!("LIDs up to {top} are in use, too many for the forwarding table of {}", list(switches))
 }

@@ -1,30 +1,36 @@
 //! A check in progress: the findings so far, and the ports that they account for.
 
-use std::cmp::Reverse;
-use std::sync::Arc;
-
 use rustc_hash::FxHashMap;
 
+use super::lists::List;
 use super::report::CounterSymptom;
-use super::{Check, CheckOptions, Draft, Finding, Report, Severity, Stage};
-use crate::analyze::Shape;
+use super::{Check, CheckOptions, Coverage, Draft, Stage};
+use crate::analyze::{Job, Shape};
 use crate::model::{Fabric, Port, PortId};
 
 pub(super) struct Checker<'a> {
     pub(super) fabric: &'a Fabric,
     pub(super) shape: &'a Shape<'a>,
     pub(super) options: &'a CheckOptions,
+    pub(super) job: Option<Job<'a>>,
     pub(super) symptoms: Vec<CounterSymptom>,
     /// Those that have ended, so the one that is running has this list's length as its index.
-    stages: Vec<Stage>,
+    pub(super) stages: Vec<Stage>,
+    /// The index of a stage that is partial for no other reason than the fabric's gaps.
+    pub(super) partial_for_gaps: Option<usize>,
     pub(super) drafts: Vec<Draft>,
+    pub(super) lists: Vec<List<'a>>,
     /// For a port, the index of the draft that accounts for its troubles.
     causes: FxHashMap<PortId, usize>,
 }
 
 impl<'a> Checker<'a> {
     pub(super) fn new(shape: &'a Shape<'a>, options: &'a CheckOptions) -> Self {
+        let baseline = options.baseline.as_deref();
         Self {
+            job: options.hosts.as_ref().map(|hosts| Job::new(shape, hosts, baseline)),
+            partial_for_gaps: None,
+            lists: Vec::new(),
             fabric: shape.fabric,
             shape,
             options,
@@ -37,24 +43,16 @@ impl<'a> Checker<'a> {
 
     pub(super) fn run(&mut self, check: &Check) {
         let coverage = (check.run)(self);
-        let Check { code, name, .. } = *check;
+        self.end_stage(check.code, check.name, coverage);
+    }
+
+    pub(super) fn end_stage(&mut self, code: &'static str, name: &'static str, coverage: Coverage) {
         self.stages.push(Stage { code, name, coverage, errors: 0, warnings: 0 });
     }
 
-    pub(super) fn into_report(self, fabric: Arc<Fabric>) -> Report {
-        let Self { mut stages, drafts, symptoms, .. } = self;
-        let mut findings = Vec::new();
-        for draft in drafts {
-            // They are counted only now, as a later stage may supersede a finding.
-            match draft.severity {
-                Severity::Error => stages[draft.stage].errors += 1,
-                Severity::Warning => stages[draft.stage].warnings += 1,
-                Severity::Info => {}
-            }
-            findings.push(Finding::new(fabric.clone(), draft));
-        }
-        findings.sort_by_key(|finding| Reverse(finding.severity()));
-        Report { fabric, findings, stages, symptoms }
+    /// Whether it matters that a port could not be read. Outside a job, it does not.
+    pub(super) fn is_in_scope(&self, port: Port<'_>) -> bool {
+        self.job.as_ref().is_none_or(|job| job.uses(port))
     }
 
     /// Adds a finding that accounts for nothing else.
@@ -87,7 +85,8 @@ impl<'a> Checker<'a> {
         if let Some(cause) = self.cause_of(port)
             && cause.ports.contains(&port.id())
         {
-            draft.evidence.append(&mut cause.evidence);
+            draft.effects.append(&mut cause.evidence);
+            draft.effects.append(&mut cause.effects);
             *cause = Draft { stage, ..draft };
         } else {
             self.explain(draft, [port]);

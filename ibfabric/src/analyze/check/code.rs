@@ -55,7 +55,7 @@ codes! {
     LinkDegraded "link-degraded" Warning,
     /// A cable's link errors are growing.
     ErrorsRising "errors-rising" Error,
-    /// Error counters have reached their thresholds.
+    /// A cable has counted link errors, or has gone down far more often than its peers.
     ErrorsOld "errors-old" Warning,
     /// Error counters are stuck at their maximum.
     CounterSaturated "counter-saturated" Warning,
@@ -85,6 +85,12 @@ codes! {
     UnnamedAdapter "unnamed-adapter" Info,
     /// A cable is not as the plan has it.
     Miscabled "miscabled" Warning,
+    /// A switch's port has lost its link, or cannot train.
+    LinkDown "link-down" Warning,
+    /// A counter holds more than it can have counted.
+    CounterImpossible "counter-impossible" Info,
+    /// A host of a job is not on the fabric.
+    MissingHost "missing-host" Error,
 }
 
 impl fmt::Display for Code {

@@ -1,8 +1,8 @@
-//! What the two stages that read counters share.
+//! What the stages that read counters share.
 
 use super::Coverage;
 use crate::analyze::PortRates;
-use crate::model::{Counter, NoReading, Port};
+use crate::model::{Count, Counter, NoReading, Port, Reading};
 
 /// Those of the counters that grew, if any did, such as `SymbolErrorCounter +12 in 1.0 s`.
 pub(super) fn describe_growth(
@@ -27,13 +27,14 @@ pub(super) fn describe_growth(
 pub(super) struct Tally<'a> {
     total: usize,
     missed: usize,
-    first_missed: Option<(Port<'a>, NoReading)>,
+    first_missed: Option<(Port<'a>, String)>,
 }
 
 impl<'a> Tally<'a> {
-    pub(super) fn count<T>(&mut self, port: Port<'a>, read: &Result<T, NoReading>) {
+    /// Counts a port, with the reason if it could not be judged in full.
+    pub(super) fn count(&mut self, port: Port<'a>, lack: Option<String>) {
         self.total += 1;
-        if let Err(reason) = *read {
+        if let Some(reason) = lack {
             self.missed += 1;
             self.first_missed.get_or_insert((port, reason));
         }
@@ -43,8 +44,21 @@ impl<'a> Tally<'a> {
         let Self { total, missed, first_missed } = self;
         let Some((first, reason)) = first_missed else { return Coverage::Whole };
         if missed == total {
-            return Coverage::Failed(reason.to_string());
+            return Coverage::Failed(reason);
         }
         Coverage::Partial(format!("{missed} of {total} ports not read, such as {first}: {reason}"))
     }
+}
+
+/// Why a port's errors are not all known, if they are not.
+pub(super) fn lack(reading: Result<Reading<'_>, NoReading>) -> Option<String> {
+    let reading = match reading {
+        Ok(reading) => reading,
+        Err(reason) => return Some(reason.to_string()),
+    };
+    if let Some(failure) = reading.basic_failure() {
+        return Some(format!("its 16-bit counters did not come: {failure}"));
+    }
+    let counter = Counter::link_errors().find(|&it| reading.count(it) == Count::Impossible)?;
+    Some(format!("its {counter} is impossible"))
 }

@@ -15,6 +15,7 @@ const NEW_GUIDS: &str = "Unplug all but one, and have the vendor's tool give eac
 struct Duplicates<'a> {
     /// Such as `2 nodes have the GUID 0x…`.
     headline: String,
+    guid: Guid,
     end_ports: Vec<Port<'a>>,
 }
 
@@ -38,6 +39,7 @@ fn duplicate_nodes(fabric: &Fabric) -> Vec<Duplicates<'_>> {
     for nodes in fabric.duplicate_guids() {
         found.push(Duplicates {
             headline: format!("{} nodes have the GUID {}", nodes.len(), nodes[0].guid()),
+            guid: nodes[0].guid(),
             end_ports: nodes.into_iter().flat_map(Node::end_ports).collect(),
         });
     }
@@ -60,14 +62,16 @@ fn duplicate_ports(fabric: &Fabric) -> Vec<Duplicates<'_>> {
             continue;
         }
         let headline = format!("{} ports have the GUID {guid}", end_ports.len());
-        found.push(Duplicates { headline, end_ports });
+        found.push(Duplicates { headline, guid, end_ports });
     }
     found
 }
 
-fn report(checker: &mut Checker<'_>, Duplicates { headline, end_ports }: &Duplicates<'_>) {
+fn report(checker: &mut Checker<'_>, Duplicates { headline, guid, end_ports }: &Duplicates<'_>) {
     let names = list(end_ports.iter().copied().map(end));
-    let mut draft = Draft::new(Code::DuplicateGuid, format!("{headline}: {names}"));
+    let mut draft = Draft::new(Code::DuplicateGuid, format!("{headline}: {names}"))
+        .subject(guid.to_string())
+        .figure("ports", end_ports.len());
     let mut explained = end_ports.clone();
     for &end_port in end_ports {
         draft.observe(end_port, located(end_port));

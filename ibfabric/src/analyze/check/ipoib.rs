@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use ibmad::wire::McMemberRecord;
 
-use super::draft::Observation;
+use super::keys::place;
 use super::{Checker, Code, Coverage, Draft, Severity, partitions};
 use crate::analyze::wording::{broadcast_group, list, partition_numbers};
 use crate::model::{Fabric, Port};
@@ -48,12 +48,12 @@ pub(super) fn check(checker: &mut Checker<'_>) -> Coverage {
     }
     if !has_group {
         let summary = "no partition of the local port has an IPoIB broadcast group";
-        checker.add(Draft::new(Code::Ipoib, summary).action(ADD_A_GROUP));
+        checker.add(Draft::new(Code::Ipoib, summary).subject("no-group").action(ADD_A_GROUP));
     }
     if !members_by_partition.is_empty() {
         let hidden = partition_numbers(members_by_partition.into_keys());
         let summary = format!("the SA shows no groups of {hidden}, which the local port is not in");
-        checker.add(Draft::new(Code::Ipoib, summary));
+        checker.add(Draft::new(Code::Ipoib, summary).subject("unseen"));
     }
     Coverage::Whole
 }
@@ -75,20 +75,22 @@ fn report_refused(
     group: &McMemberRecord,
     members: &[Port<'_>],
 ) {
-    let mut refused = Vec::new();
+    let fabric = checker.fabric;
+    let refusal = move |ports: &[Port<'_>]| {
+        let summary = format!("{} cannot join {}", list(ports), broadcast_group(partition));
+        Draft::new(Code::Ipoib, summary).severity(Severity::Warning).action(ACTION)
+    };
+    let all = checker.list(2, move |members| {
+        let ports: Vec<_> = members.iter().map(|it| fabric.port(it.ports[0])).collect();
+        refusal(&ports).with_evidence(members)
+    });
     for &port in members {
         if let Some(reason) = port.unfit_for(group) {
-            refused.push(Observation { port, line: format!("{port}: {reason}") });
+            let mut draft = refusal(&[port]).subject(format!("{partition:#06x}/{}", place(port)));
+            draft.observe(port, format!("{port}: {reason}"));
+            checker.add(draft.in_list(all));
         }
     }
-    if refused.is_empty() {
-        return;
-    }
-    let ports = list(refused.iter().map(|seen| seen.port));
-    let summary = format!("{ports} cannot join {}", broadcast_group(partition));
-    let mut draft = Draft::new(Code::Ipoib, summary).severity(Severity::Warning).action(ACTION);
-    draft.observe_all(refused);
-    checker.add(draft);
 }
 
 fn of_group(partition: u16, group: &McMemberRecord, members: &[Port<'_>]) -> Draft {
@@ -112,5 +114,5 @@ fn of_group(partition: u16, group: &McMemberRecord, members: &[Port<'_>]) -> Dra
         group.qkey(),
         group.sl()
     ));
-    draft
+    draft.subject(format!("{partition:#06x}"))
 }

@@ -1,6 +1,6 @@
 //! `duplicate-lid`: ports whose LIDs overlap. With an LMC, each port has a range of them.
 
-use super::{Checker, Code, Coverage, Draft};
+use super::{Checker, Code, Coverage, Draft, keys};
 use crate::analyze::wording::{end, list, located};
 use crate::model::{Fabric, Port};
 
@@ -70,6 +70,9 @@ fn of_shared_lid(ranges: &[LidRange<'_>]) -> Draft {
     // The second range starts within the first, so that LID is surely shared.
     let summary = format!("{names} share LID {}", ranges[1].first);
     let mut draft = Draft::new(Code::DuplicateLid, summary).action(SWEEP_AGAIN);
+    // The next subnet manager may have them share another LID.
+    draft.subject = ranges.iter().map(|range| keys::place(range.port)).min();
+    draft.level.set("ports", ranges.len() as u64);
     for &LidRange { port, first, .. } in ranges {
         let lmc = port.lmc().unwrap_or(0);
         draft.observe(port, format!("{}: LID {first}, LMC {lmc}", located(port)));

@@ -217,7 +217,8 @@ fn blame_cables(checker: &mut Checker<'_>, suspects: &Suspects<'_>, blame: &mut 
 }
 
 fn of_switch(switch: Node<'_>, losses: &[Loss<'_>]) -> Draft {
-    let summary = format!("{switch} loses requests, whichever of its cables they take");
+    let summary =
+        format!("{} loses requests, whichever of its cables they take", switch.unique_name());
     let mut draft = Draft::new(Code::LossyPath, summary).action(CHECK_SWITCH);
     draft.add_ports(switch.end_ports());
     for loss in losses {
@@ -246,13 +247,15 @@ fn of_cable(loss: &Loss<'_>) -> Draft {
 
 fn of_cable_or_switch(loss: &Loss<'_>) -> Draft {
     let switch = loss.far.node();
-    let summary = format!("{switch} loses requests, or the cable to it does: {}", cable(loss.near));
+    let (name, cable) = (switch.unique_name(), cable(loss.near));
+    let summary = format!("{name} loses requests, or the cable to it does: {cable}");
     let mut draft = Draft::new(Code::LossyPath, summary).action(cable_then_device(switch));
     draft.observe(loss.near, loss.evidence());
     draft
 }
 
 fn cable_then_device(device: Node<'_>) -> String {
+    let device = device.unique_name();
     format!("Reseat or replace the cable. If that does not help, the fault is in {device}.")
 }
 
@@ -264,7 +267,8 @@ fn of_stray_losses(fabric: &Fabric, losses: &[Loss<'_>]) -> Draft {
         None => "too few to blame anything",
     };
     let summary = format!("{} had to be sent again, {verdict}", count(lost, "request"));
-    let mut draft = Draft::new(Code::LossyPath, summary).severity(Severity::Info);
+    let mut draft =
+        Draft::new(Code::LossyPath, summary).subject("retries").severity(Severity::Info);
     for loss in losses {
         draft.observe(loss.near, loss.evidence());
     }

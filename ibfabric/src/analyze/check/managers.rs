@@ -2,6 +2,7 @@
 
 use ibmad::wire::Lid;
 
+use super::draft::Reach;
 use super::{Checker, Code, Coverage, Draft};
 use crate::analyze::wording::{end, list};
 use crate::model::{Fabric, Manager, Node, Port, count};
@@ -84,7 +85,8 @@ fn describe(manager: &Manager<'_>) -> String {
 fn of_several_masters(masters: &[Port<'_>], managers: &[Manager<'_>]) -> Draft {
     let names = list(masters.iter().copied().map(end));
     let summary = format!("the subnet managers on {names} are all master");
-    let mut draft = Draft::new(Code::MultipleMasters, summary).action(ONE_MASTER);
+    let mut draft = Draft::new(Code::MultipleMasters, summary).subject("").action(ONE_MASTER);
+    draft = draft.reach(Reach::Everybody).figure("masters", masters.len());
     for manager in managers {
         draft.observe(manager.port, describe(manager));
     }
@@ -114,7 +116,8 @@ fn of_no_master(fabric: &Fabric, managers: &[Manager<'_>]) -> Draft {
     } else {
         ("there has never been a subnet manager, so no port is Active", START)
     };
-    let mut draft = Draft::new(Code::NoSm, summary).action(action);
+    let mut draft =
+        Draft::new(Code::NoSm, summary).subject("").reach(Reach::Everybody).action(action);
 
     // With no port Active, the LID may be left over from another subnet.
     if active > 0

@@ -3,12 +3,11 @@
 use std::collections::BTreeMap;
 
 use super::adapters::NAME_THEM;
-use super::alike::few_or_one;
 use super::{Checker, Code, Draft, missing_leaves};
-use crate::analyze::shape::{Peers, usual};
-use crate::analyze::wording::{host, list, unique_port};
+use crate::analyze::shape::{Peers, Slot, usual};
+use crate::analyze::wording::{host, list};
 use crate::analyze::{Host, Shape};
-use crate::model::{Port, Printable, count};
+use crate::model::{Port, Printable, count, key_word, without_domain};
 
 const ON_THE_HOST: &str = "Run `ibfabric stat --explain` on the host: it tells a cable from a \
     disabled port or an adapter that has fallen off the bus.";
@@ -37,7 +36,7 @@ pub(super) fn report(checker: &mut Checker<'_>) {
     let (mut faults, mut remarks) = (Vec::new(), Vec::new());
     for place in &places {
         for host in &place.hosts {
-            let mut slots = lacking(shape, host);
+            let mut slots = shape.lacking(host);
             match &place.explained {
                 Some(explained) => slots.retain(|slot| !explained.contains(slot)),
                 None if slots.is_empty() || !is_like_its_peers(shape, host, place) => continue,
@@ -51,6 +50,8 @@ pub(super) fn report(checker: &mut Checker<'_>) {
                     remarks.push(of_unnamed(shape, host, place.set, slot, unnamed));
                 } else if !may_be_hidden(checker, host, home, expected) {
                     absent.push((slot, expected));
+                } else if let Some(port) = expected {
+                    name_silent(checker, port, host, &shape.sets[place.set][slot]);
                 }
             }
             if !absent.is_empty() {
@@ -63,11 +64,11 @@ pub(super) fn report(checker: &mut Checker<'_>) {
         let summary = format!("{} lack adapters that their peers have", count(hosts, "host"));
         Draft::new(Code::MissingAdapter, summary).action(ON_THE_HOST)
     });
-    checker.add_all(few_or_one(remarks, |adapters| {
+    checker.add_listed(remarks, |adapters| {
         let adapters = count(adapters, "adapter");
         let summary = format!("{adapters} without a host name are where hosts seem to lack one");
         Draft::new(Code::UnnamedAdapter, summary).action(NAME_THEM)
-    }));
+    });
 }
 
 fn neighbors<'s, 'a>(shape: &'s Shape<'a>) -> Vec<Neighbors<'s, 'a>> {
@@ -88,14 +89,6 @@ fn neighbors<'s, 'a>(shape: &'s Shape<'a>) -> Vec<Neighbors<'s, 'a>> {
         all.push(Neighbors { set, hosts, homes, explained: None });
     }
     all
-}
-
-/// The places in its set for which a host has no adapter.
-pub(super) fn lacking(shape: &Shape<'_>, host: &Host<'_>) -> Vec<usize> {
-    let Some(peers) = host.peers else { return Vec::new() };
-    let mut slots: Vec<_> = (0..shape.sets[peers.set].len()).collect();
-    slots.retain(|&slot| host.adapters.iter().all(|adapter| adapter.slot != slot));
-    slots
 }
 
 /// Whether a host with fewer adapters is one of the same kind, and was not bought so.
@@ -133,6 +126,18 @@ fn may_be_hidden(
             let mut own = host.adapters.iter().filter_map(|adapter| adapter.switch);
             own.any(|leaf| checker.blind_ports(leaf) > 0)
         }
+    }
+}
+
+/// Says whose adapter is most likely behind a silent port, unless a baseline has.
+fn name_silent(checker: &mut Checker<'_>, port: Port<'_>, lacker: &Host<'_>, slot: &Slot) {
+    if let Some(cause) = checker.cause_of(port)
+        && cause.code == Code::Unresponsive
+        && cause.more_hosts.is_empty()
+    {
+        let name = host(lacker.adapters[0].port.node());
+        cause.add_effect(port, format!("most likely it is {} {slot}", Printable(&name)));
+        cause.more_hosts.push(name);
     }
 }
 
@@ -228,16 +233,15 @@ fn of_absent(
     let names = list(absent.iter().map(|&(slot, _)| &slots[slot]));
     let summary = format!("{} lacks {names}", Printable(&name));
     let mut draft = Draft::new(Code::MissingAdapter, summary).action(ON_THE_HOST);
+    draft.subject = Some(key_word(without_domain(&name).unwrap_or(&name)));
 
     let complete = lacker.peers.map_or(0, |peers| peers.complete);
     let has = lacker.adapters.len();
     draft.add_evidence(format!("it has {has}, where {complete} such hosts have {}", slots.len()));
     for &(slot, expected) in absent {
+        draft.level.set(format!("lacks-{}", key_word(&slots[slot].to_string())), 1);
         if let Some(port) = expected.filter(|port| port.peer().is_none()) {
-            draft.observe(
-                port,
-                format!("{} would be on {}, which has no link", slots[slot], unique_port(port)),
-            );
+            draft.observe(port, format!("{} would be on {}, which has no link", slots[slot], port));
         }
     }
     if draft.ports.is_empty() {
@@ -255,10 +259,9 @@ fn of_unnamed(
     port: Port<'_>,
 ) -> Draft {
     let name = host(lacker.adapters[0].port.node());
-    let place = unique_port(port);
     let (shown, slot) = (Printable(&name), &shape.sets[set][slot]);
     let summary =
-        format!("the adapter on {place} has no host name, and is most likely {shown} {slot}");
+        format!("the adapter on {port} has no host name, and is most likely {shown} {slot}");
     let mut draft = Draft::new(Code::UnnamedAdapter, summary);
     draft.add_port(port);
     draft.more_hosts.push(name);

@@ -5,13 +5,13 @@ use std::cmp::{Ordering, Reverse};
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::analogy::{analogy, likeness};
-use super::missing_adapters::{MAX_EXAMPLES, Neighbors, lacking};
+use super::missing_adapters::{MAX_EXAMPLES, Neighbors};
 use super::tree::POWER;
 use super::{Checker, Code, Draft, Severity};
 use crate::analyze::Shape;
 use crate::analyze::shape::{LEAVES, commonest};
-use crate::analyze::wording::{host, list, unique};
-use crate::model::{Printable, count, host_list};
+use crate::analyze::wording::{host, list};
+use crate::model::{Printable, count, host_list, key_word};
 
 const UNLESS_BUILT_SO: &str = "Unless they were built so, see that their other leaves have power.";
 
@@ -129,8 +129,8 @@ fn lacked_by_all(shape: &Shape<'_>, place: &Neighbors<'_, '_>) -> Vec<usize> {
     if place.hosts.len() < 2 {
         return Vec::new();
     }
-    let mut slots = lacking(shape, place.hosts[0]);
-    slots.retain(|&slot| place.hosts.iter().all(|host| lacking(shape, host).contains(&slot)));
+    let mut slots = shape.lacking(place.hosts[0]);
+    slots.retain(|&slot| place.hosts.iter().all(|host| shape.lacking(host).contains(&slot)));
     slots
 }
 
@@ -229,6 +229,9 @@ fn of_leaf(
 ) -> Draft {
     let adapters = list(rail.iter().map(|&slot| &shape.sets[place.set][slot]));
     let mut draft = of_place(shape, place, &headline(name, place, &adapters));
+    if let Some(subject) = &mut draft.subject {
+        *subject += &format!("/{}", key_word(&shape.sets[place.set][rail[0]].to_string()));
+    }
     draft.add_evidence(format!("{} a leaf for {adapters}", groups_have(complete)));
     draft
 }
@@ -263,7 +266,10 @@ fn of_place(shape: &Shape<'_>, place: &Neighbors<'_, '_>, summary: &str) -> Draf
     draft.add_evidence(format!("they are {}", Printable(&names)));
 
     let own = place.hosts.iter().flat_map(|host| &host.adapters).filter_map(|it| it.switch);
-    let leaves = BTreeSet::from_iter(own).into_iter().map(|it| unique(shape.switches()[it].node));
-    draft.add_evidence(format!("their other adapters are on {}", list(leaves)));
+    let own = BTreeSet::from_iter(own);
+    let leaves = own.iter().map(|&it| shape.switches()[it].node);
+    draft.subject = leaves.clone().map(|leaf| format!("beside-{}", leaf.guid())).min();
+    let names = list(leaves.map(|leaf| leaf.unique_name()));
+    draft.add_evidence(format!("their other adapters are on {names}"));
     draft
 }

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use super::alike::few_or_one;
 use super::{Checker, Code, Draft};
 use crate::analyze::Shape;
 use crate::analyze::wording::list;
@@ -36,15 +35,18 @@ pub(super) fn report(checker: &mut Checker<'_>) {
             }
         }
     }
-    let mut drafts = few_or_one(drafts, |ports| {
+    let ports = checker.list_of_lines(|ports| {
         let summary = format!("{} lack planes", count(ports, "port"));
         Draft::new(Code::MissingPlane, summary).action(RESEAT)
     });
-    let switches = by_switch.into_iter().map(|(switch, ports)| of_switch(shape, switch, ports));
-    drafts.extend(few_or_one(switches.collect(), |switches| {
+    let switches = checker.list_of_lines(|switches| {
         Draft::new(Code::MissingPlane, format!("{switches} switches each lack a chip"))
             .action(RESTART)
-    }));
+    });
+    let mut drafts: Vec<_> = drafts.into_iter().map(|draft| draft.in_list(ports)).collect();
+    for (switch, ports) in by_switch {
+        drafts.push(of_switch(shape, switch, ports).in_list(switches));
+    }
     for draft in drafts {
         let ports: Vec<_> = draft.ports.iter().map(|&id| checker.fabric.port(id)).collect();
         checker.explain(draft, ports);
@@ -62,10 +64,11 @@ fn of_switch(shape: &Shape<'_>, switch: usize, ports: Vec<Draft>) -> Draft {
     let chips = &shape.planes.chips[switch];
     let summary = format!(
         "a chip is missing beside {}, and with it a plane of {}",
-        list(chips),
+        list(chips.iter().map(|chip| chip.unique_name())),
         count(ports.len(), "port")
     );
     let mut draft = Draft::new(Code::MissingPlane, summary).action(RESTART);
+    draft.subject = chips.iter().map(|chip| chip.guid().to_string()).min();
     for mut port in ports {
         draft.add_evidence_on(shape.fabric.port(port.ports[0]), port.summary);
         draft.ports.append(&mut port.ports);
@@ -88,6 +91,10 @@ fn of_port<'a>(shape: &Shape<'a>, planes: &[Port<'a>], dark: &[Port<'a>]) -> Dra
     let (port, expected) = (planes[0], shape.planes.expected(planes[0]));
     let summary = format!("{} has {} of {expected} planes", shape.planes.named(port), planes.len());
     let mut draft = Draft::new(Code::MissingPlane, summary).action(RESEAT);
+    // Its cable's first plane may be the next to go.
+    let named = shape.planes.named(port);
+    draft.subject = Some(format!("{}/{}", named.node().guid(), named.number()));
+    draft.level.set("planes-lost", (expected - planes.len()) as u64);
     if let Some(gbps) = shape.planes.gbps(port) {
         let whole = gbps * expected as f64 / planes.len() as f64;
         draft.add_evidence_on(port, format!("it carries {gbps:.0} of {whole:.0} Gb/s"));

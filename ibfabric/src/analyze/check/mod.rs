@@ -10,20 +10,28 @@
 mod alike;
 mod checker;
 mod code;
+mod conclusion;
 mod draft;
 mod finding;
+mod keys;
+mod known;
+mod lists;
 mod options;
 mod report;
 
 // The checks, and their helpers.
 mod adapters;
+mod ageing;
 mod analogy;
 mod baseline;
 mod capacity;
+mod congestion;
 mod counters;
+mod down_ports;
 mod floor;
 mod guids;
 mod ipoib;
+mod job;
 mod lids;
 mod losses;
 mod managers;
@@ -35,10 +43,10 @@ mod old_errors;
 mod partitions;
 mod peers;
 mod plan;
-mod port_roles;
 mod rates;
 mod shortfalls;
 mod silence;
+mod silent_switches;
 mod states;
 mod strays;
 mod tree;
@@ -55,6 +63,7 @@ pub use options::CheckOptions;
 pub use report::{Coverage, Report, Stage};
 
 // `why` gives the same advice in the same words.
+pub(super) use congestion::FIND_THE_CAUSE as DISCARDS_ACTION;
 pub(super) use ipoib::ACTION as IPOIB_ACTION;
 pub(super) use old_errors::action_for;
 pub(super) use partitions::{ACTION as PARTITION_ACTION, describe as describe_partitions};
@@ -96,6 +105,8 @@ const CHECKS: &[Check] = &[
     Check { code: "plan", name: "cabling plan", when: has_plan, run: plan::check },
     Check { code: "tree", name: "tree", when: always, run: tree::check },
     Check { code: "adapters", name: "adapters", when: always, run: adapters::check },
+    Check { code: "down-ports", name: "down ports", when: always, run: down_ports::check },
+    Check { code: "hosts", name: "hosts", when: has_hosts, run: job::check },
 ];
 
 fn always(_: &CheckOptions) -> bool {
@@ -108,6 +119,10 @@ fn has_baseline(options: &CheckOptions) -> bool {
 
 fn has_plan(options: &CheckOptions) -> bool {
     options.plan.is_some()
+}
+
+fn has_hosts(options: &CheckOptions) -> bool {
+    options.hosts.is_some()
 }
 
 impl Fabric {
@@ -127,6 +142,6 @@ impl Report {
                 checker.run(check);
             }
         }
-        checker.into_report(fabric.clone())
+        checker.into_report(&fabric)
     }
 }

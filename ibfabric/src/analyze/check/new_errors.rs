@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use super::counters::{Tally, describe_growth};
+use super::counters::{Tally, describe_growth, lack};
 use super::draft::Observation;
 use super::{Checker, Code, Coverage, Draft};
 use crate::analyze::wording::{cable, end};
 use crate::analyze::{PortRates, Rates};
-use crate::model::{Counter, PortId};
+use crate::model::{Counter, Level, PortId};
 
 const RESEAT: &str = "Reseat the cable at both ends, and replace it if the errors go on.";
 
@@ -19,7 +19,13 @@ pub(super) fn check(checker: &mut Checker<'_>) -> Coverage {
     let mut by_cable: BTreeMap<PortId, Vec<Observation>> = BTreeMap::new();
     let mut tally = Tally::default();
     for (port, rates) in all_rates.ports() {
-        tally.count(port, &rates);
+        if !port.has_link() {
+            continue; // That is for the stage `down-ports`.
+        }
+        if checker.is_in_scope(port) {
+            let readings = all_rates.sweeps().map(|sweep| sweep.get(port));
+            tally.count(port, readings.into_iter().rev().find_map(lack));
+        }
         let Ok(rates) = rates else { continue };
         let Some(growth) = describe_growth(&rates, Counter::link_errors()) else { continue };
 
@@ -27,7 +33,8 @@ pub(super) fn check(checker: &mut Checker<'_>) -> Coverage {
         if let Some(cause) = checker.cause_of(port)
             && accounts_for(cause.code, &rates)
         {
-            cause.add_evidence_on(port, line);
+            cause.add_effect(port, line);
+            cause.level.set(Level::ERRORS_A_MINUTE, errors_a_minute(&rates));
         } else {
             let first_plane = checker.shape.planes.all(port.first_end())[0];
             by_cable.entry(first_plane.id()).or_default().push(Observation { port, line });
@@ -38,10 +45,17 @@ pub(super) fn check(checker: &mut Checker<'_>) -> Coverage {
         let port = ends[0].port;
         let summary = format!("{} is gaining errors", cable(port));
         let mut draft = Draft::new(Code::ErrorsRising, summary).action(RESEAT);
+        let rates = ends.iter().filter_map(|end| all_rates.get(end.port).ok());
+        let pace = rates.fold(0, |sum: u64, it| sum.saturating_add(errors_a_minute(&it)));
+        draft.level.set(Level::ERRORS_A_MINUTE, pace);
         draft.observe_all(ends);
         checker.supersede(draft, port);
     }
     tally.coverage()
+}
+
+fn errors_a_minute(rates: &PortRates<'_>) -> u64 {
+    (rates.spread(rates.link_errors().at_least()).unwrap_or(0.0) * 60.0).ceil() as u64
 }
 
 /// Whether an earlier finding about a port accounts for its new link errors.

@@ -1,15 +1,18 @@
-//! `errors-old`, `counter-saturated`, `congestion`, and packets refused: what the counters show
-//! that does not prove a cable to be failing now. Each kind is one finding, with a list of ports.
+//! `errors-old`, `counter-saturated` and `counter-impossible`: what the counters hold that does not
+//! prove a cable to be failing now. Each kind is one finding, with a list of ports.
 
-use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::counters::{Tally, describe_growth};
-use super::draft::Observation;
+use super::ageing::{Ageing, Verdict};
+use super::congestion::{self, Congestion};
+use super::counters::{Tally, lack};
+use super::draft::Reach;
+use super::keys::figure_name;
 use super::report::CounterSymptom;
-use super::{Checker, Code, Coverage, Draft};
-use crate::analyze::{Excess, PortRates, Rates, Thresholds};
-use crate::model::{Counter, CounterClass, Port, Reading, count};
+use super::{Checker, Code, Coverage, Draft, Severity};
+use crate::analyze::wording::cable;
+use crate::analyze::{Excess, Rates};
+use crate::model::{Counter, Port, PortId, Reading, count};
 
 pub(super) fn check(checker: &mut Checker<'_>) -> Coverage {
     let fabric = checker.fabric;
@@ -17,133 +20,212 @@ pub(super) fn check(checker: &mut Checker<'_>) -> Coverage {
         return Coverage::not_collected("counters were");
     };
 
-    let mut by_code: BTreeMap<Code, Vec<Observation>> = BTreeMap::new();
+    let ageing = Ageing::new(fabric, sweep);
+    let mut found = Found::default();
     let mut tally = Tally::default();
     for (port, reading) in sweep.ports(fabric) {
-        tally.count(port, &reading);
-        let Ok(reading) = reading else { continue };
-
-        for (code, text) in symptoms(&checker.options.thresholds, reading, rates_of(port)) {
-            let line = format!("{port}: {text}");
-            checker.symptoms.push(CounterSymptom { port: port.id(), code, line: line.clone() });
-            if let Some(cause) = checker.cause_of(port) {
-                cause.add_evidence_on(port, line);
-                continue;
-            }
-            // These findings list many cables, so each line says where its own leads.
-            let line = match port.peer() {
-                Some(peer) => format!("{port} (to {peer}): {text}"),
-                None => line,
-            };
-            by_code.entry(code).or_default().push(Observation { port, line });
+        if !port.has_link() {
+            continue; // That is for the stage `down-ports`.
+        }
+        if checker.is_in_scope(port) {
+            tally.count(port, lack(reading));
+        }
+        if let Ok(reading) = reading {
+            found.judge(checker, &ageing, port, reading);
         }
     }
-
-    for (code, mut seen) in by_code {
-        if code == Code::Congestion {
-            seen.sort_by_cached_key(|seen| Reverse(Congestion::on(seen.port)));
-        }
-        let mut draft = Draft::new(code, summary(code, seen.len())).action(action_for(code));
-        draft.observe_all(seen);
-        checker.add(draft);
-    }
+    found.report(checker);
     tally.coverage()
 }
 
-/// A port's rates, if the last two sweeps both read it.
-fn rates_of(port: Port<'_>) -> Option<PortRates<'_>> {
-    Rates::of(port.fabric())?.get(port).ok()
+#[derive(Default)]
+struct Found {
+    /// For each code and cable, by its first end.
+    cables: BTreeMap<(Code, PortId), Draft>,
+    ordinary: BTreeMap<Counter, OrdinaryCounts>,
+    congestion: Congestion,
 }
 
-/// A text for each counter that is high or stuck, one for refusals, and one for all congestion.
-fn symptoms(
-    thresholds: &Thresholds,
-    reading: Reading<'_>,
-    rates: Option<PortRates<'_>>,
-) -> Vec<(Code, String)> {
-    let mut symptoms = Vec::new();
-    let mut congestion = Vec::new();
+/// The ports on which one counter is over its threshold for no fault.
+#[derive(Default)]
+struct OrdinaryCounts {
+    ports: Vec<PortId>,
+    highest: u64,
+    saturated: usize,
+}
 
-    // These grow for another reason than the port's own cable or its partitions.
-    let drops = Counter::of_class(CounterClass::Drop).chain(Counter::of_class(CounterClass::Wait));
-    if let Some(rates) = &rates
-        && let Some(growth) = describe_growth(rates, drops)
-    {
-        congestion.push(growth);
+impl Found {
+    fn judge<'a>(
+        &mut self,
+        checker: &mut Checker<'a>,
+        ageing: &Ageing<'_>,
+        port: Port<'a>,
+        reading: Reading<'_>,
+    ) {
+        let rates = Rates::of(port.fabric()).and_then(|rates| rates.get(port).ok());
+        let options = checker.options;
+        let mut old_congestion = Vec::new();
+        for excess in options.thresholds.exceeded(reading) {
+            let Excess { counter, value, saturated, .. } = excess;
+            let is_rising = rates.is_some_and(|rates| rates.growth(counter).at_least() > 0);
+            let mut text = match (saturated, is_rising) {
+                (true, _) => format!("{counter} is stuck at {value}"),
+                (false, true) => format!("{counter} has reached {value}"),
+                (false, false) => format!("{counter} is {value}"),
+            };
+            match ageing.judge(port, excess) {
+                Verdict::Fault(remark) => {
+                    text.extend(remark.map(|remark| format!(", {remark}")));
+                    self.add(checker, Code::ErrorsOld, port, text, Some(excess));
+                }
+                Verdict::Blind => {
+                    self.add(checker, Code::CounterSaturated, port, text, Some(excess))
+                }
+                Verdict::Congestion => old_congestion.push(text),
+                Verdict::Ordinary => {
+                    let counts = self.ordinary.entry(counter).or_default();
+                    counts.ports.push(port.id());
+                    counts.highest = counts.highest.max(value);
+                    counts.saturated += usize::from(saturated);
+                }
+            }
+        }
+
+        for counter in Counter::errors().filter(|&counter| reading.is_impossible(counter)) {
+            let text = match reading.count(counter).value() {
+                Some(value) => {
+                    format!("{counter} is impossible in 64 bits, and {value} in PortCounters")
+                }
+                None => format!("{counter} is impossible"),
+            };
+            self.add(checker, Code::CounterImpossible, port, text, None);
+        }
+        self.congestion.judge(checker, port, rates, old_congestion);
     }
 
-    for Excess { counter, value, saturated, .. } in thresholds.exceeded(reading) {
-        if saturated {
-            symptoms.push((Code::CounterSaturated, format!("{counter} is stuck at {value}")));
-        } else if matches!(counter, Counter::XmitDiscards | Counter::XmitWait) {
-            // A busy port has these on the best of cables, so they are no warning.
-            congestion.push(format!("{counter} is {value}"));
-        } else if let Some(rates) = &rates
-            && rates.growth(counter).at_least() > 0
+    fn add(
+        &mut self,
+        checker: &mut Checker<'_>,
+        code: Code,
+        port: Port<'_>,
+        text: String,
+        excess: Option<Excess>,
+    ) {
+        let draft = match checker.add_symptom(code, port, &text) {
+            Some(cause) => cause,
+            None => {
+                let draft = self.cables.entry((code, port.first_end().id())).or_insert_with(|| {
+                    Draft::new(code, format!("{} {}", cable(port), predicate(code)))
+                        .action(action_for(code))
+                        .reach(Reach::PortsBlameless)
+                });
+                draft.observe(port, line_in_list(port, &text));
+                if excess.is_some_and(|it| it.counter.is_link_error()) {
+                    draft.reach = Reach::Ports;
+                }
+                draft
+            }
+        };
+        // The counts of a cable that gains errors are higher each time.
+        if let Some(Excess { counter, value, .. }) = excess
+            && draft.code != Code::ErrorsRising
         {
-            symptoms.push((Code::ErrorsOld, format!("{counter} has reached {value}")));
-        } else {
-            symptoms.push((Code::ErrorsOld, format!("{counter} is {value}")));
+            draft.level.set(figure_name(port, counter), value);
         }
     }
 
-    if let Some(rates) = &rates
-        && let Some(growth) = describe_growth(rates, Counter::of_class(CounterClass::Refusal))
-    {
-        symptoms.push((Code::Partition, growth));
-    }
-    if !congestion.is_empty() {
-        symptoms.push((Code::Congestion, congestion.join("; ")));
-    }
-    symptoms
-}
-
-/// How congested a port was between the sweeps. Any loss is worse than any wait.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Congestion {
-    discards: u64,
-    wait: u64,
-}
-
-impl Congestion {
-    fn on(port: Port<'_>) -> Option<Self> {
-        let rates = rates_of(port)?;
-        Some(Self {
-            discards: rates.growth(Counter::XmitDiscards).at_least(),
-            wait: rates.growth(Counter::XmitWait).at_least(),
-        })
+    fn report(self, checker: &mut Checker<'_>) {
+        let mut lists = BTreeMap::new();
+        for ((code, _), draft) in self.cables {
+            let list = *lists
+                .entry(code)
+                .or_insert_with(|| checker.list(1, move |members| of_list(code, members)));
+            checker.add(draft.in_list(list));
+        }
+        self.congestion.report(checker);
+        if !self.ordinary.is_empty() {
+            checker.add(of_ordinary(self.ordinary));
+        }
     }
 }
 
-fn summary(code: Code, lines: usize) -> String {
-    let (counters, ports) = (count(lines, "error counter"), count(lines, "port"));
+impl Checker<'_> {
+    /// Records what a port's counters show. If a finding accounts for the port, this becomes its
+    /// evidence, and that is returned.
+    pub(super) fn add_symptom(
+        &mut self,
+        code: Code,
+        port: Port<'_>,
+        text: &str,
+    ) -> Option<&mut Draft> {
+        let line = format!("{port}: {text}");
+        self.symptoms.push(CounterSymptom { port: port.id(), code, line: line.clone() });
+        let cause = self.cause_of(port)?;
+        cause.add_effect(port, line);
+        Some(cause)
+    }
+}
+
+/// These findings list many cables, so each line says where its own leads.
+pub(super) fn line_in_list(port: Port<'_>, text: &str) -> String {
+    match port.peer() {
+        Some(peer) => format!("{port} (to {peer}): {text}"),
+        None => format!("{port}: {text}"),
+    }
+}
+
+fn predicate(code: Code) -> &'static str {
     match code {
+        Code::ErrorsOld => "has counted errors",
+        Code::CounterSaturated => "has a counter that is stuck at its maximum",
+        _ => "has a counter with an impossible value",
+    }
+}
+
+fn of_list(code: Code, members: &[Draft]) -> Draft {
+    let counters = count(members.iter().map(|it| it.evidence.len()).sum(), "error counter");
+    let summary = match code {
         Code::ErrorsOld => format!("{counters} over the threshold"),
         Code::CounterSaturated => {
             format!("{counters} stuck at the maximum, where new errors cannot be seen")
         }
-        Code::Partition => format!("{ports} refused packets for their P_Key"),
-        _ => format!("{ports} had to wait to send, or dropped packets"),
+        _ => format!("{counters} with an impossible value, which is not judged"),
+    };
+    Draft::new(code, summary).action(action_for(code)).with_evidence(members)
+}
+
+fn of_ordinary(ordinary: BTreeMap<Counter, OrdinaryCounts>) -> Draft {
+    let mut draft = Draft::new(Code::ErrorsOld, "").subject("ordinary").severity(Severity::Info);
+    for (counter, OrdinaryCounts { mut ports, highest, saturated }) in ordinary {
+        let mut line = format!("{counter} on {}, up to {highest}", count(ports.len(), "port"));
+        if saturated > 0 {
+            line += &format!(", with {saturated} stuck there");
+        }
+        draft.add_evidence(line);
+        draft.ports.append(&mut ports);
     }
+    draft.ports.sort_unstable();
+    draft.ports.dedup();
+    let ports = count(draft.ports.len(), "port");
+    draft.summary = format!("{ports} with old counts that are ordinary, or like their peers'");
+    draft
 }
 
 /// What to do about a [`CounterSymptom`] with this code.
 pub(in crate::analyze) fn action_for(code: Code) -> &'static str {
     match code {
         Code::ErrorsOld => {
-            "Reboots and recabling leave such counts. Clear them with \
-             `ibfabric counters NODE --clear --keep-traffic`, and see whether they come back."
+            "Clear them with `ibfabric counters NODE PORT --clear --keep-traffic`. If they come \
+             back, reseat the cable, and then replace it."
         }
         Code::CounterSaturated => {
             "Run `ibfabric counters NODE --clear --keep-traffic`, and check again."
         }
-        Code::Partition => {
-            "Something sends in a partition that the port is not in. Compare the hosts' P_Keys \
-             with the subnet manager's partition file."
+        Code::CounterImpossible => {
+            "This is a fault of the firmware, and says nothing of the cable. Clear the counters \
+             with `ibfabric counters NODE PORT --clear --keep-traffic`."
         }
-        _ => {
-            "This does not point to their own cables. If jobs are slow, watch these ports with \
-             `ibfabric counters --interval 1`, and look beyond them for a slow receiver."
-        }
+        Code::Partition => congestion::COMPARE_KEYS,
+        _ => congestion::WATCH,
     }
 }

@@ -4,8 +4,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::Code;
+use super::known::Accepted;
 use crate::analyze::Thresholds;
-use crate::model::{Fabric, Plan};
+use crate::model::{Fabric, HostList, KnownFaults, Plan};
 
 /// What to check for.
 #[derive(Clone, Debug, Default)]
@@ -18,6 +19,10 @@ pub struct CheckOptions {
     pub(crate) baseline: Option<Arc<Fabric>>,
     pub(super) plan: Option<Arc<Plan>>,
     pub(super) thresholds: Thresholds,
+    pub(super) hosts: Option<HostList>,
+    pub(super) accepted: Option<Accepted>,
+    /// Whether each fault stays a finding of its own, however many are alike.
+    pub(crate) is_itemized: bool,
 }
 
 impl CheckOptions {
@@ -41,6 +46,20 @@ impl CheckOptions {
     /// Judges old errors by these thresholds, instead of the classic ones.
     pub fn thresholds(self, thresholds: Thresholds) -> Self {
         Self { thresholds, ..self }
+    }
+
+    /// Reports only what bears on a job on these hosts: see [`Job`](crate::Job).
+    pub fn hosts(self, hosts: HostList) -> Self {
+        Self { hosts: Some(hosts), ..self }
+    }
+
+    /// Shows these faults as known, and does not count them, unless they have got worse or have
+    /// expired by today.
+    pub fn known(self, faults: KnownFaults) -> Self {
+        Self {
+            accepted: Some(Accepted { faults, today: jiff::ZonedDateTime::now().date() }),
+            ..self
+        }
     }
 
     /// For a [`Scanner`](crate::Scanner): see [`SurveyOptions::interval`](crate::SurveyOptions::interval).

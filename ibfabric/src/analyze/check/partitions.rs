@@ -34,17 +34,24 @@ pub(super) fn check(checker: &mut Checker<'_>) -> Coverage {
 
     let partitions = of_hosts(fabric);
     let isolated = isolated_ports(fabric, &partitions, &read);
-    if !isolated.is_empty() {
-        let mut draft = of_isolated(&isolated);
-        if !unread.is_empty() || !fabric.is_complete() {
+    let may_have_partner = !unread.is_empty() || !fabric.is_complete();
+    let all = checker.list(1, move |members| {
+        let ports: Vec<_> = members.iter().map(|it| fabric.port(it.ports[0])).collect();
+        let mut draft = isolation(&ports).with_evidence(members);
+        if may_have_partner {
             draft.add_evidence("a host that could not be read may be a partner");
         }
-        checker.add(draft);
+        draft
+    });
+    for port in isolated {
+        checker.add(of_isolated(port).in_list(all));
     }
     for partition in &partitions {
-        checker.add(of_partition(partition, read.len()));
+        let subject = format!("{:#06x}", partition.number);
+        checker.add(of_partition(partition, read.len()).subject(subject));
     }
 
+    unread.retain(|&port| checker.is_in_scope(port));
     if unread.is_empty() {
         Coverage::Whole
     } else if read.is_empty() {
@@ -157,17 +164,19 @@ pub(in crate::analyze) fn describe(port: Port<'_>) -> String {
     if memberships.is_empty() { "no partition".into() } else { list(memberships) }
 }
 
-fn of_isolated(ports: &[Port<'_>]) -> Draft {
+fn isolation(ports: &[Port<'_>]) -> Draft {
     let verb = if ports.len() == 1 { "shares" } else { "share" };
     let summary = format!("{} {verb} no usable partition with any other host", list(ports));
-    let mut draft = Draft::new(Code::Partition, summary).severity(Severity::Warning);
-    for &port in ports {
-        // The partition file knows ports by GUID.
-        let guid = port.guid().unwrap_or_default();
-        draft.add_evidence_on(port, format!("{port}, GUID {guid}, is in {}", describe(port)));
-        draft.add_port(port);
-    }
-    draft.action(ACTION)
+    Draft::new(Code::Partition, summary).severity(Severity::Warning).action(ACTION)
+}
+
+fn of_isolated(port: Port<'_>) -> Draft {
+    let mut draft = isolation(&[port]);
+    // The partition file knows ports by GUID.
+    let guid = port.guid().unwrap_or_default();
+    draft.add_evidence_on(port, format!("{port}, GUID {guid}, is in {}", describe(port)));
+    draft.add_port(port);
+    draft
 }
 
 fn of_partition(Partition { number, full, limited }: &Partition<'_>, host_ports: usize) -> Draft {
@@ -184,7 +193,10 @@ fn of_partition(Partition { number, full, limited }: &Partition<'_>, host_ports:
     for (kind, ports) in [("full", full), ("limited", limited)] {
         if !ports.is_empty() {
             draft.add_ports(ports.iter().copied());
-            draft.add_evidence(format!("{kind}: {}", list(ports.iter().copied().map(Port::node))));
+            draft.add_evidence(format!(
+                "{kind}: {}",
+                list(ports.iter().map(|it| it.node().unique_name()))
+            ));
         }
     }
     draft

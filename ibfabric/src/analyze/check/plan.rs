@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::alike::few_or_one;
+use super::keys::{digest, place};
+use super::lists::MANY;
 use super::{CheckOptions, Checker, Code, Coverage, Draft, Finding};
 use crate::analyze::Shape;
 use crate::analyze::cabling::{Comparison, Kind, Step};
@@ -19,7 +20,11 @@ pub(super) fn check(checker: &mut Checker<'_>) -> Coverage {
         Err(error) => return Coverage::Failed(error.to_string()),
     };
     report(checker, &comparison);
-    match &comparison.unchecked[..] {
+    let mut unchecked = Vec::from_iter(&comparison.unchecked);
+    if let Some(job) = &checker.job {
+        unchecked.retain(|step| step.ports.iter().any(|&port| job.uses(job.fabric.port(port))));
+    }
+    match &unchecked[..] {
         [] => Coverage::Whole,
         [only] => Coverage::Partial(only.message.clone()),
         [first, rest @ ..] => {
@@ -37,7 +42,8 @@ pub(in crate::analyze) fn findings_of_plan(
     let options = CheckOptions::default();
     let mut checker = Checker::new(shape, &options);
     report(&mut checker, comparison);
-    checker.drafts.into_iter().map(|draft| Finding::new(fabric.clone(), draft)).collect()
+    checker.end_stage("plan", "cabling plan", Coverage::Whole);
+    checker.into_report(fabric).findings
 }
 
 fn report(checker: &mut Checker<'_>, comparison: &Comparison) {
@@ -51,19 +57,32 @@ fn report(checker: &mut Checker<'_>, comparison: &Comparison) {
                 && let Some(port) = ports.find(|&port| checker.cause_of(port).is_some())
                 && let Some(cause) = checker.cause_of(port)
             {
-                cause.add_evidence_on(port, &step.message);
+                cause.add_effect(port, &step.message);
             } else {
-                drafts.push(of_step(step));
+                drafts.push(of_step(fabric, step));
             }
         }
-        checker.add_all(few_or_one(drafts, |number| {
-            Draft::new(Code::Miscabled, summary(steps[0].kind, number)).action(RECABLE)
-        }));
+        let kind = steps[0].kind;
+        let all = checker.list(MANY, move |members| {
+            // A finding about the whole, such as a missing switch, may have given them its action.
+            let mut whole = Draft::new(Code::Miscabled, summary(kind, members.len()));
+            whole.action.clone_from(&members[0].action);
+            whole.with_line_for_each(members)
+        });
+        for draft in drafts {
+            checker.add(draft.in_list(all));
+        }
     }
 }
 
-fn of_step(step: &Step) -> Draft {
+fn of_step(fabric: &Fabric, step: &Step) -> Draft {
     let mut draft = Draft::new(Code::Miscabled, &step.message).action(RECABLE);
+    let place = match step.ports.iter().map(|&port| place(fabric.port(port))).min() {
+        Some(place) => place,
+        // Neither end is on the fabric, so the message has only the plan's own words.
+        None => digest([step.message.as_str()]),
+    };
+    draft.subject = Some(format!("{}/{place}", step.kind.code()));
     draft.ports.clone_from(&step.ports);
     draft.more_hosts.clone_from(&step.absent_hosts);
     if !step.rows.is_empty() {

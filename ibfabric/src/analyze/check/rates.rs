@@ -9,19 +9,20 @@ use std::collections::{BTreeMap, BTreeSet};
 use ibmad::wire::{Rate, Width};
 
 use super::floor::Floor;
+use super::lists::MANY;
 use super::peers::LinkClass;
 use super::{Checker, Code, Coverage, Draft, Severity, missing_planes};
 use crate::analyze::Shape;
 use crate::analyze::wording::cable;
-use crate::model::{Link, Node, Port, count};
+use crate::model::{Fabric, Level, Link, Node, Port, count};
 
-/// This many peers that are slow alike are one finding.
-const MANY: usize = 4;
-/// If at least this many are, and a quarter of all the peers, they were meant to be.
+/// If at least this many peers are slow alike, and a quarter of all, they were meant to be.
 const BY_DESIGN: usize = 8;
 
 pub(super) const ACTION: &str =
     "Reseat or swap the cable. If that fails, see which rates both ports have enabled.";
+const RETRAIN: &str = "The link may have trained again between the two readings. If the next check \
+    shows the same, reset one of its ports, and then swap the cable.";
 const COMMON_CAUSE: &str =
     "Look for what they share: a batch of cables, port settings, or firmware.";
 
@@ -36,6 +37,7 @@ pub(super) fn check(checker: &mut Checker<'_>) -> Coverage {
     let fabric = checker.fabric;
     let shape = checker.shape;
     missing_planes::report(checker);
+    report_disagreements(checker);
 
     let mut rated: BTreeMap<LinkClass, Vec<RateGroup>> = BTreeMap::new();
     let mut unrated = Vec::new();
@@ -67,13 +69,18 @@ pub(super) fn check(checker: &mut Checker<'_>) -> Coverage {
         for group in &peers {
             // Links of one class and rate are alike in all that the floor looks at.
             match why_too_slow(group, &peers).or_else(|| floor.why_below(group.links[0], shape)) {
-                Some(reason) => report(checker, group, &reason),
+                Some(reason) => {
+                    let (built_so, degraded) = split_off_narrow_by_design(group, &peers);
+                    report(checker, &degraded, group.rate, &reason);
+                    report_narrow_by_design(checker, &built_so, &reason);
+                }
                 None => below_advertised.count(group, shape),
             }
         }
     }
     below_advertised.report(checker);
 
+    unrated.retain(|link| checker.is_in_scope(link.ends()[0]));
     if !unrated.is_empty() {
         let links = count(unrated.len(), "link");
         return Coverage::Partial(format!("the rate of {links} is not known"));
@@ -133,26 +140,76 @@ fn has_fallen_back(width: Width, expected: Width) -> bool {
     width == Width::X1 && expected != Width::X1
 }
 
-fn report<'a>(checker: &mut Checker<'a>, group: &RateGroup<'a>, reason: &str) {
-    let rate = group.rate;
-    let mut unexplained = Vec::new();
-    for &link in &group.links {
+/// Each end reports the link's rate, and they cannot both be right.
+fn report_disagreements(checker: &mut Checker<'_>) {
+    let all = checker.list_of_lines(|links| {
+        let summary = format!("the ends of {links} links disagree on their rates");
+        Draft::new(Code::LinkDegraded, summary).action(RETRAIN)
+    });
+    for link in checker.fabric.links() {
+        let Some([near_rate, far_rate]) = link.disagreement() else { continue };
+        let [near, far] = link.ends();
+        // An aggregation node shows any rate, and a plane may show that of its whole port.
+        if far.node().is_aggregator() || checker.shape.planes.is_on_a_plane(link) {
+            continue;
+        }
+        let line = format!("{near} says {near_rate}, and {far} says {far_rate}");
+        if let Some(cause) = checker.cause_of(near) {
+            cause.add_effect(near, line);
+            continue;
+        }
+        let summary = format!("the ends of {} disagree on its rate", cable(near));
+        let mut draft = Draft::new(Code::LinkDegraded, summary).action(RETRAIN);
+        draft.observe(near, line);
+        add_to_level(&mut draft, link.rate().unwrap_or(near_rate));
+        checker.explain(draft.in_list(all), link.ends());
+    }
+}
+
+/// The links of a slow group that have two lanes as an end supports no more, and the others.
+fn split_off_narrow_by_design<'a>(
+    group: &RateGroup<'a>,
+    peers: &[RateGroup<'a>],
+) -> (Vec<Link<'a>>, Vec<Link<'a>>) {
+    // The masks explain the width, and not a lower speed as well.
+    let lane = |group: &RateGroup| group.rate.speed.data_gbps();
+    let is_only_narrow = group.rate.width == Width::X2
+        && usual_faster(group, peers).is_some_and(|usual| lane(group) >= lane(usual));
+    group.links.iter().partition(|link| is_only_narrow && link.best_width() == Some(Width::X2))
+}
+
+fn report_narrow_by_design(checker: &mut Checker<'_>, links: &[Link<'_>], reason: &str) {
+    let reason = reason.to_owned();
+    let all = checker.list(1, move |members| {
+        let links = count(members.len(), "link");
+        let summary = format!("{links} on two lanes, as an end supports no more");
+        let mut whole = Draft::new(Code::LinkDegraded, summary).severity(Severity::Info);
+        whole.add_evidence(&reason);
+        whole.with_summaries(members)
+    });
+    for link in links {
+        let mut draft = Draft::new(Code::LinkDegraded, cable(link.ends()[0]));
+        draft.add_ports(link.ends());
+        checker.add(draft.severity(Severity::Info).in_list(all));
+    }
+}
+
+fn report<'a>(checker: &mut Checker<'a>, links: &[Link<'a>], rate: Rate, reason: &str) {
+    let (fabric, shared_reason) = (checker.fabric, reason.to_owned());
+    let all = checker.list(MANY, move |members| of_many(fabric, members, rate, &shared_reason));
+    for &link in links {
         let [port, _] = link.ends();
         if let Some(cause) = checker.cause_of(port) {
-            cause.add_evidence_on(port, format!("{} runs at only {rate}: {reason}", cable(port)));
+            cause.add_effect(port, format!("{} runs at only {rate}: {reason}", cable(port)));
+            add_to_level(cause, rate);
         } else {
-            unexplained.push(link);
+            checker.explain(of_one(checker.shape, link, rate, reason).in_list(all), link.ends());
         }
     }
+}
 
-    if unexplained.len() >= MANY {
-        let draft = of_many(&unexplained, rate, reason);
-        checker.explain(draft, unexplained.into_iter().flat_map(Link::ends));
-    } else {
-        for link in unexplained {
-            checker.explain(of_one(checker.shape, link, rate, reason), link.ends());
-        }
-    }
+fn add_to_level(draft: &mut Draft, rate: Rate) {
+    draft.level.set(Level::GBPS, rate.data_gbps().unwrap_or(0.0) as u64);
 }
 
 fn of_one<'a>(shape: &Shape<'a>, link: Link<'a>, rate: Rate, reason: &str) -> Draft {
@@ -160,6 +217,7 @@ fn of_one<'a>(shape: &Shape<'a>, link: Link<'a>, rate: Rate, reason: &str) -> Dr
     let summary = format!("{} runs at only {rate}", cable(port));
     let mut draft = Draft::new(Code::LinkDegraded, summary).action(ACTION);
     draft.observe(port, reason);
+    add_to_level(&mut draft, rate);
     if shape.planes.expected(port) > 1
         && let Some(gbps) = shape.planes.gbps(port)
     {
@@ -171,17 +229,18 @@ fn of_one<'a>(shape: &Shape<'a>, link: Link<'a>, rate: Rate, reason: &str) -> Dr
     draft
 }
 
-fn of_many(links: &[Link<'_>], rate: Rate, reason: &str) -> Draft {
+fn of_many(fabric: &Fabric, members: &[Draft], rate: Rate, reason: &str) -> Draft {
+    let links: Vec<_> = members.iter().filter_map(|it| fabric.port(it.ports[0]).link()).collect();
     let number = count(links.len(), "link");
-    let summary = match common_node(links) {
-        Some(node) => format!("{number} of {node} run at only {rate}"),
+    let summary = match common_node(&links) {
+        Some(node) => format!("{number} of {} run at only {rate}", node.unique_name()),
         None => format!("{number} run at only {rate}"),
     };
     let mut draft = Draft::new(Code::LinkDegraded, summary).action(COMMON_CAUSE);
     draft.add_evidence(reason);
-    for link in links {
-        let [port, _] = link.ends();
-        draft.observe(port, cable(port));
+    for (member, link) in members.iter().zip(links) {
+        draft.add_evidence(cable(link.ends()[0]));
+        draft.evidence.extend_from_slice(&member.effects);
     }
     draft
 }
@@ -221,10 +280,10 @@ fn check_widths(checker: &mut Checker<'_>, unrated: &[Link<'_>]) {
         let [port, _] = link.ends();
         let summary = format!("{link} runs on one lane");
         if let Some(cause) = checker.cause_of(port) {
-            cause.add_evidence_on(port, summary);
+            cause.add_effect(port, summary);
         } else {
             let mut draft = Draft::new(Code::LinkDegraded, summary).action(ACTION);
-            draft.add_evidence("others like it are wider");
+            draft.observe(port, "others like it are wider");
             checker.explain(draft, link.ends());
         }
     }
@@ -272,6 +331,7 @@ impl BelowAdvertised {
         let total = count(self.links.values().sum(), "link");
         let summary = format!("{total} below the advertised maximum, like their peers");
         let mut draft = Draft::new(Code::LinkDegraded, summary).severity(Severity::Info);
+        draft.subject = Some("below-advertised".into());
         for ((rate, best), links) in self.links {
             let links = count(links, "link");
             draft.add_evidence(format!("{links} at {rate}, with {best} advertised"));

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Code, Finding};
-use crate::model::{Fabric, PortId};
+use crate::model::{Fabric, PortId, host_list};
 
 /// All that a check found, and what it could not look at.
 ///
@@ -14,6 +14,14 @@ pub struct Report {
     pub(super) findings: Vec<Finding>,
     pub(super) stages: Vec<Stage>,
     pub(in crate::analyze) symptoms: Vec<CounterSymptom>,
+    pub(crate) job: Option<JobSummary>,
+}
+
+/// What a check of some hosts was about.
+#[derive(Clone, Debug)]
+pub(crate) struct JobSummary {
+    pub(crate) hosts: usize,
+    pub(crate) links: usize,
 }
 
 /// A high counter or congestion on a port, whichever finding has it as evidence.
@@ -31,7 +39,8 @@ impl Report {
         &self.fabric
     }
 
-    /// The findings, gravest first, and then in the order of the stages.
+    /// The findings, gravest first, and then in the order of the stages. Known faults come after
+    /// the others.
     pub fn findings(&self) -> &[Finding] {
         &self.findings
     }
@@ -41,14 +50,25 @@ impl Report {
         &self.stages
     }
 
-    /// Whether there is an error or a warning.
+    /// In a check of [some hosts](crate::CheckOptions::hosts), those whose own adapter or cable has
+    /// a fault that is not known, as a list in Slurm's syntax. `None` if there is none.
+    pub fn drain(&self) -> Option<String> {
+        let mut hosts = Vec::new();
+        for finding in self.findings.iter().filter(|finding| finding.is_fault()) {
+            hosts.extend(finding.faults.iter().flat_map(|it| &it.drain).map(String::as_str));
+        }
+        if hosts.is_empty() { None } else { Some(host_list::compress(hosts)) }
+    }
+
+    /// Whether there is an error or a warning that is not known.
     pub fn has_faults(&self) -> bool {
         self.findings.iter().any(Finding::is_fault)
     }
 
-    /// Whether all that was asked of the fabric was answered. What was never asked does not count.
+    /// Whether all that was asked of the fabric was answered. What was never asked does not count,
+    /// nor does a gap that is a known fault, or that cannot hide a part of the job.
     pub fn is_complete(&self) -> bool {
-        self.fabric.is_complete() && self.stages.iter().all(Stage::was_answered)
+        self.stages.iter().all(Stage::was_answered)
     }
 }
 

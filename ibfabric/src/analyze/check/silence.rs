@@ -6,9 +6,13 @@
 
 use std::collections::BTreeMap;
 
-use super::port_roles::PortRoles;
-use super::{Checker, Code, Coverage, Draft};
+use rustc_hash::FxHashSet;
+
+use super::keys::place;
+use super::lists::ListId;
+use super::{Checker, Code, Coverage, Draft, silent_switches};
 use crate::analyze::Shape;
+use crate::analyze::shape::{PortRoles, Role};
 use crate::analyze::wording::{list, located};
 use crate::model::{Cause, Fabric, Gap, Node, NodeId, Paths, Port, PortId, Unread, count};
 
@@ -33,44 +37,56 @@ enum Suspect {
     BaselineCable(PortId),
     /// What lies behind the ports of this node that seem to lead to hosts.
     HostsOn(NodeId),
-    /// What lies behind ports that seem to lead to switches.
+    /// A switch that the pattern of the silent ports shows, by the first of them.
+    Switch(PortId),
+    /// What lies behind the other ports that seem to lead to switches.
     Switches,
 }
 
 pub(super) fn check(checker: &mut Checker<'_>) -> Coverage {
-    let baseline = checker.options.baseline.as_deref();
+    let (fabric, baseline) = (checker.fabric, checker.options.baseline.as_deref());
     for (suspect, gaps) in gaps_by_suspect(checker.shape, baseline) {
+        if !matches!(suspect, Suspect::HostsOn(_)) {
+            report(checker, suspect, &gaps, None);
+            continue;
+        }
         // A few silent hosts on one switch are most likely a fault each.
-        if matches!(suspect, Suspect::HostsOn(_)) && gaps.len() < MANY {
-            for gap in gaps {
-                report(checker, suspect, &[gap]);
-            }
-        } else {
-            report(checker, suspect, &gaps);
+        let all = checker.list(MANY, move |members| {
+            let ports: Vec<_> = members.iter().map(|it| fabric.port(it.ports[0])).collect();
+            of_silent_ports(suspect, &ports).with_evidence(members)
+        });
+        for gap in gaps {
+            report(checker, suspect, &[gap], Some(all));
         }
     }
-    coverage(checker)
+    if fabric.is_complete() && !checker.has_attributes() {
+        return Coverage::NoData("a topology file does not say what failed to answer".into());
+    }
+    Coverage::Whole // Which gaps count is known only at the end.
 }
 
-fn coverage(checker: &Checker<'_>) -> Coverage {
+/// How much the gaps leave of the stage. Those on `excused` ports do not count.
+pub(super) fn coverage_of_gaps(checker: &Checker<'_>, excused: &FxHashSet<PortId>) -> Coverage {
     let fabric = checker.fabric;
-    if fabric.is_complete() {
-        if !checker.has_attributes() {
-            return Coverage::NoData("a topology file does not say what failed to answer".into());
-        }
+    let mut gaps = Vec::from_iter(fabric.gaps());
+    gaps.retain(|gap| !port_of(fabric, gap).is_some_and(|port| excused.contains(&port.id())));
+    if let Some(job) = &checker.job {
+        gaps.retain(|gap| job.is_affected_by(gap));
+    }
+    let number = gaps.len() + fabric.unknown_gaps().len();
+    if number == 0 {
         return Coverage::Whole;
     }
 
     // A gap that has no finding is named here, or the report would not show it at all.
-    let reason = if let Some(gap) = fabric.gaps().iter().find(|gap| !is_devices_fault(gap)) {
+    let reason = if let Some(gap) = gaps.iter().find(|gap| !is_devices_fault(gap)) {
         gap.describe(fabric)
     } else if let Some(unknown) = fabric.unknown_gaps().next() {
         unknown.into()
     } else {
         "no stage can judge what is behind".into()
     };
-    let gaps = fabric.gaps().len() + fabric.unknown_gaps().len();
-    Coverage::Partial(format!("{}; {reason}", count(gaps, "gap")))
+    Coverage::Partial(format!("{}; {reason}", count(number, "gap")))
 }
 
 fn is_devices_fault(gap: &Gap) -> bool {
@@ -99,10 +115,18 @@ fn gaps_by_suspect<'a>(
         };
         suspects.entry(suspect).or_default().push(gap);
     }
+
+    let towards_switches = suspects.remove(&Suspect::Switches).unwrap_or_default();
+    let ports: Vec<_> = towards_switches.iter().filter_map(|gap| port_of(fabric, gap)).collect();
+    let switches = silent_switches::sort(shape, &roles, &ports);
+    for (gap, port) in towards_switches.into_iter().zip(ports) {
+        let suspect = switches.get(&port.id()).map_or(Suspect::Switches, |&it| Suspect::Switch(it));
+        suspects.entry(suspect).or_default().push(gap);
+    }
     suspects
 }
 
-fn suspect_behind(port: Port<'_>, baseline: Option<&Fabric>, roles: &PortRoles<'_>) -> Suspect {
+fn suspect_behind(port: Port<'_>, baseline: Option<&Fabric>, roles: &PortRoles<'_, '_>) -> Suspect {
     if let Some(baseline) = baseline
         && let Some(former) = baseline.same_port(port)
         && let Some(far) = former.peer()
@@ -114,10 +138,14 @@ fn suspect_behind(port: Port<'_>, baseline: Option<&Fabric>, roles: &PortRoles<'
         }
         return Suspect::BaselineNode(far.node().id());
     }
-    if roles.leads_to_switch(port) { Suspect::Switches } else { Suspect::HostsOn(port.node().id()) }
+    if roles.of(port) == Role::Host {
+        Suspect::HostsOn(port.node().id())
+    } else {
+        Suspect::Switches
+    }
 }
 
-fn report(checker: &mut Checker<'_>, suspect: Suspect, gaps: &[&Gap]) {
+fn report(checker: &mut Checker<'_>, suspect: Suspect, gaps: &[&Gap], list: Option<ListId>) {
     let fabric = checker.fabric;
     let ports: Vec<_> = gaps.iter().filter_map(|gap| port_of(fabric, gap)).collect();
     let mut draft = match (suspect, &checker.options.baseline) {
@@ -131,7 +159,12 @@ fn report(checker: &mut Checker<'_>, suspect: Suspect, gaps: &[&Gap]) {
     for gap in gaps {
         draft.add_evidence(gap.describe(fabric));
     }
-    checker.explain(draft, ports);
+    // A baseline gives the device's name, but the same key.
+    if draft.subject.is_none() {
+        draft.subject = ports.iter().map(|&port| place(port)).min();
+    }
+    draft.list = list;
+    checker.explain(draft.figure("ports", ports.len()), ports);
 }
 
 /// The port that a gap is about, or one that stands for its node.
@@ -145,19 +178,20 @@ fn port_of<'a>(fabric: &'a Fabric, gap: &Gap) -> Option<Port<'a>> {
 fn of_found_node(node: Node<'_>) -> Draft {
     let name = match node.end_ports().next() {
         Some(port) => located(port),
-        None => node.to_string(),
+        None => node.unique_name(),
     };
     let summary = format!("{name}, answers only some questions");
-    Draft::new(Code::Unresponsive, summary).action(CHECK_DEVICE)
+    Draft::new(Code::Unresponsive, summary).subject(node.guid().to_string()).action(CHECK_DEVICE)
 }
 
 fn of_baseline_node(node: Node<'_>, ports: &[Port<'_>]) -> Draft {
-    let summary = format!("{node} has link on {}, but does not answer", list(ports));
+    let summary =
+        format!("{} has link on {}, but does not answer", node.unique_name(), list(ports));
     let mut draft = Draft::new(Code::Unresponsive, summary).action(CHECK_DEVICE);
-    if node.is_host()
-        && let Some(name) = node.host_name()
-    {
-        draft.more_hosts.push(name);
+    // A leaf takes the adapters on it out of sight.
+    let behind = node.peers().map(Port::node).filter(|_| node.is_switch());
+    for adapter in behind.chain([node]).filter(|it| it.is_host()) {
+        draft.more_hosts.extend(adapter.host_name());
     }
     draft
 }
@@ -173,6 +207,9 @@ fn of_silent_ports(suspect: Suspect, ports: &[Port<'_>]) -> Draft {
         (Suspect::Switches, &[a, b]) if could_be_cabled(a, b) => {
             let guess = "most likely one dead cable joins them";
             (format!("{names} have link, but nothing answers: {guess}"), CHECK_CABLE)
+        }
+        (Suspect::Switch(_), _) => {
+            (format!("{names} have link, but nothing answers: a silent switch"), FOLLOW_CABLES)
         }
         (Suspect::Switches, _) => {
             let guess = "a silent switch, or dead cables";

@@ -21,17 +21,27 @@ pub(super) fn check(checker: &mut Checker<'_>) -> Coverage {
 
     let mut reported = FxHashSet::default();
     for state in [PortState::Init, PortState::Armed] {
-        let links = links_in(checker, state, &mut reported);
-        if !links.is_empty() {
-            checker.add(of_links(state, links));
+        let all = checker.list(2, move |members| {
+            let summary = format!("{} are in {state}", count(members.len(), "link"));
+            Draft::new(Code::LinkNotActive, summary).action(ASK_THE_SM).with_summaries(members)
+        });
+        for link in links_in(checker, state, &mut reported) {
+            checker.add(of_link(link).in_list(all));
         }
     }
 
     let ports = ports_without_lid(checker, &reported);
-    if !ports.is_empty() {
-        checker.add(of_ports_without_lid(ports));
-    } else if !checker.has_attributes() {
+    if ports.is_empty() && !checker.has_attributes() {
         return Coverage::not_collected("port states were");
+    }
+    let all = checker.list(2, |members| {
+        let summary = format!("{} have no LID", count(members.len(), "port"));
+        Draft::new(Code::LinkNotActive, summary).action(ASK_THE_SM).with_evidence(members)
+    });
+    for Observation { port, line } in ports {
+        let mut draft = Draft::new(Code::LinkNotActive, format!("{} has no LID", end(port)));
+        draft.observe(port, line);
+        checker.add(draft.action(ASK_THE_SM).in_list(all));
     }
     Coverage::Whole
 }
@@ -54,7 +64,7 @@ fn links_in<'a>(
         }
         let line = format!("{} is in {state}", cable(port));
         match checker.cause_of(port) {
-            Some(cause) => cause.add_evidence_on(port, line),
+            Some(cause) => cause.add_effect(port, line),
             None => links.push(Observation { port, line }),
         }
     }
@@ -76,24 +86,17 @@ fn ports_without_lid<'a>(
         }
         let line = format!("{}: LID {lid}", cable(port));
         match checker.cause_of(port) {
-            Some(cause) => cause.add_evidence_on(port, line),
+            Some(cause) => cause.add_effect(port, line),
             None => ports.push(Observation { port, line }),
         }
     }
     ports
 }
 
-fn of_links(state: PortState, links: Vec<Observation<'_>>) -> Draft {
-    // The line about a single link is the summary, which leaves the evidence for its two ends.
-    if let [Observation { port, line }] = &links[..] {
-        let mut draft = Draft::new(Code::LinkNotActive, line).action(ASK_THE_SM);
-        draft.add_ports(port.with_peer());
-        draft.add_evidence(port.with_peer().map(state_and_lid).collect::<Vec<_>>().join("; "));
-        return draft;
-    }
-    let summary = format!("{} are in {state}", count(links.len(), "link"));
-    let mut draft = Draft::new(Code::LinkNotActive, summary).action(ASK_THE_SM);
-    draft.observe_all(links);
+fn of_link(Observation { port, line }: Observation<'_>) -> Draft {
+    let mut draft = Draft::new(Code::LinkNotActive, line).action(ASK_THE_SM);
+    draft.add_ports(port.with_peer());
+    draft.add_evidence(port.with_peer().map(state_and_lid).collect::<Vec<_>>().join("; "));
     draft
 }
 
@@ -103,14 +106,4 @@ fn state_and_lid(port: Port<'_>) -> String {
         Some(state) => format!("{port}: state {state}, LID {lid}"),
         None => format!("{port}: state unknown, LID {lid}"),
     }
-}
-
-fn of_ports_without_lid(ports: Vec<Observation<'_>>) -> Draft {
-    let summary = match &ports[..] {
-        [only] => format!("{} has no LID", end(only.port)),
-        _ => format!("{} have no LID", count(ports.len(), "port")),
-    };
-    let mut draft = Draft::new(Code::LinkNotActive, summary).action(ASK_THE_SM);
-    draft.observe_all(ports);
-    draft
 }

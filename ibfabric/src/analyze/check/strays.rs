@@ -3,7 +3,7 @@
 use super::{Checker, Code, Draft};
 use crate::analyze::Shape;
 use crate::analyze::shape::{LEAVES, Sets, parts_up_to};
-use crate::analyze::wording::{two_ports, unique_port};
+use crate::analyze::wording::two_ports;
 use crate::model::{Port, count};
 
 /// A switch with more leaves than this beside it, and as many cables to them as uplinks, was meant
@@ -35,7 +35,7 @@ pub(super) fn find(checker: &Checker<'_>) -> Vec<Stray> {
                 let summary = format!("{} are cabled to each other", two_ports(link.ends()));
                 Draft::new(Code::StrayCable, summary).action(UNPLUG)
             } else if !a.shares_chassis_with(b) && is_shortcut(shape, &mut parts, [near, far]) {
-                let [a, b] = link.ends().map(unique_port);
+                let [a, b] = link.ends();
                 Draft::new(Code::StrayCable, format!("{a} <-> {b} joins two leaves")).action(ACTION)
             } else {
                 continue;

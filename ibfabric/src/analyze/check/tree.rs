@@ -3,11 +3,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::draft::Reach;
 use super::shortfalls::{MissingAbove, Shortfall, Shortfalls};
 use super::{Checker, Code, Coverage, Draft, strays};
 use crate::analyze::Shape;
 use crate::analyze::shape::LEAVES;
-use crate::analyze::wording::{host, list, tier_count, tier_name, unique};
+use crate::analyze::wording::{host, list, tier_count, tier_name};
 use crate::model::{Port, count};
 
 pub(super) const HOP_LIMIT: &str = "a hop limit hides part of the fabric";
@@ -47,7 +48,7 @@ pub(super) fn check(checker: &mut Checker<'_>) -> Coverage {
                 own[0].draft.add_evidence(draft.in_one_line());
             }
         }
-        checker.add_alike(drafts, |number| {
+        checker.add_alike(drafts, move |number| {
             let summary =
                 format!("{} have fewer uplinks than their peers", tier_count(number, level));
             Draft::new(Code::UnevenUplinks, summary).action(CONNECT)
@@ -63,8 +64,10 @@ pub(super) fn check(checker: &mut Checker<'_>) -> Coverage {
 
 fn of_shortfall(shape: &Shape<'_>, short: &Shortfall) -> Draft {
     let switch = &shape.switches()[short.switch];
-    let summary = format!("{} has {} of {} uplinks", unique(switch.node), short.has, short.usual);
+    let summary =
+        format!("{} has {} of {} uplinks", switch.node.unique_name(), short.has, short.usual);
     let mut draft = Draft::new(Code::UnevenUplinks, summary).action(CONNECT);
+    draft = draft.reach(Reach::Uplinks).figure("uplinks-lost", short.usual - short.has);
     draft.add_ports(switch.node.port(0));
 
     if let (Some(own), Some(usual)) = (switch.up_gbps, shape.switches()[short.peers[0]].up_gbps) {
@@ -79,8 +82,9 @@ fn of_shortfall(shape: &Shape<'_>, short: &Shortfall) -> Draft {
         draft.add_evidence(format!("no link on {ports} {numbers}"));
         draft.add_ports(empty);
     }
-    let above = switches_lacked(shape, short);
-    if !above.is_empty() {
+    draft.short_of = switches_lacked(shape, short);
+    if !draft.short_of.is_empty() {
+        let above = draft.short_of.iter().map(|&it| shape.switches()[it].node.unique_name());
         draft.add_evidence(format!("too few cables to {}", list(above)));
     }
     draft.more_hosts = hosts_on(shape, short.switch);
@@ -106,7 +110,7 @@ fn empty_ports<'a>(shape: &Shape<'a>, switch: usize, peers: &[usize]) -> Vec<Por
 }
 
 /// The switches above to which most of the peers beside it have more cables.
-fn switches_lacked(shape: &Shape<'_>, short: &Shortfall) -> Vec<String> {
+fn switches_lacked(shape: &Shape<'_>, short: &Shortfall) -> Vec<usize> {
     let level = shape.levels[short.switch];
     let mut blocks = shape.blocks[level].iter();
     let Some(block) = blocks.find(|block| block.members.binary_search(&short.switch).is_ok())
@@ -116,22 +120,25 @@ fn switches_lacked(shape: &Shape<'_>, short: &Shortfall) -> Vec<String> {
     let mut beside = short.peers.clone();
     beside.retain(|peer| block.members.binary_search(peer).is_ok());
 
-    let mut names = Vec::new();
+    let mut lacked = Vec::new();
     for &above in &block.switches {
         let own = shape.graph.cables_between(short.switch, above);
         let with_more = beside.iter().filter(|&&it| shape.graph.cables_between(it, above) > own);
         if with_more.count() * 2 > beside.len() {
-            names.push(unique(shape.switches()[above].node));
+            lacked.push(above);
         }
     }
-    names
+    lacked
 }
 
 /// The hosts that are cabled to a leaf. A higher switch serves too many to list.
 fn hosts_on(shape: &Shape<'_>, switch: usize) -> Vec<String> {
     let mut names = Vec::new();
     for peer in shape.planes.cables(switch).filter_map(Port::peer) {
-        if shape.levels[switch] == LEAVES && peer.node().is_host() && peer.node().has_a_name() {
+        if shape.levels[switch] == LEAVES
+            && peer.node().is_host()
+            && peer.node().host_name().is_some()
+        {
             names.push(host(peer.node()));
         }
     }
@@ -146,14 +153,16 @@ fn of_missing(shape: &Shape<'_>, level: usize, lack: &MissingAbove) -> Draft {
     };
     let summary = format!(
         "{missing} missing above {}",
-        list(lack.members.iter().map(|&it| unique(node(it))))
+        list(lack.members.iter().map(|&it| node(it).unique_name()))
     );
     let mut draft = Draft::new(Code::MissingSwitch, summary).action(POWER);
+    draft = draft.reach(Reach::Uplinks).figure("switches", lack.usual - lack.above.len());
+    draft.subject = lack.members.iter().map(|&it| format!("above-{}", node(it).guid())).min();
     draft.add_evidence(format!(
         "they are cabled to {}, where their peers have {}: {}",
         tier_count(lack.above.len(), level + 1),
         lack.usual,
-        list(lack.above.iter().map(|&it| unique(node(it)))),
+        list(lack.above.iter().map(|&it| node(it).unique_name())),
     ));
 
     let mut numbers = BTreeSet::new();

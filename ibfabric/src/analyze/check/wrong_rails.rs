@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, VecDeque};
 
 use super::{Checker, Code, Draft, Severity};
 use crate::analyze::Shape;
-use crate::analyze::wording::{list, two_ports, unique, unique_port};
+use crate::analyze::wording::{list, two_ports};
 use crate::model::{Port, count};
 
 const RECABLE: &str = "Recable them as listed. Until then, their traffic on those rails crosses \
@@ -54,7 +54,7 @@ fn report_unclear(checker: &mut Checker<'_>) {
     let shape = checker.shape;
     let mut lines = Vec::new();
     for group in shape.groups.iter().filter(|group| group.is_unclear) {
-        let leaves = group.leaves.iter().map(|&leaf| unique(shape.switches()[leaf].node));
+        let leaves = group.leaves.iter().map(|&leaf| shape.switches()[leaf].node.unique_name());
         lines.push(format!("{} on {}", count(group.hosts.len(), "host"), list(leaves)));
     }
     if lines.is_empty() {
@@ -63,7 +63,10 @@ fn report_unclear(checker: &mut Checker<'_>) {
     let groups = count(lines.len(), "group");
     let summary =
         format!("the hosts of {groups} do not agree on their rails, so none of them is blamed");
-    let mut draft = Draft::new(Code::WrongRail, summary).severity(Severity::Info).action(COMPARE);
+    let mut draft = Draft::new(Code::WrongRail, summary)
+        .subject("unclear")
+        .severity(Severity::Info)
+        .action(COMPARE);
     for line in lines {
         draft.add_evidence(line);
     }
@@ -81,9 +84,9 @@ fn of_exchange(shape: &Shape<'_>, a: Misplaced<'_>, b: Misplaced<'_>) -> Draft {
 }
 
 fn of_move(shape: &Shape<'_>, adapter: Misplaced<'_>) -> Draft {
-    let home = unique(shape.switches()[adapter.home].node);
+    let home = shape.switches()[adapter.home].node.unique_name();
     let summary = format!("{} is on the wrong rail", adapter.port);
-    let action = format!("Move the cable at {} to {home}.", unique_port(adapter.peer));
+    let action = format!("Move the cable at {} to {home}.", adapter.peer);
     let mut draft = Draft::new(Code::WrongRail, summary).action(action);
     observe(&mut draft, shape, adapter);
     draft
@@ -94,6 +97,6 @@ fn observe(
     shape: &Shape<'_>,
     Misplaced { port, peer, home, .. }: Misplaced<'_>,
 ) {
-    let (peer, home) = (unique_port(peer), unique(shape.switches()[home].node));
-    draft.observe(port, format!("{} is on {peer}, and its peers are on {home}", port.node()));
+    let [adapter, home] = [port.node(), shape.switches()[home].node].map(|it| it.unique_name());
+    draft.observe(port, format!("{adapter} is on {peer}, and its peers are on {home}"));
 }

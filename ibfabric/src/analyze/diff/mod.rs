@@ -63,8 +63,8 @@ impl<'a> Diff<'a> {
         self.changes.is_empty()
     }
 
-    /// Whether neither fabric has a gap, and the new one's counters are neither older than the old
-    /// one's nor unread where those were read.
+    /// Whether neither fabric has a gap or unread counters, and the new one's counters are not
+    /// older than the old one's.
     pub fn is_complete(&self) -> bool {
         self.is_complete
     }

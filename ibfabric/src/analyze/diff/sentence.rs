@@ -67,13 +67,17 @@ pub(super) fn node_group(
     ports: &[Port<'_>],
 ) -> String {
     let (head, rest) = (nodes[0], &nodes[1..]);
+    let name = head.unique_name();
     let with = match rest {
         [] => String::new(),
-        [only] => format!(", with {only}"),
-        _ => format!(", with {} nodes: {}", rest.len(), list_up_to(NODES_SHOWN, rest)),
+        [only] => format!(", with {}", only.unique_name()),
+        _ => {
+            let names = list_up_to(NODES_SHOWN, rest.iter().map(|node| node.unique_name()));
+            format!(", with {} nodes: {names}", rest.len())
+        }
     };
     if ports.is_empty() {
-        return format!("{head} {predicate}{with}");
+        return format!("{name} {predicate}{with}");
     }
 
     let all_lead_to_head = ports.iter().all(|port| port.peer().map(Port::node) == Some(head));
@@ -83,14 +87,14 @@ pub(super) fn node_group(
         Tense::Present if all_lead_to_head => "it is",
         Tense::Present => "they are",
     };
-    format!("{head} {predicate}{with}; {subject} on {}", port_list(ports))
+    format!("{name} {predicate}{with}; {subject} on {}", port_list(ports))
 }
 
 /// Such as `spine1 ports 5, 6 and 7`, or a list of ports of several nodes.
 pub(super) fn port_list(ports: &[Port<'_>]) -> String {
     if ports.len() > 1 && ports.iter().all(|port| port.node() == ports[0].node()) {
         let numbers = list(ports.iter().copied().map(Port::number));
-        return format!("{} ports {numbers}", ports[0].node());
+        return format!("{} ports {numbers}", ports[0].node().unique_name());
     }
     list(ports)
 }
@@ -149,7 +153,7 @@ fn cable_owner(port: Port<'_>) -> String {
     {
         return Printable(&host).to_string();
     }
-    node.to_string()
+    node.unique_name()
 }
 
 fn peer(port: Port<'_>) -> String {
@@ -228,7 +232,7 @@ fn errors_on(rates: &PortRates<'_>) -> String {
 
     let (port, grown) = (rates.port(), list_all(grown));
     match port.peer() {
-        Some(peer) => format!("on {port}, cabled to {}: {grown}", peer.node()),
+        Some(peer) => format!("on {port}, cabled to {}: {grown}", peer.node().unique_name()),
         None => format!("on {port}: {grown}"),
     }
 }

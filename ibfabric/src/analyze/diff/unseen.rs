@@ -3,7 +3,8 @@
 use std::fmt;
 
 use super::sentence::{Tense, node_group, port_list};
-use crate::model::{Link, Node, Port};
+use crate::analyze::wording::list;
+use crate::model::{Counter, Link, Node, Port};
 
 /// Nodes, a cable or counters that one fabric has, and that the other could not see for a gap or
 /// for its hop limit; errors that a saturated counter hides; or counters that were read in the wrong
@@ -21,6 +22,7 @@ enum Kind {
     Nodes,
     Cable,
     UnreadCounters,
+    CountersUnreadBefore,
     SaturatedCounters,
     SweepsOutOfOrder,
 }
@@ -38,12 +40,21 @@ impl<'a> Unseen<'a> {
         Self { kind: Kind::UnreadCounters, is_old: false, nodes: Vec::new(), ports }
     }
 
+    pub(super) fn counters_unread_before(ports: Vec<Port<'a>>) -> Self {
+        Self { kind: Kind::CountersUnreadBefore, is_old: false, nodes: Vec::new(), ports }
+    }
+
     pub(super) fn saturated_counters(ports: Vec<Port<'a>>) -> Self {
         Self { kind: Kind::SaturatedCounters, is_old: false, nodes: Vec::new(), ports }
     }
 
     pub(super) fn sweeps_out_of_order() -> Self {
         Self { kind: Kind::SweepsOutOfOrder, is_old: false, nodes: Vec::new(), ports: Vec::new() }
+    }
+
+    /// Whether it is about counters that were not read, or not in order.
+    pub(in crate::analyze) fn is_of_unread_counters(&self) -> bool {
+        !matches!(self.kind, Kind::Nodes | Kind::Cable | Kind::SaturatedCounters)
     }
 
     /// Whether its nodes and ports are those of the old fabric, and not of the new.
@@ -76,6 +87,15 @@ impl fmt::Display for Unseen<'_> {
             Kind::UnreadCounters => {
                 write!(f, "the counters of {} could not be read", port_list(&self.ports))
             }
+            Kind::CountersUnreadBefore => {
+                let ports = port_list(&self.ports);
+                write!(
+                    f,
+                    "the counters of {ports} were not read before, so any errors may be new"
+                )?;
+                let errors = link_errors(&self.ports);
+                if errors.is_empty() { Ok(()) } else { write!(f, ": {}", list(errors)) }
+            }
             Kind::SaturatedCounters => {
                 write!(f, "saturated counters hide any new errors of {}", port_list(&self.ports))
             }
@@ -84,4 +104,20 @@ impl fmt::Display for Unseen<'_> {
             }
         }
     }
+}
+
+/// Each link error that some ports have counted, such as `leaf1 port 4 has SymbolErrorCounter 35`.
+fn link_errors(ports: &[Port<'_>]) -> Vec<String> {
+    let mut errors = Vec::new();
+    for &port in ports {
+        let Some(Ok(reading)) = port.fabric().sweeps().last().map(|it| it.get(port)) else {
+            continue;
+        };
+        for counter in Counter::link_errors() {
+            if let Some(value @ 1..) = reading.count(counter).value() {
+                errors.push(format!("{port} has {counter} {value}"));
+            }
+        }
+    }
+    errors
 }

@@ -6,7 +6,7 @@ use std::fmt;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::planes::Planes;
-use crate::model::{Fabric, Node, Port, Printable, is_placeholder, natural_order, without_domain};
+use crate::model::{Fabric, Node, Port, Printable, natural_order, without_domain};
 
 /// More adapters than this under one name are several machines.
 const MAX_ADAPTERS: usize = 32;
@@ -153,7 +153,8 @@ fn machines(fabric: &Fabric) -> Vec<Machine<'_>> {
     // For each short name, the whole names that it starts.
     let mut domains: FxHashMap<String, FxHashSet<String>> = FxHashMap::default();
     for node in fabric.nodes().filter(|node| node.is_host()) {
-        match node.host_name() {
+        // Adapters that are all `localhost` may still be those of one machine.
+        match node.name().split_whitespace().next() {
             Some(name) if node.has_a_name() => {
                 let name = name.to_lowercase();
                 if let Some(short) = without_domain(&name) {
@@ -180,7 +181,7 @@ fn machines(fabric: &Fabric) -> Vec<Machine<'_>> {
         if are_several_machines(&nodes) {
             unnamed.extend(nodes);
         } else {
-            let name = nodes[0].host_name().filter(|name| !is_placeholder(name));
+            let name = nodes[0].host_name();
             machines.push(Machine { name, nodes, has_adapter_names: true });
         }
     }
@@ -198,7 +199,7 @@ fn are_several_machines(nodes: &[Node<'_>]) -> bool {
     let mut names: Vec<_> = nodes.iter().map(|&node| adapter_name(node)).collect();
     names.sort_unstable();
     // A site may give each adapter of a host just the host's name, but no host has two `mlx5_0`.
-    let is_real_name = nodes[0].host_name().is_some_and(|name| !is_placeholder(&name));
+    let is_real_name = nodes[0].host_name().is_some();
     let is_repeat = |pair: &[String]| pair[0] == pair[1] && !(pair[0].is_empty() && is_real_name);
     nodes.len() > MAX_ADAPTERS || names.windows(2).any(is_repeat)
 }

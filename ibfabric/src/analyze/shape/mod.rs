@@ -8,6 +8,8 @@
 //! | `hosts` | The adapters of each host, and those that it should have |
 //! | `rails` | The leaves that share hosts, and which adapter belongs on each |
 //! | `switches` | Pods, and the sums for each switch and tier |
+//! | `roles` | What a port without a cable is for |
+//! | `paths` | The cables that traffic between some hosts can use |
 //! | `sets`, `tally` | What belongs together, and what is usual |
 //!
 //! Each rule goes by what most devices do, so that a few wrong cables do not change the shape.
@@ -15,8 +17,10 @@
 
 mod graph;
 mod hosts;
+mod paths;
 mod planes;
 mod rails;
+mod roles;
 mod sets;
 mod switches;
 mod tally;
@@ -30,6 +34,7 @@ pub use switches::{Switch, Tier};
 
 pub(crate) use hosts::{Peers, Slot};
 pub(crate) use planes::Planes;
+pub(crate) use roles::{ModelPort, PortRoles, Role};
 pub(crate) use sets::{Cluster, Sets};
 pub(crate) use tally::{commonest, typical_size, usual};
 pub(crate) use tiers::{LEAVES, SPINES, parts_up_to};
@@ -157,6 +162,19 @@ impl<'a> Shape<'a> {
 
     pub(crate) fn is_leaf(&self, node: Node<'_>) -> bool {
         self.level_of(node) == Some(LEAVES)
+    }
+
+    /// The places in its set for which a host has no adapter.
+    pub(crate) fn lacking(&self, host: &Host<'_>) -> Vec<usize> {
+        let Some(peers) = host.peers else { return Vec::new() };
+        let mut slots: Vec<_> = (0..self.sets[peers.set].len()).collect();
+        slots.retain(|&slot| host.adapters.iter().all(|adapter| adapter.slot != slot));
+        slots
+    }
+
+    /// The leaf that a host's group has for one of those places, if it is cabled in rails.
+    pub(crate) fn home_of(&self, host: &Host<'_>, slot: usize) -> Option<usize> {
+        self.groups[host.group? - 1].homes.get(&(host.peers?.set, slot)).copied()
     }
 
     fn place_hosts(&mut self) {

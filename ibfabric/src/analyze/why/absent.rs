@@ -2,21 +2,65 @@
 
 use std::sync::Arc;
 
-use super::{Climb, Layer, Outcome, Step};
-use crate::analyze::wording::{end, former_cabling, list};
+use super::{Climb, Layer, Outcome, Question, Step};
+use crate::analyze::wording::{end, former_cabling, hiding_places, list};
+use crate::analyze::{Lack, Report};
 use crate::error::{Error, Result};
-use crate::model::{Fabric, Port, Printable, Query, Unread, count};
+use crate::model::{Fabric, Port, Printable, Query};
 
 const ON_THE_HOST: &str = "Run `ibfabric stat --explain` on that host: it tells a cable from a \
     disabled port or a missing driver.";
+const FIND_THE_GAP: &str = "Run `ibfabric check`, which says what does not answer.";
+
+/// Refuses a query that names no node, and is a list of hosts.
+pub(crate) fn refuse_list(fabric: &Fabric, query: &str) -> Result<()> {
+    let is_list = query.contains(['[', ',']) || query.starts_with('@');
+    if !is_list || fabric.find_ports(query).is_ok() {
+        return Ok(());
+    }
+    let list = Printable(query);
+    Err(Error::Invalid(format!(
+        "{list} is a list, and this takes one host. For a job, run: ibfabric check -w '{list}'"
+    )))
+}
+
+/// A climb for each port that a question's host should have, and that is not on the fabric.
+pub(super) fn climbs(
+    report: &Report,
+    baseline: Option<&Fabric>,
+    question: &Question,
+    lacks: &[Lack],
+) -> Result<Vec<Climb>> {
+    let fabric = report.fabric();
+    let mut climbs = by_name(fabric, baseline, &question.query)?;
+    // A baseline knows better than the shape.
+    let Some(host) = question.host.as_ref().filter(|_| climbs.is_empty()) else {
+        return Ok(climbs);
+    };
+    let name = Printable(host).to_string();
+
+    for finding in report.findings().iter().filter(|finding| finding.takes_adapter_of(host)) {
+        let step = Step::broken_by(Layer::Cable, finding, finding.evidence());
+        climbs.push(climb_without_port(fabric, name.clone(), step));
+    }
+    let mut adapters = Vec::new();
+    for lack in lacks.iter().filter(|lack| lack.host == name) {
+        if !adapters.contains(&&lack.adapter) {
+            adapters.push(&lack.adapter);
+        }
+    }
+    if climbs.is_empty() && !adapters.is_empty() {
+        let summary = format!("{name} shows no {}, which hosts like it have", list(adapters));
+        let mut step = Step::new(Layer::Cable, Outcome::Unknown, summary).action(ON_THE_HOST);
+        step.evidence.extend(hiding_places(fabric).iter().map(|it| format!("it may be {it}")));
+        climbs.push(climb_without_port(fabric, name, step));
+    }
+    Ok(climbs)
+}
 
 /// A climb for each port of a host that only the baseline has, or one for a name that nothing has.
 /// With a baseline, a name that neither fabric knows is a mistake.
-pub(crate) fn absent(
-    fabric: &Arc<Fabric>,
-    baseline: Option<&Fabric>,
-    query: &str,
-) -> Result<Vec<Climb>> {
+fn by_name(fabric: &Arc<Fabric>, baseline: Option<&Fabric>, query: &str) -> Result<Vec<Climb>> {
     if query.trim().is_empty() {
         return Err(Error::NotFound(query.into()));
     }
@@ -42,19 +86,35 @@ pub(crate) fn absent(
         let mut planes =
             port.node().end_ports().filter(|&other| other == port || other.is_plane_with(port));
         if !port.is_extra_plane() && planes.all(|plane| fabric.same_end_port(plane).is_none()) {
-            climbs.push(climb_without_port(fabric, end(port), of_vanished(fabric, port)));
+            let step = of_unseen(fabric, port).unwrap_or_else(|| of_vanished(fabric, port));
+            climbs.push(climb_without_port(fabric, end(port), step));
         }
     }
     Ok(climbs)
 }
 
 fn climb_without_port(fabric: &Arc<Fabric>, name: String, step: Step) -> Climb {
-    let fabric = fabric.clone();
-    Climb { fabric, name, port: None, peer: None, steps: vec![step], best_gbps: None }
+    let (fabric, steps) = (fabric.clone(), vec![step]);
+    Climb { fabric, name, port: None, peer: None, steps, best_gbps: None, made_up: Vec::new() }
+}
+
+/// For a port of the baseline whose switch is out of sight, and which may be working well.
+fn of_unseen(fabric: &Fabric, port: Port<'_>) -> Option<Step> {
+    let switch = port.peer()?.node();
+    let diff = fabric.diff(port.fabric());
+    let unseen = diff.unseen().iter().find(|it| it.is_old() && it.nodes().contains(&switch))?;
+    let summary = format!("{} cannot be seen, and may be working", end(port));
+    let mut step = Step::new(Layer::Cable, Outcome::Unknown, summary).action(FIND_THE_GAP);
+    let (switch, ports) = (switch.unique_name(), list(unseen.ports()));
+    step.evidence.push(format!("it was on {switch}, and nothing answers behind {ports}"));
+    Some(step)
 }
 
 fn of_vanished(fabric: &Fabric, port: Port<'_>) -> Step {
-    let summary = format!("{} is no longer on the fabric", end(port));
+    let former_peer = port.peer().and_then(|peer| fabric.same_port(peer));
+    let is_silent = former_peer.is_some_and(Port::hides_something);
+    let state = if is_silent { "does not answer" } else { "is no longer on the fabric" };
+    let summary = format!("{} {state}", end(port));
     let mut step = Step::new(Layer::Cable, Outcome::Broken, summary).action(ON_THE_HOST);
     if let Some(line) = former_cabling(fabric, port) {
         step.evidence.push(line);
@@ -69,18 +129,11 @@ fn of_unknown_name(fabric: &Fabric, name: &str) -> Step {
     if is_address {
         evidence.push("nor can a virtual function: ask about its physical port".into());
     }
-    let silent = silent_ports(fabric);
-    if !silent.is_empty() {
-        evidence.push(format!("it may be on {}, where nothing answers", list(silent)));
-    }
-    let unnamed = fabric.cas().filter(|ca| ca.is_host() && ca.host_name().is_none()).count();
-    if unnamed > 0 {
-        let adapters = count(unnamed, "adapter");
-        evidence.push(format!("it may be among {adapters} without a host name: ask by GUID"));
-    }
+    let places = hiding_places(fabric);
+    evidence.extend(places.iter().map(|place| format!("it may be {place}")));
 
     // It is a fault only if there is nowhere that the host could be hiding.
-    let may_be_there = is_address || unnamed > 0 || !fabric.is_complete();
+    let may_be_there = is_address || !places.is_empty() || !fabric.is_complete();
     Step {
         layer: Layer::Cable,
         outcome: if may_be_there { Outcome::Unknown } else { Outcome::Broken },
@@ -90,15 +143,4 @@ fn of_unknown_name(fabric: &Fabric, name: &str) -> Step {
             "Check the spelling. {ON_THE_HOST} --baseline shows where it was cabled."
         )),
     }
-}
-
-/// The ports that have link, and behind which nothing answered.
-fn silent_ports(fabric: &Fabric) -> Vec<Port<'_>> {
-    let mut ports = Vec::new();
-    for gap in fabric.gaps() {
-        if let Unread::Neighbor(port) = gap.what {
-            ports.push(fabric.port(port));
-        }
-    }
-    ports
 }

@@ -3,11 +3,15 @@
 use super::{Layer, Outcome, Step, Subject};
 use crate::analyze::check::action_for;
 use crate::analyze::shape::Planes;
-use crate::analyze::{Code, Finding, Report};
+use crate::analyze::{Code, Finding, Report, Shape};
 use crate::model::{Fabric, Port, PortId};
+
+pub(super) const OFF_THE_ROUTE: &str =
+    "it is not on the static route, but on another shortest path, which adaptive routing uses";
 
 pub(super) struct Climber<'a> {
     pub(super) fabric: &'a Fabric,
+    pub(super) shape: &'a Shape<'a>,
     pub(super) planes: &'a Planes<'a>,
     pub(super) subject: &'a Subject,
     /// The host's port.
@@ -16,19 +20,23 @@ pub(super) struct Climber<'a> {
     pub(super) ends: Vec<Port<'a>>,
     /// Both ends of each cable on the routes, or else of the host's own.
     pub(super) route_ports: Vec<PortId>,
-    report: &'a Report,
+    /// The same with the other shortest paths, which adaptive routing uses too. They are in order.
+    pub(super) path_ports: Vec<PortId>,
+    pub(super) report: &'a Report,
 }
 
 impl<'a> Climber<'a> {
-    pub(super) fn new(report: &'a Report, planes: &'a Planes<'a>, subject: &'a Subject) -> Self {
+    pub(super) fn new(report: &'a Report, shape: &'a Shape<'a>, subject: &'a Subject) -> Self {
         let fabric: &Fabric = report.fabric();
         let port = fabric.port(subject.port);
         let mut ends = vec![port];
         if let Some(peer) = subject.peer {
             ends.push(fabric.port(peer));
         }
-        let route_ports = subject.ports(fabric, planes);
-        Self { fabric, planes, subject, port, ends, route_ports, report }
+        let planes = &shape.planes;
+        let (route_ports, path_ports) =
+            (subject.route_ports(fabric, planes), subject.path_ports(shape));
+        Self { fabric, shape, planes, subject, port, ends, route_ports, path_ports, report }
     }
 
     pub(super) fn planes_of_ends(&self) -> impl Iterator<Item = Port<'a>> {
@@ -47,7 +55,6 @@ impl<'a> Climber<'a> {
                 && finding.is_fault()
                 && finding.ports().any(|port| ports.contains(&port.id()))
             {
-                // A finding may list many ports, and the others are not this host's concern.
                 return Some(Step::broken_by(layer, finding, finding.evidence_on(ports)));
             }
         }
@@ -62,19 +69,31 @@ impl<'a> Climber<'a> {
 
     /// The same for a finding about a cable or a switch on the route.
     pub(super) fn fault_along_route(&self, layer: Layer, codes: &[Code]) -> Option<Step> {
-        let mut ports = self.route_ports.clone();
-        for &id in &self.route_ports {
-            // Port 0 stands for a whole switch.
-            ports.push(self.fabric.port(id).end_port().id());
-        }
-        self.fault_on(&ports, layer, codes)
+        self.fault_on(&self.with_switches(&self.route_ports), layer, codes)
     }
 
-    /// A note of what the counters on the route show of these kinds of trouble, if they show any.
+    /// The same, or else for one on another shortest path.
+    pub(super) fn fault_along_paths(&self, layer: Layer, codes: &[Code]) -> Option<Step> {
+        if let Some(fault) = self.fault_along_route(layer, codes) {
+            return Some(fault);
+        }
+        let mut fault = self.fault_on(&self.with_switches(&self.path_ports), layer, codes)?;
+        fault.evidence.insert(0, OFF_THE_ROUTE.into());
+        Some(fault)
+    }
+
+    fn with_switches(&self, cables: &[PortId]) -> Vec<PortId> {
+        // Port 0 stands for a whole switch.
+        let switches = cables.iter().map(|&id| self.fabric.port(id).end_port().id());
+        cables.iter().copied().chain(switches).collect()
+    }
+
+    /// A note of what the counters on the paths show of these kinds of trouble, if they show any.
     pub(super) fn counter_note(&self, layer: Layer, codes: &[Code], summary: &str) -> Option<Step> {
         let mut symptoms = Vec::new();
         for symptom in &self.report.symptoms {
-            if self.route_ports.contains(&symptom.port) && codes.contains(&symptom.code) {
+            if self.path_ports.binary_search(&symptom.port).is_ok() && codes.contains(&symptom.code)
+            {
                 symptoms.push(symptom);
             }
         }

@@ -1,13 +1,15 @@
-//! The layers that the counters on the route decide: errors and congestion.
+//! The layers that the counters on the shortest paths decide: errors and congestion.
 
+use super::climber::OFF_THE_ROUTE;
 use super::{Climber, Layer, Outcome, Step};
+use crate::analyze::check::DISCARDS_ACTION;
 use crate::analyze::wording::list;
 use crate::analyze::{Code, PortRates, Rates};
-use crate::model::{Counter, Port, count};
+use crate::model::{Counter, NoReading, Port, Reading, count};
 
 pub(super) fn errors(climber: &Climber<'_>) -> Step {
     let layer = Layer::Errors;
-    if let Some(fault) = climber.fault_along_route(layer, &[Code::ErrorsRising, Code::LossyPath]) {
+    if let Some(fault) = climber.fault_along_paths(layer, &[Code::ErrorsRising, Code::LossyPath]) {
         return fault;
     }
     if let Some(unknown) = unread_counters(climber, layer) {
@@ -29,12 +31,17 @@ pub(super) fn errors(climber: &Climber<'_>) -> Step {
     if let Some(note) = climber.counter_note(layer, &old, summary) {
         return note;
     }
-    let ports = count(climber.route_ports.len(), "port");
+    let ports = count(climber.path_ports.len(), "port");
     Step::new(layer, Outcome::Ok, format!("no new link errors on {ports}"))
 }
 
 pub(super) fn congestion(climber: &Climber<'_>) -> Step {
     let layer = Layer::Congestion;
+    // The slowest hop has the cause, if a degraded link is what holds the packets up.
+    let dropping = ports_where(climber, |rates| rates.growth(Counter::XmitDiscards).at_least() > 0);
+    if !dropping.is_empty() && climber.fault_along_paths(layer, &[Code::LinkDegraded]).is_none() {
+        return of_discards(climber, &dropping);
+    }
     let summary = "ports on the route wait to send, or drop packets";
     if let Some(note) = climber.counter_note(layer, &[Code::Congestion], summary) {
         return note;
@@ -54,13 +61,33 @@ pub(super) fn congestion(climber: &Climber<'_>) -> Step {
     Step::new(layer, Outcome::Ok, "no port had to wait")
 }
 
-/// A layer that cannot be judged, if some counters on the route were not read twice.
+fn of_discards(climber: &Climber<'_>, ports: &[Port<'_>]) -> Step {
+    let summary = format!("packets are being dropped on {}", list(ports));
+    let mut step = Step::new(Layer::Congestion, Outcome::Broken, summary).action(DISCARDS_ACTION);
+    if ports.iter().all(|port| !climber.route_ports.contains(&port.id())) {
+        step.evidence.push(OFF_THE_ROUTE.into());
+    }
+    for symptom in &climber.report.symptoms {
+        if symptom.code == Code::Congestion && ports.iter().any(|it| it.id() == symptom.port) {
+            step.evidence.push(symptom.line.clone());
+        }
+    }
+    step
+}
+
+/// A layer that cannot be judged, if some counters on the paths were not read twice.
 fn unread_counters(climber: &Climber<'_>, layer: Layer) -> Option<Step> {
     let all_rates = Rates::of(climber.fabric)?;
     let (mut ports, mut reasons) = (Vec::new(), Vec::new());
-    for &id in &climber.route_ports {
+    for &id in &climber.path_ports {
         let port = climber.fabric.port(id);
-        if let Err(reason) = all_rates.get(port) {
+        let lack = match all_rates.get(port) {
+            Ok(rates) => {
+                rates.readings().iter().find_map(Reading::basic_failure).map(NoReading::Failed)
+            }
+            Err(reason) => Some(reason),
+        };
+        if let Some(reason) = lack {
             ports.push(port);
             reasons.push(reason);
         }
@@ -69,11 +96,11 @@ fn unread_counters(climber: &Climber<'_>, layer: Layer) -> Option<Step> {
     Some(Step::new(layer, Outcome::Unknown, format!("no counters from {}: {reason}", list(ports))))
 }
 
-/// The ports on the route whose rates pass a test.
+/// The ports on the paths whose rates pass a test.
 fn ports_where<'a>(climber: &Climber<'a>, test: fn(&PortRates<'a>) -> bool) -> Vec<Port<'a>> {
     let Some(all_rates) = Rates::of(climber.fabric) else { return Vec::new() };
     let mut ports = Vec::new();
-    for &id in &climber.route_ports {
+    for &id in &climber.path_ports {
         if let Ok(rates) = all_rates.get(climber.fabric.port(id))
             && test(&rates)
         {

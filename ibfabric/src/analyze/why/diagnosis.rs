@@ -47,6 +47,8 @@ pub struct Climb {
     pub(super) peer: Option<PortId>,
     pub(super) steps: Vec<Step>,
     pub(super) best_gbps: Option<f64>,
+    /// The layers that the simulator made up, as its file does not record them.
+    pub(crate) made_up: Vec<Layer>,
 }
 
 impl Climb {
@@ -139,11 +141,11 @@ pub enum Layer {
     Partition,
     /// The forwarding tables lead there and back.
     Route,
-    /// No cable on the route gains errors or loses requests.
+    /// No cable on a shortest path gains errors or loses requests.
     Errors,
-    /// No port on the route waits to send. This layer is never broken.
+    /// No port on a shortest path drops packets. One that only waits to send is a note.
     Congestion,
-    /// No cable on the route is slower than its peers.
+    /// No cable on a shortest path is slower than its peers.
     SlowestHop,
     /// The port is in IPoIB's broadcast group. This layer is never broken.
     Ipoib,

@@ -22,6 +22,10 @@ pub(super) fn cable(climber: &Climber<'_>) -> Step {
             None => format!("{} answers", end(port)),
         });
     }
+    // It works, but its traffic crosses the spines where its peers' does not.
+    if let Some(wrong_rail) = climber.fault_at_ends(layer, &[Code::WrongRail]) {
+        return Step { outcome: Outcome::Note, ..wrong_rail };
+    }
     Step::new(layer, Outcome::Ok, lines.join("; "))
 }
 

@@ -7,6 +7,7 @@ mod counters;
 mod diagnosis;
 mod ends;
 mod ipoib;
+mod made_up;
 mod route;
 mod speed;
 mod subject;
@@ -14,13 +15,14 @@ mod subject;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use absent::absent;
+pub(crate) use absent::refuse_list;
 pub use diagnosis::{Climb, Diagnosis, Layer, Outcome, Step};
-pub(crate) use subject::{Subject, pairs, partner};
+pub(crate) use subject::{Subject, partner};
 
-use crate::analyze::Report;
-use crate::analyze::shape::Planes;
 use crate::analyze::wording::end;
+use crate::analyze::{Lack, Report, Shape};
+use crate::error::Result;
+use crate::model::{Fabric, Recorded};
 use climber::Climber;
 
 /// Judges one [`Layer`], given that none below it is broken.
@@ -39,19 +41,48 @@ const LAYERS: [LayerCheck; 9] = [
     speed::slowest_hop,
 ];
 
+/// A host that was asked about.
+pub(crate) struct Question {
+    /// As it was given.
+    pub(crate) query: String,
+    /// Its name on the fabric, if it stands for a whole host.
+    pub(crate) host: Option<String>,
+}
+
+/// All that was collected for a diagnosis, besides the fabric.
+pub(crate) struct Case {
+    /// The host, and its peer if one was named.
+    pub(crate) questions: Vec<Question>,
+    pub(crate) subjects: Vec<Subject>,
+    pub(crate) lacks: Vec<Lack>,
+    /// What the simulator's file records, if a file is being simulated.
+    pub(crate) recorded: Option<Recorded>,
+}
+
 impl Diagnosis {
-    pub(crate) fn of(report: &Report, absent: Vec<Climb>, subjects: &[Subject]) -> Self {
-        let mut climbs = absent;
-        let planes = Planes::of(report.fabric());
-        for subject in subjects {
-            climbs.push(climb(report, &planes, subject));
+    pub(crate) fn of(report: &Report, baseline: Option<&Fabric>, case: &Case) -> Result<Self> {
+        let mut climbs = Vec::new();
+        for question in &case.questions {
+            climbs.extend(absent::climbs(report, baseline, question, &case.lacks)?);
         }
-        Self { fabric: report.fabric().clone(), climbs }
+        let shape = report.fabric().shape();
+        for subject in &case.subjects {
+            let mut climb = climb(report, &shape, subject);
+            if let Some(recorded) = case.recorded {
+                for step in &mut climb.steps {
+                    if made_up::withdraw(step, recorded) {
+                        climb.made_up.push(step.layer);
+                    }
+                }
+            }
+            climbs.push(climb);
+        }
+        Ok(Self { fabric: report.fabric().clone(), climbs })
     }
 }
 
-fn climb<'a>(report: &'a Report, planes: &'a Planes<'a>, subject: &'a Subject) -> Climb {
-    let climber = Climber::new(report, planes, subject);
+fn climb<'a>(report: &'a Report, shape: &'a Shape<'a>, subject: &'a Subject) -> Climb {
+    let climber = Climber::new(report, shape, subject);
     let mut steps = Vec::new();
     let mut is_broken = false;
     for check in LAYERS {
@@ -73,10 +104,11 @@ fn climb<'a>(report: &'a Report, planes: &'a Planes<'a>, subject: &'a Subject) -
     };
     Climb {
         fabric: report.fabric().clone(),
-        name: end(planes.named(climber.port)),
+        name: end(shape.planes.named(climber.port)),
         port: Some(subject.port),
         peer,
         steps,
         best_gbps: if is_broken { None } else { speed::best_gbps(&climber) },
+        made_up: Vec::new(),
     }
 }

@@ -18,8 +18,7 @@ struct RatedPort<'a> {
 
 pub(super) fn slowest_hop(climber: &Climber<'_>) -> Step {
     let layer = Layer::SlowestHop;
-    if let Some(fault) =
-        climber.fault_on(&climber.route_ports, layer, &[Code::LinkDegraded, Code::MissingPlane])
+    if let Some(fault) = climber.fault_along_paths(layer, &[Code::LinkDegraded, Code::MissingPlane])
     {
         return fault;
     }
@@ -44,7 +43,33 @@ pub(super) fn slowest_hop(climber: &Climber<'_>) -> Step {
     } else {
         format!("{}, at {}", cable(slowest.port), slowest.rate)
     };
-    Step::new(layer, Outcome::Ok, summary)
+    let mut step = Step::new(layer, Outcome::Ok, summary);
+    step.evidence = lost_uplinks(climber);
+    if !step.evidence.is_empty() {
+        step.outcome = Outcome::Note;
+        step.summary += ", but other traffic has fewer uplinks to share";
+    }
+    step
+}
+
+/// The switches that the paths leave upwards, and that lack uplinks. One pair of hosts does not
+/// need them all.
+fn lost_uplinks(climber: &Climber<'_>) -> Vec<String> {
+    let level = |port: Port<'_>| climber.shape.level_of(port.node());
+    let is_used_uplink = |port: Port<'_>| {
+        port.peer().and_then(level) > level(port)
+            && climber.path_ports.binary_search(&port.id()).is_ok()
+    };
+    let mut lines = Vec::new();
+    for finding in climber.report.findings() {
+        if finding.code() == Code::UnevenUplinks
+            && let Some(switch) = finding.ports().next()
+            && switch.node().ports().any(is_used_uplink)
+        {
+            lines.push(finding.summary().into());
+        }
+    }
+    lines
 }
 
 /// What the slowest hop leaves for data, between two hosts.

@@ -1,5 +1,6 @@
 //! What a climb is about: a port, and the peer that it should reach.
 
+use crate::analyze::Shape;
 use crate::analyze::shape::Planes;
 use crate::model::{Cause, Fabric, Node, Port, PortId, Route};
 
@@ -15,8 +16,21 @@ pub(crate) struct Subject {
 }
 
 impl Subject {
+    /// The ports of the cables that its traffic can cross: the [routes'](Self::route_ports), and
+    /// those of the other shortest paths, in ascending order.
+    pub(crate) fn path_ports(&self, shape: &Shape<'_>) -> Vec<PortId> {
+        let mut ports = self.route_ports(shape.fabric, &shape.planes);
+        if let Some([there, _]) = &self.routes {
+            let ends = [[there.from], [there.to]].map(|end| end.map(|id| shape.fabric.port(id)));
+            ports.extend(shape.ports_between(ends.iter().map(|end| &end[..])));
+        }
+        ports.sort();
+        ports.dedup();
+        ports
+    }
+
     /// Both ends of the port's own cable and of each on its routes, each once, in all planes.
-    pub(crate) fn ports<'a>(&self, fabric: &'a Fabric, planes: &Planes<'a>) -> Vec<PortId> {
+    pub(super) fn route_ports<'a>(&self, fabric: &'a Fabric, planes: &Planes<'a>) -> Vec<PortId> {
         let mut ports = Vec::new();
         if let Some(link) = fabric.port(self.port).link() {
             ports.extend(link.ends().map(Port::id));
@@ -32,19 +46,6 @@ impl Subject {
         ports.dedup();
         ports
     }
-}
-
-/// Pairs the adapters of two hosts in order, as rails are.
-pub(crate) fn pairs<'a>(ports: &[Port<'a>], peers: &[Port<'a>]) -> Vec<[Port<'a>; 2]> {
-    if ports.is_empty() || peers.is_empty() {
-        return Vec::new();
-    }
-    let mut pairs = Vec::new();
-    for rail in 0..ports.len().max(peers.len()) {
-        // The host with fewer starts again from its first, so that each adapter is tried.
-        pairs.push([ports[rail % ports.len()], peers[rail % peers.len()]]);
-    }
-    pairs
 }
 
 /// A stand-in for a peer that was not named: a working port that this one may talk to. The local

@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::sim::Simulator;
-use crate::testing::{FabricBuilder, Tap, scanner, small, tree};
+use crate::testing::{Design, FabricBuilder, Site, Tap, scanner, small, tree};
 use crate::{Break, Counter, Error, Lid, PortState, WhyOptions};
 
 /// The climb from host5, on leaf2, to host9, on leaf3.
@@ -229,4 +229,122 @@ fn the_planes_of_a_port_are_one_owner_of_its_lid() {
     assert_eq!(scanner.trace("b", "c").unwrap().broken(), None);
     let diagnosis = scanner.why("b").unwrap();
     assert!(!diagnosis.has_faults() && diagnosis.is_complete(), "{diagnosis}");
+}
+
+fn why_on(site: &Site, host: &str, peer: &str) -> Diagnosis {
+    let mut scanner = scanner(Simulator::new(site.build()).unwrap());
+    scanner.why_with(host, &WhyOptions::default().peer(peer)).unwrap()
+}
+
+fn pairs_of(diagnosis: &Diagnosis) -> Vec<String> {
+    let pair = |it: &Climb| Some(format!("{} > {}", it.port()?.node(), it.peer()?.node()));
+    diagnosis.climbs().iter().filter_map(pair).collect()
+}
+
+#[test]
+fn a_dead_adapter_is_broken_and_the_others_keep_their_rails() {
+    let mut site = Design::RAILS.site();
+    site.remove("gpu009 mlx5_1");
+    let expected = [0, 2, 3].map(|rail| format!("gpu002 mlx5_{rail} > gpu009 mlx5_{rail}"));
+    let diagnosis = why_on(&site, "gpu002", "gpu009");
+    assert_eq!(pairs_of(&diagnosis), expected);
+    assert_eq!(diagnosis.climbs()[0].broken().unwrap().summary, "gpu009 lacks mlx5_1");
+    assert!(scanner(Simulator::new(site.build()).unwrap()).why("gpu009").unwrap().has_faults());
+    assert!(!why_on(&site, "gpu002 mlx5_0", "gpu009 mlx5_0").has_faults());
+
+    // Two hosts alone cannot show which of them is right.
+    let mut two = Design { groups: 1, hosts: 2, ..Design::RAILS }.site();
+    let diagnosis = why_on(two.remove("gpu002 mlx5_1"), "gpu001", "gpu002");
+    assert_eq!((pairs_of(&diagnosis).len(), diagnosis.is_complete()), (3, false), "{diagnosis}");
+}
+
+#[test]
+fn hosts_of_two_kinds_are_paired_by_rail_and_each_adapter_is_tried() {
+    let mut site = Design::RAILS.site();
+    site.join("login ibp1", "leaf-g2-r3").join("login ibp2", "leaf-g2-r1");
+    let diagnosis = why_on(&site, "login", "gpu002");
+    let pairs = pairs_of(&diagnosis);
+    assert!(diagnosis.is_complete() && pairs.len() == 4, "{diagnosis}");
+    for pair in ["login ibp1 > gpu002 mlx5_3", "login ibp2 > gpu002 mlx5_1"] {
+        assert!(pairs.contains(&pair.into()), "{pairs:?}");
+    }
+}
+
+#[test]
+fn discards_on_the_route_and_faults_on_another_shortest_path_are_not_healthy() {
+    // The static route goes by spine1.
+    for (node, port, counter, layer, is_off_route) in [
+        ("leaf3", 1, Counter::XmitDiscards, Layer::Congestion, false),
+        ("spine2", 3, Counter::XmitDiscards, Layer::Congestion, true),
+        ("spine2", 2, Counter::SymbolErrors, Layer::Errors, true),
+    ] {
+        let mut simulator = small();
+        simulator.grow_counter(simulator.at(node, port), counter, 20.0);
+        let climb = climb(simulator);
+        let step = climb.broken().unwrap();
+        let says_so = step.evidence[0].contains("another shortest path");
+        assert_eq!((step.layer, says_so), (layer, is_off_route), "{climb}");
+    }
+    let mut simulator = small();
+    simulator.grow_counter(simulator.at("spine2", 1), Counter::SymbolErrors, 20.0);
+    assert!(climb(simulator).conclusion().contains("healthy"));
+
+    let mut site = Design::PODS.site();
+    site.rates.insert(("leaf-g2-r0".into(), 44), "1xHDR");
+    assert_eq!(
+        why_on(&site, "gpu002", "gpu009").climbs()[0].broken().unwrap().layer,
+        Layer::SlowestHop
+    );
+}
+
+#[test]
+fn an_aged_fabric_is_healthy() {
+    let mut simulator = small();
+    simulator.age(3);
+    let climb = climb(simulator);
+    assert_eq!(step(&climb, Layer::Errors).outcome, Outcome::Ok, "{climb}");
+}
+
+#[test]
+fn a_shared_cause_is_said_once() {
+    let mut simulator = Simulator::new(Design::RAILS.site().build()).unwrap();
+    simulator.fabric.sections.managers = Some(Default::default());
+    let diagnosis = scanner(simulator).why("gpu002").unwrap();
+    let text = diagnosis.to_string();
+    assert_eq!(
+        (diagnosis.climbs().len(), text.matches("does not answer").count()),
+        (4, 1),
+        "{text}"
+    );
+    assert!(text.contains("The same cause stops gpu002 mlx5_1 port 1, gpu002 mlx5_2"), "{text}");
+}
+
+#[test]
+fn what_the_simulator_made_up_for_a_snapshot_is_unknown() {
+    let unknown = |snapshot| {
+        let climb = climb(Simulator::new(snapshot).unwrap());
+        let steps = climb.steps().iter().filter(|step| step.outcome == Outcome::Unknown);
+        Vec::from_iter(steps.map(|step| step.layer.code())).join(" ")
+    };
+    assert_eq!(unknown(small().survey()), "route ipoib");
+    let bare = scanner(small()).discover().unwrap();
+    assert_eq!(unknown(bare), "subnet-manager partition route errors congestion ipoib");
+}
+
+#[test]
+fn hosts_are_traced_a_rail_at_a_time() {
+    let mut site = Design::RAILS.site();
+    site.remove("gpu009 mlx5_1");
+    let traces =
+        scanner(Simulator::new(site.build()).unwrap()).trace_rails("gpu002", "gpu009").unwrap();
+    let ends =
+        traces.iter().map(|it| format!("{} > {}", it.source().node(), it.destination().node()));
+    assert_eq!(
+        Vec::from_iter(ends),
+        [0, 2, 3].map(|it| format!("gpu002 mlx5_{it} > gpu009 mlx5_{it}"))
+    );
+    assert!(
+        traces[2].to_string().ends_with("Not traced: gpu009 shows no mlx5_1\n")
+            && !traces[2].is_complete()
+    );
 }

@@ -38,16 +38,17 @@ pub struct CounterOptions {
     traffic: bool,
     details: bool,
     ports: Option<Vec<Bookmark>>,
+    down_ports: bool,
 }
 
 impl Default for CounterOptions {
     fn default() -> Self {
-        Self { traffic: true, details: false, ports: None }
+        Self { traffic: true, details: false, ports: None, down_ports: false }
     }
 }
 
 impl CounterOptions {
-    /// With `false`, asks only for the errors and PortXmitWait, which take one request a port.
+    /// With `false`, asks only for the errors and PortXmitWait.
     pub fn traffic(self, traffic: bool) -> Self {
         Self { traffic, ..self }
     }
@@ -63,11 +64,23 @@ impl CounterOptions {
         Self { ports: Some(ports.into_iter().map(Bookmark::of).collect()), ..self }
     }
 
+    /// Also reads the errors of the switches' ports that are down, which tell a failed cable from
+    /// none.
+    pub(crate) fn and_down_ports(self) -> Self {
+        Self { down_ports: true, ..self }
+    }
+
+    /// Whether a port is read only for [`and_down_ports`](Self::and_down_ports).
+    fn is_extra(&self, port: Port<'_>) -> bool {
+        self.down_ports && port.is_down_switch_port()
+    }
+
     /// The ports to read in a fabric, in its order, and the chosen ones that it lacks.
     fn chosen(&self, fabric: &Fabric) -> (Vec<PortId>, BTreeSet<PortKey>) {
         let mut absent = BTreeSet::new();
         let Some(bookmarks) = &self.ports else {
-            return (fabric.ports().filter(|port| port.has_link()).map(Port::id).collect(), absent);
+            let wanted = fabric.ports().filter(|&port| port.has_link() || self.is_extra(port));
+            return (wanted.map(Port::id).collect(), absent);
         };
         let mut ports = Vec::new();
         for bookmark in bookmarks {

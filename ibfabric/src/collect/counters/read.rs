@@ -67,6 +67,7 @@ pub(super) fn read(
         agents: Vec::with_capacity(plan.agents.len()),
         visits: Vec::new(),
         free_visits: Vec::new(),
+        ports_done: 0,
         readings: Readings {
             builder: SweepBuilder::new(client.time(), plan.ports.len()),
             ports: Vec::with_capacity(plan.ports.len()),
@@ -95,6 +96,7 @@ struct Reader<'a> {
     /// Those that have ended are listed in `free_visits`, to be used again.
     visits: Vec<Visit<'a>>,
     free_visits: Vec<usize>,
+    ports_done: usize,
     readings: Readings,
 }
 
@@ -160,7 +162,7 @@ impl Inquiry for Reader<'_> {
             }
             Task::Counters { agent, visit, step } => {
                 let abilities = &mut self.agents[agent].abilities;
-                self.visits[visit].take(step, outcome, abilities, self.epoch);
+                self.visits[visit].take(step, outcome, abilities, self.options, self.epoch);
                 self.advance(agent, Some(visit), queue);
             }
         }
@@ -174,7 +176,12 @@ impl<'a> Reader<'a> {
 
     fn give_up(&mut self, agent: usize, reason: NoReading) {
         for index in &mut self.agents[agent].unvisited {
-            self.readings.push(self.plan.port(index), Err(reason));
+            let port = self.plan.port(index);
+            // The ports with link say that the agent was not read.
+            if !self.options.is_extra(port) {
+                self.readings.push(port, Err(reason));
+            }
+            self.ports_done += 1;
         }
     }
 
@@ -204,8 +211,14 @@ impl<'a> Reader<'a> {
 
     fn end_visit(&mut self, agent: usize, index: usize) {
         let visit = &self.visits[index];
-        self.readings.push(visit.port, visit.reading(&self.agents[agent].abilities, self.options));
+        let record = visit.reading(&self.agents[agent].abilities, self.options);
+        let is_refused = matches!(record, Err(NoReading::Failed(Failure::Status(_))));
+        // A switch need not have counters for a port number that it does not use.
+        if !(is_refused && self.options.is_extra(visit.port)) {
+            self.readings.push(visit.port, record);
+        }
+        self.ports_done += 1;
         self.free_visits.push(index);
-        self.progress.report("ports read", self.readings.ports.len(), Some(self.plan.ports.len()));
+        self.progress.report("ports read", self.ports_done, Some(self.plan.ports.len()));
     }
 }

@@ -10,7 +10,7 @@ use ibmad::wire::{
 };
 
 use super::CounterOptions;
-use crate::model::{Counter, CounterSource, Details, NoReading, Port, Reading};
+use crate::model::{Count, Counter, CounterSource, Details, NoReading, Port, Reading};
 
 /// After this many ports in a row have not given an attribute, an agent is not asked for it again.
 const SILENT_PORTS: u8 = 4;
@@ -114,6 +114,11 @@ impl<'a> Visit<'a> {
         } else if self.time.is_none() {
             // Without its errors a port has no reading, so there is no use in asking for more.
             None
+        } else if is_open(Step::Basic) {
+            // Some devices leave a 64-bit error counter at zero, and count in the 16-bit one.
+            Some(Step::Basic)
+        } else if options.is_extra(self.port) {
+            None
         } else if options.traffic && is_open(traffic) {
             Some(traffic)
         } else if options.details && is_open(Step::RcvDetails) {
@@ -131,6 +136,7 @@ impl<'a> Visit<'a> {
         step: Step,
         outcome: Outcome<'_>,
         agent: &mut Abilities,
+        options: &CounterOptions,
         epoch: SystemTime,
     ) {
         if outcome.reply == Err(Failure::Timeout) {
@@ -142,6 +148,11 @@ impl<'a> Visit<'a> {
         // Every attribute starts as PortCounters does, with the port that it is of.
         let echo = outcome.attribute::<PortCounters>().map(|counters| counters.port_select());
         let is_refused = matches!(echo, Err(Failure::Status(status)) if status.is_unsupported());
+        if is_refused && options.is_extra(self.port) {
+            // It may be a port number that the switch does not use, which says nothing of others.
+            self.failure = echo.err();
+            return;
+        }
         if step == Step::Extended && is_refused {
             // It claimed more than it has. The visit goes on with PortCounters.
             agent.capabilities -= PerfCapabilities::EXTENDED
@@ -163,8 +174,8 @@ impl<'a> Visit<'a> {
         };
         if let Err(failure) = stored {
             self.failure.get_or_insert(failure);
-        } else if !step.is_optional() {
-            // Traffic is asked for after errors, and its rates gain most from an exact time.
+        } else if step == Step::Extended || self.time.is_none() {
+            // The rates of traffic gain most from an exact time.
             self.time = Some(epoch + (outcome.sent_at + outcome.at) / 2);
         }
     }
@@ -195,7 +206,7 @@ impl<'a> Visit<'a> {
             failure: self.failure,
         };
         // The agent may have disowned PortCountersExtended since this port's errors were read there.
-        if reading.count(Counter::SymbolErrors).value().is_none() {
+        if reading.count(Counter::SymbolErrors) == Count::NotRead {
             return Err(failed);
         }
         Ok(reading)

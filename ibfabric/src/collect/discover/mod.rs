@@ -82,12 +82,18 @@ pub(crate) fn discover(sender: &mut Sender, options: &DiscoverOptions) -> Result
     fabric.origin = Origin {
         port: Some(discovery.local),
         device: Some(local.device),
+        host: if client.is_simulated() { None } else { host_name() },
         time: Some(time),
         simulated: client.is_simulated(),
         both_ends: options.both_ends,
         max_hops: options.max_hops,
     };
     Ok(fabric.finish())
+}
+
+/// The name of the machine that this runs on, unless a container hides it.
+fn host_name() -> Option<String> {
+    Some(std::fs::read_to_string("/proc/sys/kernel/hostname").ok()?.trim().into())
 }
 
 struct Discovery<'a> {

@@ -6,11 +6,11 @@ use super::CounterTable;
 use super::row::Row;
 use crate::format::lazy::lazy;
 use crate::format::spreadsheet::Line;
-use crate::model::{NoReading, Port};
+use crate::model::{Counter, NoReading, Port};
 
 const PORT_COLUMNS: [&str; 4] = ["node", "node_guid", "port", "lid"];
 
-impl CounterTable<'_> {
+impl<'a> CounterTable<'a> {
     /// The first line of the CSV, which names the columns.
     pub fn csv_header(&self) -> impl Display {
         let mut line = Line::default();
@@ -31,6 +31,14 @@ impl CounterTable<'_> {
             line.push(mark.name());
         }
         line.push("unread");
+        line.push("impossible");
+        if self.peer_errors {
+            for counter in Counter::errors() {
+                line.push(format_args!("peer_{counter}"));
+            }
+            line.push("peer_inexact");
+            line.push("peer_unread");
+        }
         line
     }
 
@@ -47,7 +55,7 @@ impl CounterTable<'_> {
         })
     }
 
-    fn fill(&self, line: &mut Line, row: &Row<'_>) {
+    fn fill(&self, line: &mut Line, row: &Row<'a>) {
         line.push_if_known(row.time());
         push_port(line, Some(row.port));
         push_port(line, row.port.peer());
@@ -61,7 +69,19 @@ impl CounterTable<'_> {
             line.push(self.marked(row, mark).join(" "));
         }
         line.push_if_known(row.unread().map(NoReading::code));
+        line.push(self.impossible(row).join(" "));
+        if self.peer_errors {
+            push_peer_errors(line, self.peer_row(row));
+        }
     }
+}
+
+fn push_peer_errors(line: &mut Line, peer: Option<Row<'_>>) {
+    for counter in Counter::errors() {
+        line.push_if_known(peer.and_then(|peer| peer.cell(counter).number));
+    }
+    line.push_if_known(peer.map(|peer| peer.inexact_errors().join(" ")));
+    line.push_if_known(peer.and_then(|peer| peer.unread()).map(NoReading::code));
 }
 
 /// The [`PORT_COLUMNS`].

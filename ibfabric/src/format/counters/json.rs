@@ -62,8 +62,25 @@ impl Serialize for Rest<'_> {
         for &mark in table.marks() {
             object.serialize_entry(mark.name(), &table.marked(row, mark))?;
         }
+        object.serialize_entry("impossible", &table.impossible(row))?;
         object.serialize_entry("unread", &row.unread().map(Why::from))?;
+        if table.peer_errors {
+            let peer = table.peer_row(row);
+            object.serialize_entry("peer_errors", &peer.map(Errors))?;
+            object.serialize_entry("peer_inexact", &peer.map(|peer| peer.inexact_errors()))?;
+            let unread = peer.and_then(|peer| peer.unread());
+            object.serialize_entry("peer_unread", &unread.map(Why::from))?;
+        }
         object.end()
+    }
+}
+
+/// Each error counter's value or growth, by its name.
+struct Errors<'a>(Row<'a>);
+
+impl Serialize for Errors<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(Counter::errors().map(|it| (it, self.0.cell(it).number)))
     }
 }
 

@@ -29,13 +29,14 @@ pub struct CounterTable<'a> {
     details: bool,
     /// Whether a table of values has columns for unicast and multicast packets.
     has_cast_columns: bool,
+    peer_errors: bool,
 }
 
 impl<'a> CounterTable<'a> {
     /// The values of the ports that a sweep covered, in the fabric's order.
     pub fn values(fabric: &'a Fabric, sweep: &'a Sweep) -> Self {
         let ports = sweep.ports(fabric).map(|(port, _)| port).collect();
-        Self { fabric, sweep, rates: None, ports, details: false, has_cast_columns: false }
+        Self::new(fabric, sweep, None, ports)
     }
 
     /// The rates of the ports, [worst first](Rates::worst_first), and then the ports without any.
@@ -47,8 +48,17 @@ impl<'a> CounterTable<'a> {
             }
         }
         let [_, sweep] = rates.sweeps();
-        let fabric = rates.fabric;
-        Self { fabric, sweep, rates: Some(rates), ports, details: false, has_cast_columns: false }
+        Self::new(rates.fabric, sweep, Some(rates), ports)
+    }
+
+    fn new(
+        fabric: &'a Fabric,
+        sweep: &'a Sweep,
+        rates: Option<Rates<'a>>,
+        ports: Vec<Port<'a>>,
+    ) -> Self {
+        let (details, has_cast_columns, peer_errors) = (false, false, false);
+        Self { fabric, sweep, rates, ports, details, has_cast_columns, peer_errors }
     }
 
     /// Keeps only the rows of these ports, and adds one for each that was not collected.
@@ -84,6 +94,12 @@ impl<'a> CounterTable<'a> {
     /// packets.
     pub fn details(self, details: bool) -> Self {
         Self { details, has_cast_columns: details, ..self }
+    }
+
+    /// With `true`, adds to each row the errors at the other end of its cable, which the sweeps
+    /// must cover. A port counts only what it receives, so it takes both ends to judge a cable.
+    pub fn peer_errors(self, peer_errors: bool) -> Self {
+        Self { peer_errors, ..self }
     }
 
     /// Gives a table of values all of its columns, even without the reasons for drops.
@@ -137,6 +153,16 @@ impl<'a> CounterTable<'a> {
         names
     }
 
+    /// The names of the counters that held an impossible value in a row.
+    fn impossible(&self, row: &Row<'_>) -> Vec<&'static str> {
+        self.counters().filter(|&counter| row.is_impossible(counter)).map(Counter::name).collect()
+    }
+
+    /// The row that the other end of a row's cable would have.
+    fn peer_row(&self, row: &Row<'a>) -> Option<Row<'a>> {
+        Some(self.row(row.port.peer()?))
+    }
+
     fn figures(&self) -> &'static [Figure] {
         if self.shows_rates() { FIGURES } else { &[] }
     }
@@ -168,6 +194,6 @@ fn unread_line(run: &[(Port<'_>, NoReading)]) -> String {
     if run.len() == 1 {
         format!("{port}: {reason}")
     } else {
-        format!("{} ports of {}: {reason}", run.len(), port.node())
+        format!("{} ports of {}: {reason}", run.len(), port.node().unique_name())
     }
 }

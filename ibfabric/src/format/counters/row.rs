@@ -99,6 +99,27 @@ impl Row<'_> {
         }
     }
 
+    /// The names of the error counters whose number is no plain count or growth.
+    pub(super) fn inexact_errors(&self) -> Vec<&'static str> {
+        let mut names = Vec::new();
+        for counter in Counter::errors() {
+            let is_marked = !matches!(self.cell(counter).mark, None | Some(Mark::Unsupported));
+            if is_marked || self.is_impossible(counter) {
+                names.push(counter.name());
+            }
+        }
+        names
+    }
+
+    /// Whether a reading held an impossible value for a counter. Its cell then has the other form.
+    pub(super) fn is_impossible(&self, counter: Counter) -> bool {
+        match &self.content {
+            Content::Values(reading) => reading.is_impossible(counter),
+            Content::Rates(rates) => rates.readings().iter().any(|it| it.is_impossible(counter)),
+            Content::Missing(_) => false,
+        }
+    }
+
     pub(super) fn figure(&self, figure: &Figure) -> Option<f64> {
         match &self.content {
             Content::Rates(rates) => (figure.value)(rates),
@@ -138,7 +159,7 @@ impl Cell {
             Count::Exact(value) => Self { number: Some(value), mark: None },
             Count::Saturated(value) => Self { number: Some(value), mark: Some(Mark::Saturated) },
             Count::Unsupported => Self { number: None, mark: Some(Mark::Unsupported) },
-            Count::NotRead => Self::UNKNOWN,
+            Count::NotRead | Count::Impossible => Self::UNKNOWN,
         }
     }
 

@@ -27,20 +27,23 @@ struct Line {
     peer: String,
     numbers: Vec<String>,
     notes: String,
+    peer_notes: String,
 }
 
-/// The characters that each column needs. The notes are last, and take what they take.
+/// The characters that each column needs. The last takes what it takes.
 #[derive(Default)]
 struct Widths {
     port: usize,
     peer: usize,
     numbers: Vec<usize>,
+    notes: usize,
 }
 
 impl Widths {
     fn fit(&mut self, line: &Line) {
         self.port = self.port.max(line.port.chars().count());
         self.peer = self.peer.max(line.peer.chars().count());
+        self.notes = self.notes.max(line.notes.len());
         self.numbers.resize(line.numbers.len(), 0);
         for (width, number) in self.numbers.iter_mut().zip(&line.numbers) {
             *width = number.len().max(*width);
@@ -53,7 +56,9 @@ impl Widths {
         for (number, &width) in line.numbers.iter().zip(&self.numbers) {
             write!(f, "  {number:>width$}")?;
         }
-        if !line.notes.is_empty() {
+        if !line.peer_notes.is_empty() {
+            write!(f, "  {:width$}  {}", line.notes, line.peer_notes, width = self.notes)?;
+        } else if !line.notes.is_empty() {
             write!(f, "  {}", line.notes)?;
         }
         writeln!(f)
@@ -78,7 +83,7 @@ impl Display for CounterTable<'_> {
     }
 }
 
-impl CounterTable<'_> {
+impl<'a> CounterTable<'a> {
     fn has_column(&self, counter: Counter) -> bool {
         self.has_cast_columns || counter.class() != CounterClass::CastPackets
     }
@@ -95,10 +100,11 @@ impl CounterTable<'_> {
             }
         }
         let notes = if self.shows_rates() { "NEW ERRORS" } else { "ERRORS" };
-        Line { port: "PORT".into(), peer: "PEER".into(), numbers, notes: notes.into() }
+        let peer_notes = if self.peer_errors { format!("PEER'S {notes}") } else { String::new() };
+        Line { port: "PORT".into(), peer: "PEER".into(), numbers, notes: notes.into(), peer_notes }
     }
 
-    fn line(&self, row: &Row<'_>) -> Line {
+    fn line(&self, row: &Row<'a>) -> Line {
         let peer = match row.port.peer() {
             Some(peer) => peer.to_string(),
             // Something is there, which discovery did not see.
@@ -106,7 +112,13 @@ impl CounterTable<'_> {
             None => "-".into(),
         };
         let numbers = if self.shows_rates() { rates_of(row) } else { self.values_of(row) };
-        Line { port: row.port.to_string(), peer, numbers, notes: self.notes(row) }
+        let mut peer_notes = String::new();
+        if self.peer_errors
+            && let Some(peer) = self.peer_row(row)
+        {
+            peer_notes = self.notes(&peer);
+        }
+        Line { port: row.port.to_string(), peer, numbers, notes: self.notes(row), peer_notes }
     }
 
     fn values_of(&self, row: &Row<'_>) -> Vec<String> {
@@ -119,7 +131,7 @@ impl CounterTable<'_> {
         values
     }
 
-    /// The last column: the counters worth a remark, and then why any were not read.
+    /// The counters worth a remark, and then why any were not read.
     fn notes(&self, row: &Row<'_>) -> String {
         let mut notes = Vec::new();
         for counter in self.counters() {
@@ -130,6 +142,9 @@ impl CounterTable<'_> {
             };
             if let Some(remark) = remark {
                 notes.push(format!("{counter} {remark}"));
+            }
+            if row.is_impossible(counter) {
+                notes.push(format!("{counter} impossible in 64 bits"));
             }
         }
         if let Content::Missing(reason) = row.content {

@@ -4,9 +4,11 @@ use std::fmt::{self, Display, Formatter};
 
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
-use crate::analyze::{Finding, Report, Stage};
+use crate::analyze::{Coverage, Finding, Report, Stage};
 use crate::format::json::{Text, gaps, object};
+use crate::format::origin::{origin, origin_line};
 use crate::format::paragraph::{evidence_and_action, paragraph};
+use crate::model::{KnownFault, Printable, count, host_list};
 
 impl Display for Report {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -16,24 +18,85 @@ impl Display for Report {
         if !self.findings().is_empty() {
             writeln!(f)?;
         }
-
-        writeln!(f, "{}", table_row("Stage", "Errors", "Warnings"))?;
-        let (mut errors, mut warnings) = (0, 0);
-        for stage in self.stages() {
-            stage_line(f, stage)?;
-            errors += stage.errors;
-            warnings += stage.warnings;
+        match &self.job {
+            Some(job) => job_verdict(f, self, job.hosts, job.links)?,
+            None => stage_table(f, self)?,
         }
-        writeln!(f, "{}  in {}", table_row("total", errors, warnings), self.fabric())
+        paragraph(f, "", &origin_line(self.fabric()))
+    }
+}
+
+fn stage_table(f: &mut Formatter<'_>, report: &Report) -> fmt::Result {
+    writeln!(f, "{}", table_row("Stage", "Errors", "Warnings"))?;
+    let (mut errors, mut warnings) = (0, 0);
+    for stage in report.stages() {
+        stage_line(f, stage)?;
+        errors += stage.errors;
+        warnings += stage.warnings;
+    }
+    write!(f, "{}  in {}", table_row("total", errors, warnings), report.fabric())?;
+    match report.findings().iter().filter(|finding| finding.known().is_some()).count() {
+        0 => writeln!(f),
+        known => writeln!(f, "; {known} known"),
+    }
+}
+
+/// In place of the table, only what a job's owner needs of it.
+fn job_verdict(f: &mut Formatter<'_>, report: &Report, hosts: usize, links: usize) -> fmt::Result {
+    let mut lacking = Vec::new();
+    for stage in report.stages() {
+        match &stage.coverage {
+            Coverage::Partial(reason) | Coverage::Failed(reason) => {
+                paragraph(f, "Not judged: ", &format!("{}: {reason}", stage.name))?;
+            }
+            Coverage::NoData(_) => lacking.push(stage.name),
+            Coverage::Whole => {}
+        }
+    }
+    if !lacking.is_empty() {
+        paragraph(f, "Skipped: ", &lacking.join(", "))?;
+    }
+
+    let faults: usize = report.stages().iter().map(|stage| stage.errors + stage.warnings).sum();
+    let faults = if faults == 0 { "No fault".into() } else { count(faults, "fault") };
+    let (hosts, links) = (count(hosts, "host"), count(links, "link"));
+    writeln!(f, "{faults} on {hosts} and the {links} that they can use.")?;
+    match report.drain() {
+        // It is one word, to be copied.
+        Some(hosts) => writeln!(f, "Drain: {}", Printable(&hosts)),
+        None if report.has_faults() => writeln!(f, "No host to drain: no fault is a host's own."),
+        None => Ok(()),
     }
 }
 
 impl Display for Finding {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let lead = format!("{:<9}", self.severity());
+        let label = if self.known.is_some() { "known".into() } else { self.severity().to_string() };
+        let lead = format!("{label:<9}");
         paragraph(f, &lead, &format!("{}: {}", self.code(), self.summary()))?;
-        evidence_and_action(f, lead.len(), self.evidence(), self.action())
+        let margin = " ".repeat(lead.len());
+        match &self.known {
+            Some(known) => acceptance(f, &margin, known)?,
+            None => evidence_and_action(f, lead.len(), self.evidence(), self.action())?,
+        }
+        if self.is_of_job() {
+            let hosts = host_list::compress(self.hosts().iter().map(String::as_str));
+            writeln!(f, "{margin}Affects: {}", Printable(&hosts))?;
+        }
+        Ok(())
     }
+}
+
+/// Whoever accepted a fault has seen its evidence, so only the note is shown.
+fn acceptance(f: &mut Formatter<'_>, margin: &str, known: &KnownFault) -> fmt::Result {
+    let note = Printable(&known.note);
+    let text = match (known.note.is_empty(), known.until) {
+        (true, None) => return Ok(()),
+        (true, Some(until)) => format!("until {until}"),
+        (false, None) => note.to_string(),
+        (false, Some(until)) => format!("{note} (until {until})"),
+    };
+    paragraph(f, &format!("{margin}Note: "), &text)
 }
 
 fn stage_line(f: &mut Formatter<'_>, stage: &Stage) -> fmt::Result {
@@ -59,7 +122,9 @@ impl Serialize for Report {
         object!(serializer, {
             "complete": self.is_complete(),
             "findings": self.findings(),
+            "drain": self.drain(),
             "stages": self.stages(),
+            "origin": origin(self.fabric()),
             "gaps": gaps(self.fabric()),
         })
     }
@@ -75,6 +140,10 @@ impl Serialize for Finding {
             "hosts": self.hosts(),
             "evidence": Vec::from_iter(self.evidence()),
             "action": self.action(),
+            "key": self.key(),
+            "known": self.known().is_some(),
+            "note": self.known(),
+            "until": self.known.as_ref().and_then(|known| known.until).map(Text),
         })
     }
 }

@@ -8,6 +8,7 @@ use serde::ser::{Serialize, SerializeMap, Serializer};
 use crate::analyze::wording::end;
 use crate::analyze::{Hop, Trace};
 use crate::format::json::{Text, Why, gaps, object};
+use crate::format::origin::origin;
 use crate::model::{Break, Count, Counter, NoReading, count};
 
 impl Display for Trace {
@@ -28,15 +29,26 @@ impl Display for Trace {
             writeln!(f, "{number:>3}  {:<width$}  {rate:<7} {}", cable(hop), errors(hop))?;
         }
 
+        let hops = count(hops.len(), "hop");
         match self.describe_break() {
-            Some(reason) if self.has_faults() => writeln!(f, "Broken: {reason}"),
-            Some(reason) => writeln!(f, "Unknown from here: {reason}"),
+            Some(reason) if self.has_faults() => writeln!(f, "Broken: {reason}")?,
+            Some(reason) => writeln!(f, "Unknown from here: {reason}")?,
+            None if self.is_made_up => {
+                writeln!(f, "{hops}. The simulator made this route up: the file records none.")?;
+            }
             None => {
-                let hops = count(hops.len(), "hop");
-                writeln!(f, "{hops}. This is the static route; adaptive routing may take another.")
+                writeln!(f, "{hops}. This is the static route; adaptive routing may take another.")?
             }
         }
+        for lack in untraced(self) {
+            writeln!(f, "Not traced: {lack}")?;
+        }
+        Ok(())
     }
+}
+
+fn untraced(trace: &Trace) -> Vec<String> {
+    trace.lacks.iter().map(|lack| format!("{} shows no {}", lack.host, lack.adapter)).collect()
 }
 
 fn cable(hop: &Hop<'_>) -> String {
@@ -59,8 +71,11 @@ fn errors(hop: &Hop<'_>) -> String {
 fn counter_list(errors: &[(Counter, Count)]) -> String {
     let mut items = Vec::new();
     for (counter, count) in errors {
-        let saturated = if count.is_saturated() { " (saturated)" } else { "" };
-        items.push(format!("{counter} {}{saturated}", count.value().unwrap_or(0)));
+        items.push(match count.value() {
+            Some(value) if count.is_saturated() => format!("{counter} {value} (saturated)"),
+            Some(value) => format!("{counter} {value}"),
+            None => format!("{counter} impossible"),
+        });
     }
     items.join(", ")
 }
@@ -82,6 +97,8 @@ impl Serialize for Trace {
             "hops": self.hops(),
             "reached": reached,
             "break": self.broken().map(|broken| BreakJson { cause: broken.code(), message }),
+            "untraced": untraced(self),
+            "origin": origin(self.fabric()),
             "gaps": gaps(self.fabric()),
         })
     }

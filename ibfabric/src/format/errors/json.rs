@@ -4,7 +4,8 @@ use serde::ser::{Serialize, SerializeMap, Serializer};
 
 use crate::analyze::{ErrorCheck, Excess};
 use crate::format::json::{Why, gaps, object};
-use crate::model::Port;
+use crate::format::origin::origin;
+use crate::model::{Counter, Port};
 
 #[derive(serde::Serialize)]
 struct FailedPort<'a> {
@@ -23,17 +24,26 @@ struct UnreadPort<'a> {
     why: Why,
 }
 
+#[derive(serde::Serialize)]
+struct ImpossibleCounter<'a> {
+    #[serde(flatten)]
+    port: Port<'a>,
+    counter: Counter,
+}
+
 impl Serialize for ErrorCheck<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         object!(serializer, {
             "complete": self.is_complete(),
             "routed": self.is_routed,
-            "nodes_checked": self.fabric.nodes().len(),
+            "nodes_checked": self.nodes().count(),
             "bad_nodes": self.bad_nodes(),
             "ports_checked": self.ports_checked(),
             "failed_ports": self.failed_ports(),
             "ports": failed_ports(self),
             "unread": unread_ports(self),
+            "impossible": impossible(self),
+            "origin": origin(self.fabric),
             "gaps": gaps(self.fabric),
         })
     }
@@ -68,4 +78,8 @@ fn unread_ports<'a>(check: &ErrorCheck<'a>) -> Vec<UnreadPort<'a>> {
         ports.push(UnreadPort { port, peer: port.peer(), why: reason.into() });
     }
     ports
+}
+
+fn impossible<'a>(check: &ErrorCheck<'a>) -> Vec<ImpossibleCounter<'a>> {
+    check.impossible.iter().map(|&(port, counter)| ImpossibleCounter { port, counter }).collect()
 }

@@ -46,7 +46,7 @@ impl ErrorReport {
     pub fn of<'a>(self, check: &'a ErrorCheck<'_>) -> impl Display + 'a {
         lazy(move |f| {
             if check.is_routed {
-                for node in check.fabric.nodes() {
+                for node in check.nodes() {
                     self.node(f, &NodeErrors::of(node, check))?;
                 }
             } else {
@@ -67,6 +67,10 @@ impl ErrorReport {
             for line in unread_lines(errors.unread) {
                 self.colored_line(f, RED, format_args!("#error: cannot read {line}"))?;
             }
+        }
+        for (port, counter) in part_about(node, &errors.check.impossible, Port::node) {
+            let remark = format_args!("#note: the 64-bit {counter} of {port} is impossible");
+            self.colored_line(f, BLUE, remark)?;
         }
 
         if let Some(port0) = node.port(0) {
@@ -131,6 +135,7 @@ impl ErrorReport {
 
 /// The part of a check that is about one node.
 struct NodeErrors<'a> {
+    check: &'a ErrorCheck<'a>,
     node: Node<'a>,
     unread: &'a [(Port<'a>, NoReading)],
     exceeded: &'a [(Port<'a>, Excess)],
@@ -140,6 +145,7 @@ struct NodeErrors<'a> {
 impl<'a> NodeErrors<'a> {
     fn of(node: Node<'a>, check: &'a ErrorCheck<'a>) -> Self {
         Self {
+            check,
             node,
             unread: part_about(node, check.unread(), Port::node),
             exceeded: part_about(node, check.exceeded(), Port::node),
@@ -152,7 +158,7 @@ impl<'a> NodeErrors<'a> {
     }
 
     fn was_checked(&self, port: Port<'_>) -> bool {
-        port.has_link() && !self.unread.iter().any(|&(unread, _)| unread == port)
+        self.check.covers(port) && !self.unread.iter().any(|&(unread, _)| unread == port)
     }
 
     fn of_port(&self, port: Port<'_>) -> Vec<Excess> {
@@ -178,14 +184,14 @@ fn part_about<'a, K: Copy, V>(
 }
 
 fn summary(f: &mut Formatter<'_>, check: &ErrorCheck<'_>) -> fmt::Result {
-    let (nodes, bad) = (check.fabric.nodes().len(), check.bad_nodes());
+    let (nodes, bad) = (check.nodes().count(), check.bad_nodes());
     let (ports, failed) = (check.ports_checked(), check.failed_ports());
     writeln!(f, "\n## Summary: {nodes} nodes checked, {bad} bad nodes found")?;
     writeln!(f, "##          {ports} ports checked, {failed} ports have errors beyond threshold")?;
 
     // Nobody knows how many nodes these hide, so they cannot be counted as bad.
     let mut blind = 0;
-    for gap in check.fabric.gaps() {
+    for gap in check.gaps() {
         if matches!(gap.what, Unread::Neighbor(_) | Unread::Port(_)) {
             blind += 1;
         }

@@ -6,9 +6,7 @@ mod output;
 use std::path::Path;
 
 pub(crate) use input::{lines, read, too_large, without_bom};
-#[cfg(feature = "cli")]
-pub(crate) use output::is_stdout;
-pub(crate) use output::write;
+pub(crate) use output::{is_stdout, write};
 
 use super::{snapshot, topology};
 use crate::error::{Error, Result};
@@ -39,7 +37,10 @@ impl Fabric {
             bytes = &unpacked;
         }
         let text = without_bom(bytes);
-        if snapshot::is_meant(text) { snapshot::read(text) } else { topology::read(bytes) }
+        let mut fabric =
+            if snapshot::is_meant(text) { snapshot::read(text)? } else { topology::read(bytes)? };
+        fabric.is_from_file = true;
+        Ok(fabric)
     }
 
     /// Writes a snapshot: all that was collected, as JSON. A name that ends in `.gz` is compressed,

@@ -10,7 +10,7 @@ use crate::analyze::shape::Planes;
 use crate::analyze::{Names, external_links};
 use crate::format::json::{Text, gaps, object};
 use crate::format::spreadsheet::Line;
-use crate::model::{Fabric, Port, is_placeholder};
+use crate::model::{Fabric, Port};
 
 /// The fabric's cables as a plan in CSV, which [`Plan::load`](crate::Plan::load) reads.
 ///
@@ -57,7 +57,7 @@ impl<'a> End<'a> {
         let node = port.node();
         let name = node.to_string();
         // The factory's name and `localhost` will not last, even if no other node has them now.
-        let is_lasting = node.host_name().is_some_and(|host| !is_placeholder(&host));
+        let is_lasting = node.host_name().is_some();
         let is_own = is_lasting && reads_back(&name) && names.is_only(&name, node);
         Self { device: if is_own { name } else { node.guid().to_string() }, port }
     }

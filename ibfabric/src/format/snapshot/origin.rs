@@ -12,6 +12,8 @@ use crate::model::Origin;
 #[serde(default, expecting = "an object")]
 struct Record {
     time: Option<Time>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    host: Option<String>,
     device: Option<String>,
     port: Option<PortRef>,
     /// For other readers: it is in the port's PortInfo.
@@ -23,10 +25,11 @@ struct Record {
 }
 
 pub(super) fn write(saving: &Saving) -> impl Serialize {
-    let Origin { port, device, time, simulated, both_ends, max_hops } =
+    let Origin { port, device, host, time, simulated, both_ends, max_hops } =
         saving.fabric.origin().clone();
     Record {
         time: time.map(Time),
+        host,
         device,
         port: port.map(|port| saving.port(port)),
         subnet_prefix: saving.fabric.subnet_prefix().map(|prefix| format!("{prefix:#018x}")),
@@ -43,6 +46,7 @@ pub(super) fn read(section: Part, loading: &mut Loading) -> Result<()> {
         // A switch is seen from its port 0, whichever port the file names.
         port: port.map(|port| loading.fabric.port(port).end_port().id()),
         device: record.device,
+        host: record.host,
         time: record.time.map(|Time(time)| time),
         simulated: record.simulated,
         both_ends: record.both_ends,

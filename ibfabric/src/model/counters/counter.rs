@@ -210,6 +210,9 @@ pub enum Count {
     Unsupported,
     /// It was not asked for, or no answer came.
     NotRead,
+    /// It [holds more than it can have counted](crate::Reading::is_impossible), and no other form of
+    /// it was read.
+    Impossible,
 }
 
 impl Count {
@@ -217,7 +220,7 @@ impl Count {
     pub fn value(self) -> Option<u64> {
         match self {
             Self::Exact(value) | Self::Saturated(value) => Some(value),
-            Self::Unsupported | Self::NotRead => None,
+            Self::Unsupported | Self::NotRead | Self::Impossible => None,
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Count, Counter, CounterSource, Reading};
+use super::{Count, Counter, Form, Reading};
 
 /// How much a counter grew between two readings.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,7 +18,7 @@ pub enum Growth {
     Cleared(u64),
     /// The device does not have it.
     Unsupported,
-    /// One of the readings lacks it.
+    /// One of the readings lacks it, or holds an impossible value.
     NotRead,
 }
 
@@ -68,19 +68,26 @@ impl<'a> ReadingPair<'a> {
     }
 
     pub(crate) fn growth(&self, counter: Counter) -> Growth {
-        let (before, after) = (self.before.count(counter), self.after.count(counter));
+        let form = self.after.form_to_compare(counter, &self.before);
+        let growth = self.growth_in(counter, form);
+        // The other form may have counted what this one missed, or could not hold.
+        let other = match form {
+            Form::Basic => self.growth_in(counter, Form::Extended),
+            Form::Extended => self.growth_in(counter, Form::Basic),
+        };
+        if other.at_least() > growth.at_least() { other } else { growth }
+    }
+
+    /// The growth of one form. A device's two need not agree, so they are never compared.
+    pub(crate) fn growth_in(&self, counter: Counter, form: Form) -> Growth {
+        let after = self.after.count_in(counter, form);
         if after == Count::Unsupported {
             return Growth::Unsupported;
         }
+        let before = self.before.count_in(counter, form);
         let (Some(then), Some(now)) = (before.value(), after.value()) else {
             return Growth::NotRead;
         };
-        // A device's two forms of one counter need not agree.
-        if CounterSource::of(counter, self.before.capabilities)
-            != CounterSource::of(counter, self.after.capabilities)
-        {
-            return Growth::NotRead;
-        }
         if now < then {
             return Growth::Cleared(now);
         }

@@ -14,7 +14,7 @@ pub(crate) use growth::ReadingPair;
 pub use no_reading::NoReading;
 pub(crate) use port_key::PortKey;
 pub use reading::Reading;
-pub(crate) use reading::{CounterSource, Details};
+pub(crate) use reading::{CounterSource, Details, Form};
 pub use sweep::Sweep;
 pub(crate) use sweep::SweepBuilder;
 

@@ -10,6 +10,18 @@ use ibmad::wire::{
 
 use super::{Count, Counter, CounterClass};
 
+/// No port counts this many errors or ticks in its life. It is a negative number, read as unsigned.
+const IMPOSSIBLE: u64 = 1 << 63;
+
+/// A device may keep a counter twice. The two need not agree, and each is cleared by itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Form {
+    /// With 4 to 32 bits.
+    Basic,
+    /// With 64 bits, in PortCountersExtended.
+    Extended,
+}
+
 /// The optional attributes of a port that was asked for them. `None` is one that it did not give.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Details {
@@ -105,21 +117,48 @@ impl<'a> Reading<'a> {
         self.time
     }
 
-    /// A counter: in its 64-bit form if the device has that.
-    ///
-    /// The shorter form never stands in for a 64-bit one that was not read: some devices leave it
-    /// zero.
+    /// A counter. Traffic comes in its 64-bit form if the device has that. An error counter or
+    /// PortXmitWait comes in whichever form shows more, as some devices count in only one.
     #[inline]
     pub fn count(&self, counter: Counter) -> Count {
-        let mut max = counter.basic_max();
-        let value = match CounterSource::of(counter, self.capabilities) {
-            CounterSource::Unsupported => return Count::Unsupported,
-            CounterSource::Basic => self.basic.and_then(|basic| in_both!(basic, counter)),
-            CounterSource::Extended => {
-                max = u64::MAX;
-                self.extended.and_then(|extended| in_extended(extended, counter))
+        self.count_in(counter, self.leading_form(counter))
+    }
+
+    /// Whether the 64-bit form of an error counter or of PortXmitWait holds more than it can have
+    /// counted. [`count`](Self::count)
+    /// then gives its other form, if that was read.
+    pub fn is_impossible(&self, counter: Counter) -> bool {
+        self.count_in(counter, Form::Extended) == Count::Impossible
+    }
+
+    /// The form that a counter goes by.
+    #[inline]
+    pub(crate) fn leading_form(&self, counter: Counter) -> Form {
+        if CounterSource::of(counter, self.capabilities) != CounterSource::Extended {
+            return Form::Basic;
+        }
+        let Some(basic) = self.count_in(counter, Form::Basic).value() else {
+            return Form::Extended;
+        };
+        match self.count_in(counter, Form::Extended) {
+            Count::Exact(extended) if extended < basic => Form::Basic,
+            Count::Impossible => Form::Basic,
+            _ => Form::Extended,
+        }
+    }
+
+    /// One form of a counter.
+    #[inline]
+    pub(crate) fn count_in(&self, counter: Counter, form: Form) -> Count {
+        let value = match (CounterSource::of(counter, self.capabilities), form) {
+            (CounterSource::Extended, Form::Extended) => return self.extended_count(counter),
+            (CounterSource::Unsupported, _) | (_, Form::Extended) => return Count::Unsupported,
+            // Some devices with 64-bit traffic counters leave the 32-bit ones zero.
+            (CounterSource::Extended, _) if counter.is_traffic() => None,
+            (CounterSource::Basic | CounterSource::Extended, _) => {
+                self.basic.and_then(|basic| in_both!(basic, counter))
             }
-            CounterSource::Details => {
+            (CounterSource::Details, _) => {
                 let Some(details) = self.details else { return Count::NotRead };
                 let value = in_details(details, counter);
                 // It was asked for and nothing failed, so the device refused the attribute.
@@ -130,10 +169,24 @@ impl<'a> Reading<'a> {
             }
         };
         match value {
-            Some(value) if value == max => Count::Saturated(value),
+            Some(value) if value == counter.basic_max() => Count::Saturated(value),
             Some(value) => Count::Exact(value),
             None => Count::NotRead,
         }
+    }
+
+    fn extended_count(&self, counter: Counter) -> Count {
+        match self.extended.and_then(|extended| in_extended(extended, counter)) {
+            Some(u64::MAX) => Count::Saturated(u64::MAX),
+            Some(IMPOSSIBLE..) if !counter.is_traffic() => Count::Impossible,
+            Some(value) => Count::Exact(value),
+            None => Count::NotRead,
+        }
+    }
+
+    /// Why PortCounters did not come, which may hold errors that the 64-bit counters do not show.
+    pub(crate) fn basic_failure(&self) -> Option<Failure> {
+        if self.basic.is_none() { self.failure } else { None }
     }
 
     /// Each counter that has a value.
@@ -142,7 +195,7 @@ impl<'a> Reading<'a> {
         counts.filter(|(_, count)| count.value().is_some())
     }
 
-    /// Why some of what was asked for is [`Count::NotRead`]. The error counters never are.
+    /// Why some of what was asked for did not come. One form of the error counters always has.
     pub fn failure(&self) -> Option<Failure> {
         self.failure
     }
@@ -152,7 +205,7 @@ impl<'a> Reading<'a> {
         self.capabilities
     }
 
-    /// PortCounters, unless the other attribute holds all that was wanted.
+    /// PortCounters, if it was read.
     pub fn port_counters(&self) -> Option<&'a PortCounters> {
         self.basic
     }
@@ -162,9 +215,19 @@ impl<'a> Reading<'a> {
         self.extended
     }
 
+    /// The form in which two readings of a counter are compared. A 64-bit form that is behind in
+    /// either may not be counting at all.
+    pub(crate) fn form_to_compare(&self, counter: Counter, before: &Reading<'_>) -> Form {
+        match before.leading_form(counter) {
+            Form::Basic => Form::Basic,
+            Form::Extended => self.leading_form(counter),
+        }
+    }
+
     /// Whether a counter is lower than it was.
     pub(crate) fn has_fallen(&self, counter: Counter, before: &Reading<'_>) -> bool {
-        match (before.count(counter).value(), self.count(counter).value()) {
+        let form = self.form_to_compare(counter, before);
+        match (before.count_in(counter, form).value(), self.count_in(counter, form).value()) {
             (Some(then), Some(now)) => now < then,
             _ => false,
         }

@@ -172,6 +172,16 @@ impl Sweep {
         self.entries().iter().all(|entry| entry.missing != Some(NoReading::NotRouted))
     }
 
+    /// This sweep with only the records of some ports.
+    #[cfg(feature = "cli")]
+    pub(crate) fn only(&self, ports: &[Port<'_>]) -> Self {
+        let mut builder = SweepBuilder::new(self.time(), ports.len());
+        for &port in ports {
+            builder.push(PortKey::of(port), self.get(port));
+        }
+        builder.finish()
+    }
+
     /// All records, by GUID and port number.
     pub(crate) fn records(
         &self,

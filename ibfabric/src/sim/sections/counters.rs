@@ -7,8 +7,8 @@ use ibmad::wire::{
     PortRcvErrorDetails, PortXmitDiscardDetails, Status,
 };
 
-use crate::model::{Counter, CounterSource, PortId};
-use crate::sim::meters::{Form, Meters};
+use crate::model::{Counter, CounterSource, Form, PortId};
+use crate::sim::meters::Meters;
 
 /// What a reserved field holds, so that reading one shows.
 const JUNK: u64 = 0x5a5a_5a5a_5a5a_5a5a;

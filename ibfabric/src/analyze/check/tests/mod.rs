@@ -1,9 +1,13 @@
 //! What ibsim cannot stage, or cannot stage often. `tests/` has each code that it can.
 
+mod aged;
+mod job;
+mod known;
 mod losses;
 mod planted;
 mod saved;
 mod shape;
+mod silent;
 
 use ibmad::wire::Mtu;
 
@@ -62,7 +66,8 @@ fn one_slow_link_is_degraded_but_a_whole_class_of_hosts_is_by_design() {
     let slow = |count| {
         let names: Vec<_> = (1..=count).map(|n| format!("host{n}")).collect();
         let rates: Vec<_> = names.iter().map(|name| (name.as_str(), "2xHDR")).collect();
-        faults(&check(Simulator::new(tree(3, 10, &rates)).unwrap()))
+        // With no masks to explain the width, as in a topology file.
+        faults(&tree(3, 10, &rates).check(&CheckOptions::default()))
     };
     assert_eq!(slow(1), ["link-degraded: leaf1 port 1 <-> host1 port 1 runs at only 2xHDR"]);
     assert_eq!(slow(5), ["link-degraded: 5 links of leaf1 run at only 2xHDR"]);

@@ -95,7 +95,8 @@ fn a_change_of_width_is_not_growth() {
     let rig = Rig::new();
     rig.set(AT, Counter::SymbolErrors, 1 << 40);
     let upgrade = |rig: &mut Rig| rig.capabilities(AT.0, PerfCapabilities::EXTENDED_ERRORS);
-    judge(rig, upgrade, |rates| assert_eq!(rates.growth(Counter::SymbolErrors), Growth::NotRead));
+    // Only the 16-bit form is in both readings.
+    judge(rig, upgrade, |rates| assert_eq!(rates.growth(Counter::SymbolErrors), Growth::Saturated));
 }
 
 #[test]

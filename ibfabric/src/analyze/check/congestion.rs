@@ -1,0 +1,105 @@
+//! `congestion`, and packets refused: counters that grow for another reason than the port's cable.
+
+use std::cmp::Reverse;
+
+use super::counters::describe_growth;
+use super::draft::Reach;
+use super::old_errors::line_in_list;
+use super::{Checker, Code, Draft, Severity};
+use crate::analyze::PortRates;
+use crate::model::{Counter, CounterClass, Port, count};
+
+pub(super) const WATCH: &str = "This does not point to their own cables. If jobs are slow, watch \
+    these ports with `ibfabric counters --interval 1`, and look beyond them for a slow receiver.";
+pub(super) const COMPARE_KEYS: &str = "Something sends in a partition that the port is not in. \
+    Compare the hosts' P_Keys with the subnet manager's partition file.";
+pub(in crate::analyze) const FIND_THE_CAUSE: &str = "Each lost packet stalls its sender until it \
+    times out. See why they are dropped with `ibfabric counters NODE PORT --details`, and look \
+    beyond the port for a slow link or a stuck receiver.";
+
+#[derive(Default)]
+pub(super) struct Congestion {
+    congested: Vec<(Load, Draft)>,
+    refusing: Vec<Draft>,
+}
+
+/// How congested a port was between the sweeps. Any loss is worse than any wait.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+struct Load {
+    discards: u64,
+    wait: u64,
+}
+
+impl Congestion {
+    /// `texts` are about the counts that the port had already.
+    pub(super) fn judge(
+        &mut self,
+        checker: &mut Checker<'_>,
+        port: Port<'_>,
+        rates: Option<PortRates<'_>>,
+        mut texts: Vec<String>,
+    ) {
+        let mut load = Load::default();
+        if let Some(rates) = &rates {
+            load.discards = rates.growth(Counter::XmitDiscards).at_least();
+            load.wait = rates.growth(Counter::XmitWait).at_least();
+            let drops = Counter::of_class(CounterClass::Drop).chain([Counter::XmitWait]);
+            texts.splice(..0, describe_growth(rates, drops));
+
+            if let Some(text) = describe_growth(rates, Counter::of_class(CounterClass::Refusal)) {
+                self.refusing.extend(of_port(checker, Code::Partition, port, &text));
+            }
+        }
+        if !texts.is_empty()
+            && let Some(draft) = of_port(checker, Code::Congestion, port, &texts.join("; "))
+        {
+            self.congested.push((load, draft));
+        }
+    }
+
+    pub(super) fn report(mut self, checker: &mut Checker<'_>) {
+        let congested = checker.list(1, |members| {
+            let ports = count(members.len(), "port");
+            Draft::new(Code::Congestion, format!("{ports} had to wait to send, or dropped packets"))
+                .subject("")
+                .action(WATCH)
+                .with_evidence(members)
+        });
+        let dropping = checker.list(1, |members| {
+            let summary = format!("{} dropping packets", count(members.len(), "port"));
+            let draft = Draft::new(Code::Congestion, summary).severity(Severity::Warning);
+            draft.action(FIND_THE_CAUSE).with_evidence(members)
+        });
+        let refusing = checker.list(1, |members| {
+            let summary =
+                format!("{} refused packets for their P_Key", count(members.len(), "port"));
+            let draft = Draft::new(Code::Partition, summary).subject("refusals");
+            draft.action(COMPARE_KEYS).with_evidence(members)
+        });
+
+        self.congested.sort_by_key(|&(load, _)| Reverse(load));
+        for (load, draft) in self.congested {
+            // Somewhere on a fabric, packets are always lost. On its links, they stall a job.
+            if load.discards > 0 && checker.job.is_some() {
+                checker.add(draft.severity(Severity::Warning).in_list(dropping));
+            } else {
+                checker.add(draft.in_list(congested));
+            }
+        }
+        for draft in self.refusing {
+            checker.add(draft.in_list(refusing));
+        }
+    }
+}
+
+/// `None` if another finding accounts for the port.
+fn of_port(checker: &mut Checker<'_>, code: Code, port: Port<'_>, text: &str) -> Option<Draft> {
+    if checker.add_symptom(code, port, text).is_some() {
+        return None;
+    }
+    // Each end of a cable is congested by itself.
+    let subject = format!("{}/{}", port.node().guid(), port.number());
+    let mut draft = Draft::new(code, format!("{port} drops packets")).subject(subject);
+    draft.observe(port, line_in_list(port, text));
+    Some(draft.reach(Reach::PortsBlameless))
+}

@@ -1,0 +1,47 @@
+//! A finding's key, which is made of what outlasts reboots, new LIDs and new names.
+//!
+//! Sites keep keys in their files of known faults, so a fault must keep its key in every release.
+
+use flate2::Crc;
+
+use super::Draft;
+use crate::model::{Counter, Fabric, Port};
+
+/// Such as `link-degraded:0x0002c90300100100/11`.
+pub(super) fn key(draft: &Draft, fabric: &Fabric) -> String {
+    match (&draft.subject, draft.ports.first()) {
+        (Some(subject), _) if subject.is_empty() => draft.code.to_string(),
+        (Some(subject), _) => format!("{}:{subject}", draft.code),
+        (None, Some(&port)) => format!("{}:{}", draft.code, place(fabric.port(port))),
+        (None, None) => draft.code.to_string(),
+    }
+}
+
+/// A switch by its GUID, or a cable by the GUID and the port at one end.
+pub(super) fn place(port: Port<'_>) -> String {
+    let end = naming_end(port);
+    match end.number() {
+        0 => end.node().guid().to_string(),
+        number => format!("{}/{number}", end.node().guid()),
+    }
+}
+
+/// The end that a cable is known by: a switch's, as that is still there when the link is down.
+fn naming_end(port: Port<'_>) -> Port<'_> {
+    let rank = |end: &Port| (!end.node().is_switch(), end.node().guid(), end.number());
+    port.with_peer().min_by_key(rank).unwrap_or(port)
+}
+
+/// The name that a counter has in the level of its cable.
+pub(super) fn figure_name(port: Port<'_>, counter: Counter) -> String {
+    if naming_end(port) == port { counter.to_string() } else { format!("peer-{counter}") }
+}
+
+/// A short word for texts that are too long for a key, in whatever order they come.
+pub(super) fn digest<'t>(texts: impl IntoIterator<Item = &'t str>) -> String {
+    let mut texts = Vec::from_iter(texts);
+    texts.sort_unstable();
+    let mut crc = Crc::new();
+    crc.update(texts.join(" ").as_bytes());
+    format!("{:08x}", crc.sum())
+}

@@ -1,0 +1,125 @@
+//! A check of some hosts.
+
+use super::*;
+use crate::testing::{Design, FACTORY_NAME, Site};
+
+fn check_job(simulator: Simulator, hosts: &str) -> Report {
+    scanner(simulator).check_with(&CheckOptions::default().hosts(hosts.parse().unwrap())).unwrap()
+}
+
+fn simulate(site: &Site) -> Simulator {
+    Simulator::new(site.build()).unwrap()
+}
+
+#[test]
+fn a_job_has_the_links_of_every_shortest_path_and_no_others() {
+    let fabric = Design::PODS.site().build();
+    let links = |hosts: &str| fabric.job(&hosts.parse().unwrap()).ports().len() / 2;
+    // On one leaf; on two leaves with 4 uplinks; in two pods, whose spines have 2 uplinks.
+    assert_eq!(
+        ["gpu001", "gpu[001-008]", "gpu[001,009]", "gpu[001,025]"].map(links),
+        [1, 8, 10, 18]
+    );
+
+    // The rails of one host do not talk to each other, and those of two may.
+    let rails = Design::RAILS.site().build();
+    let links = |hosts: &str| rails.job(&hosts.parse().unwrap()).ports().len() / 2;
+    assert_eq!(["gpu001,GPU001", "gpu[001-002]"].map(links), [4, 8 + 4 * 8]);
+
+    let mut site = Design::PODS.site();
+    site.planes = 4;
+    assert_eq!(site.build().job(&"gpu[001,009]".parse().unwrap()).ports().len() / 2, 4 * 10);
+}
+
+#[test]
+fn a_fault_counts_only_for_the_jobs_that_can_cross_it() {
+    let sick = || {
+        let mut site = Design::PODS.site();
+        site.unplug("leaf-g2-r0", 41);
+        let mut simulator = simulate(&site);
+        simulator.grow_counter(simulator.at("spine-p3-1", 41), Counter::SymbolErrors, 4.0);
+        simulator.set_counter(simulator.at("leaf-g5-r0", 2), Counter::SymbolErrors, 400);
+        simulator.lose_at(simulator.node("gpu003"), 1.0);
+        simulator.perf_quirks(simulator.node("gpu004"), &[crate::sim::Quirk::Silent]);
+        simulator
+    };
+    for hosts in ["gpu[001-002,017-024]", "gpu[009-016]", "gpu[049-072]", "gpu[001,025]"] {
+        let report = check_job(sick(), hosts);
+        assert!(report.findings().is_empty() && report.is_complete(), "{hosts}: {report}");
+    }
+
+    let report = check_job(sick(), "gpu[001,009-010,034,049,060]");
+    let affected = report.findings().iter().map(|it| (it.code(), it.hosts().join(" ")));
+    let expected = [
+        (Code::ErrorsRising, "gpu049 gpu060"),
+        (Code::ErrorsOld, "gpu034"),
+        (Code::UnevenUplinks, "gpu009 gpu010"),
+    ];
+    assert_eq!(Vec::from_iter(affected), expected.map(|(code, hosts)| (code, hosts.to_owned())));
+    assert_eq!(report.drain().unwrap(), "gpu034");
+    assert!(!check_job(sick(), "gpu[001,004]").is_complete());
+}
+
+#[test]
+fn a_list_keeps_only_the_jobs_members() {
+    let rates = ["host2", "host3", "host4", "host5", "host6"].map(|host| (host, "4xEDR"));
+    let report = check_job(Simulator::new(tree(3, 10, &rates)).unwrap(), "host[6-9]");
+    assert_eq!(
+        faults(&report),
+        ["link-degraded: leaf1 port 6 <-> host6 port 1 runs at only 4xEDR"]
+    );
+    assert_eq!(report.drain().unwrap(), "host6");
+}
+
+#[test]
+fn what_stops_everybody_counts_and_drains_nobody() {
+    let mut simulator = small();
+    simulator.fabric.sections.managers = Some(Default::default());
+    let report = check_job(simulator, "host[5-6]");
+    assert_eq!(only(&report, Code::NoSm).hosts(), ["host5", "host6"]);
+    assert_eq!((report.has_faults(), report.drain()), (true, None));
+}
+
+#[test]
+fn discards_on_a_jobs_links_are_a_fault_but_not_its_hosts() {
+    let mut simulator = small();
+    simulator.grow_counter(simulator.at("leaf2", 1), Counter::XmitDiscards, 50.0);
+    let report = check_job(simulator, "host[5,9]");
+    assert_eq!(
+        (faults(&report), report.drain()),
+        (vec!["congestion: 1 port dropping packets".into()], None)
+    );
+}
+
+#[test]
+fn a_host_that_is_not_there_is_missing_unless_it_may_be_hidden() {
+    let report = check_job(small(), "host[11-14]");
+    assert_eq!(faults(&report), ["missing-host: 2 hosts are not on the fabric: host[13-14]"]);
+    assert_eq!(report.drain().unwrap(), "host[13-14]");
+
+    let mut site = Design::PODS.site();
+    site.describe("gpu002 mlx5_0", FACTORY_NAME);
+    let report = check_job(simulate(&site), "gpu[001-002]");
+    assert!(!report.has_faults() && !report.is_complete() && report.drain().is_none(), "{report}");
+    let options = CheckOptions::default().hosts("gpu[001-002]".parse().unwrap());
+    let report = simulate(&site).survey().check(&options.baseline(Design::PODS.site().build()));
+    assert!(!report.has_faults() && report.is_complete(), "{report}");
+}
+
+#[test]
+fn a_silent_adapter_or_leaf_counts_for_the_hosts_that_it_hides() {
+    let silent = |node: &str, hosts: &str| {
+        let mut simulator = simulate(&Design::RAILS.site());
+        simulator.lose_at(simulator.node(node), 1.0);
+        let report = check_job(simulator, hosts);
+        (
+            Vec::from_iter(report.findings().iter().flat_map(Finding::hosts)).join(" "),
+            report.drain(),
+        )
+    };
+    assert_eq!(silent("gpu003 mlx5_2", "gpu[003-004]"), ("gpu003".into(), Some("gpu003".into())));
+    assert_eq!(silent("gpu003 mlx5_2", "gpu[004-005]"), ("".into(), None));
+    assert_eq!(silent("leaf-g2-r1", "gpu[004,009-010]"), ("gpu009 gpu010".into(), None));
+    assert_eq!(silent("leaf-g2-r1", "gpu[004-005]"), ("".into(), None));
+    assert_eq!(silent("spine-p1-2", "gpu[004-005]"), ("gpu004 gpu005".into(), None));
+}

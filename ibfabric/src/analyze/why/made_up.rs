@@ -1,0 +1,24 @@
+//! What a simulation of a file cannot rule out, as the simulator made it up.
+
+use super::{Layer, Outcome, Step};
+use crate::model::Recorded;
+
+/// Takes back a step's all-clear, if it rests on what the file does not record. Returns whether it did.
+pub(super) fn withdraw(step: &mut Step, recorded: Recorded) -> bool {
+    let what = match step.layer {
+        Layer::LinkState if !recorded.states => "port states",
+        Layer::SubnetManager if !recorded.managers => "subnet managers",
+        Layer::Partition if !recorded.partitions => "partitions",
+        Layer::Route => "forwarding tables",
+        Layer::Errors | Layer::Congestion if !recorded.rates => "two sweeps of the counters",
+        Layer::Ipoib => "who has joined a group",
+        _ => return false,
+    };
+    if step.outcome != Outcome::Ok {
+        return false;
+    }
+    step.summary = format!("made up by the simulator, as the file does not record {what}");
+    // A snapshot speaks of a real fabric, which is then not known. A topology file is a design.
+    step.outcome = if recorded.states { Outcome::Unknown } else { Outcome::Note };
+    true
+}

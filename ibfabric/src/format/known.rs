@@ -1,0 +1,150 @@
+//! Files of known faults: a line for each, with its key, its figures and a note.
+
+use std::collections::BTreeMap;
+use std::io::ErrorKind;
+use std::path::Path;
+
+use jiff::civil::Date;
+
+use super::file;
+use crate::analyze::{Code, Report, Severity};
+use crate::error::{Error, Result};
+use crate::model::{KnownFault, KnownFaults, Printable};
+
+const MAX_SIZE: u64 = 32 << 20;
+
+const HEADER: &str = "\
+# Known faults, for `ibfabric check --known`. Each line is a key, how bad the fault may be, and a
+# note after a `#`. Add until=YYYY-MM-DD before the note, to have it count again after that day.";
+
+impl KnownFaults {
+    /// Reads a file of at most 32 MiB, with lines such as
+    /// `link-degraded:0x0002c90300100100/11 Gbps=50 until=2027-01-31 # cable ordered`.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        Self::from_bytes(&file::read(path, MAX_SIZE)?).map_err(|error| error.in_file(path))
+    }
+
+    /// Reads the bytes of a file that [`load`](Self::load) accepts.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        if bytes.len() as u64 > MAX_SIZE {
+            return Err(file::too_large(MAX_SIZE));
+        }
+        let mut by_key = BTreeMap::new();
+        for (number, line) in file::lines(bytes) {
+            if line.starts_with(b"#") {
+                continue;
+            }
+            let (key, fault) = entry(&String::from_utf8_lossy(line), number)
+                .map_err(|message| Error::format(number, message))?;
+            if let Some(KnownFault { line, .. }) = by_key.insert(key, fault) {
+                return Err(Error::format(number, format!("line {line} has this key too")));
+            }
+        }
+        Ok(Self { by_key })
+    }
+}
+
+fn entry(line: &str, number: usize) -> Result<(String, KnownFault), String> {
+    let (entry, note) = line.split_once('#').unwrap_or((line, ""));
+    let mut words = entry.split_whitespace();
+    // One that is copied from JSON has its quotes.
+    let key = words.next().unwrap_or_default().trim_matches(['"', '\'']).to_lowercase();
+    if key.split(':').next().unwrap_or_default().parse::<Code>().is_err() {
+        return Err(format!(
+            "\"{:.60}\" is not the key of a finding. `ibfabric check --json` shows the keys",
+            Printable(&key)
+        ));
+    }
+
+    let mut fault = KnownFault { note: note.trim().into(), line: number, ..KnownFault::default() };
+    for word in words {
+        let shown = format!("\"{:.60}\"", Printable(word));
+        let Some((name, value)) = word.split_once('=') else {
+            return Err(format!(
+                "{shown} is not like until=2027-01-31 or Gbps=50. A note starts with #"
+            ));
+        };
+        let date =
+            || value.parse::<Date>().map_err(|_| format!("{shown} needs a date as YYYY-MM-DD"));
+        if name.eq_ignore_ascii_case("until") {
+            fault.until = Some(date()?);
+        } else if name.eq_ignore_ascii_case("since") {
+            fault.since = Some(date()?);
+        } else if let Ok(value) = value.parse() {
+            fault.level.set(name, value);
+        } else {
+            return Err(format!(
+                "{shown} needs a whole number. Only since= and until= take a date"
+            ));
+        }
+    }
+    Ok((key, fault))
+}
+
+fn line_of(key: &str, fault: &KnownFault) -> String {
+    let mut words = vec![key.to_owned()];
+    words.extend(fault.level.0.iter().map(|(name, value)| format!("{name}={value}")));
+    words.extend(fault.since.map(|date| format!("since={date}")));
+    words.extend(fault.until.map(|date| format!("until={date}")));
+    if !fault.note.is_empty() {
+        words.push(format!("# {}", fault.note));
+    }
+    words.join(" ")
+}
+
+impl Report {
+    /// Writes each error and warning to a file of [`KnownFaults`], as bad as it is now. If the file
+    /// exists, it is added to: its notes, its dates of expiry and its other lines stay. The path
+    /// `-` is standard output.
+    pub fn save_known(&self, path: impl AsRef<Path>) -> Result<()> {
+        let path = path.as_ref();
+        let old = read_if_any(path)?;
+        let mut known = KnownFaults::from_bytes(&old).map_err(|error| error.in_file(path))?;
+        let mut lines: BTreeMap<usize, Vec<u8>> =
+            file::lines(&old).map(|(number, line)| (number, line.to_vec())).collect();
+
+        let today = jiff::ZonedDateTime::now().date();
+        let mut added = if lines.is_empty() { format!("{HEADER}\n") } else { String::new() };
+        let findings = self.findings().iter().filter(|it| it.severity() > Severity::Info);
+        for fault in findings.flat_map(|finding| &finding.faults) {
+            let level = fault.level.with_headroom();
+            match known.by_key.get_mut(&fault.key) {
+                Some(entry) if entry.outgrown_by(&fault.level).is_none() => {}
+                Some(entry) => {
+                    (entry.level, entry.since) = (level, Some(today));
+                    lines.insert(entry.line, line_of(&fault.key, entry).into_bytes());
+                }
+                None => {
+                    let entry = KnownFault { level, since: Some(today), ..KnownFault::default() };
+                    let (summary, line) = (Printable(&fault.summary), line_of(&fault.key, &entry));
+                    added += &format!("\n# {summary}\n{line}\n");
+                    known.by_key.insert(fault.key.clone(), KnownFault::default());
+                }
+            }
+        }
+
+        file::write(path, |out| {
+            let mut last = 0;
+            for (&number, line) in &lines {
+                // The reader leaves out blank lines, but counts them.
+                out.write_all(&b"\n".repeat(number - last - 1))?;
+                out.write_all(line)?;
+                out.write_all(b"\n")?;
+                last = number;
+            }
+            out.write_all(added.as_bytes())
+        })
+    }
+}
+
+/// What a file holds that is to be added to.
+fn read_if_any(path: &Path) -> Result<Vec<u8>> {
+    if file::is_stdout(path) {
+        return Ok(Vec::new());
+    }
+    match file::read(path, MAX_SIZE) {
+        Err(Error::Io { cause, .. }) if cause.kind() == ErrorKind::NotFound => Ok(Vec::new()),
+        read => read,
+    }
+}
