@@ -75,6 +75,7 @@ fuzz/corpus:
 	cargo run -- discover --load $@/snapshot/v1.json --allow-partial > $@/topology/v1
 	echo '0x0002c90300001234 "leaf1"' > $@/name_map/one
 	cargo run -- cabling --sim demo > $@/plan/demo
+	echo 'no-sm masters=1 until=2027-01-31 # a note' > $@/known/one
 	echo 'SymbolErrors=10' > $@/thresholds/one
 
 target/bin/cargo-fuzz:

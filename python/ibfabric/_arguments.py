@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from datetime import timedelta
 from typing import Optional, SupportsIndex, TypeVar, Union
 
@@ -12,6 +12,7 @@ from ._errors import InvalidError
 
 StrPath = Union[str, os.PathLike[str]]
 Thresholds = Union[StrPath, Mapping[str, Optional[int]], None]
+Hosts = Union[str, Iterable[str], None]
 
 _Number = TypeVar("_Number", bound=Optional[float])
 
@@ -26,6 +27,11 @@ def within(name: str, value: _Number, low: float, high: float) -> _Number:
 
 def seconds(name: str, value: float, most: float = 86_400) -> timedelta:
     return timedelta(seconds=within(f"{name}, in seconds,", value, 0.001, most))
+
+
+def host_list(hosts: Hosts) -> str | None:
+    """Some names, or a list such as `gpu[001-016]`, as such a list."""
+    return hosts if hosts is None or isinstance(hosts, str) else ",".join(hosts)
 
 
 def limits(thresholds: Thresholds) -> dict[str, int | None]:

@@ -35,6 +35,8 @@ class Reading:
     unsupported: tuple[_words.Counter, ...]
     unread: _words.NoReading | None
     """Why the port gave nothing, or not all that was asked for."""
+    impossible: tuple[_words.Counter, ...] = ()
+    """The counters whose 64-bit form holds nonsense. `counters` has their other form, if any."""
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,8 @@ class PortRates:
     at_least: tuple[_words.Counter, ...]
     """The counters that may have grown by more than is shown."""
     unread: _words.NoReading | None
+    impossible: tuple[_words.Counter, ...] = ()
+    """The counters whose 64-bit form held nonsense in either sweep."""
 
 
 @dataclass(frozen=True)

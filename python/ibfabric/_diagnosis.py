@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from . import _native, _show, _words
+from ._arguments import StrPath
 from ._model import Port
 from ._recipe import Derived
 from ._record import Page, Record
@@ -57,9 +58,15 @@ class Finding(Record):
     ports: tuple[Port, ...]
     """With both ends of a cable. Port 0 stands for its switch."""
     evidence: tuple[str, ...]
+    key: str = ""
+    """A word that the same fault has in each check, whatever reboots and new LIDs come between."""
+    known: bool = False
+    """Whether it is a known fault, which does not count."""
+    note: str | None = None
+    """What the file of known faults says of it."""
 
     def _headline(self) -> str:
-        return f"{self.severity} {self.code}: {self.summary}"
+        return f"{'known' if self.known else self.severity} {self.code}: {self.summary}"
 
     def _repr_html_(self) -> str:
         return _show.html("", _show.preformatted(_show.shortened(str(self))))
@@ -85,6 +92,15 @@ class Report(_Verdict, Derived):
     """The gravest first."""
     stages: Table[Stage]
     _native: _native.Report
+
+    @property
+    def drain(self) -> str | None:
+        """In a check of some hosts, those whose own adapter or cable has a fault, for Slurm."""
+        return self._native.drain()
+
+    def save_known(self, path: StrPath) -> None:
+        """Add each error and warning to a file of known faults, as bad as it is now."""
+        self._native.save_known(path)
 
 
 @dataclass(frozen=True)

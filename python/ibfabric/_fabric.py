@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Union, overload
 from weakref import WeakValueDictionary
 
 from . import _native, _pieces, _show
-from ._arguments import StrPath, Thresholds, limits
+from ._arguments import Hosts, StrPath, Thresholds, host_list, limits
 from ._cabling import Cabling, PlanFile, Plans, read_plans
 from ._counters import Rates, Sweep
 from ._diagnosis import Manager, Report
@@ -135,9 +135,11 @@ class Fabric(FabricTables):
         ignore: str | Iterable[str] = (),
         thresholds: Thresholds = None,
         plan: Plans = (),
+        hosts: Hosts = None,
+        known: StrPath | bytes | None = None,
     ) -> Report:
         """Judge what it holds, as `Scanner.check` does. A stage that lacks its facts is skipped."""
-        rules = Rules.of(baseline, ignore, thresholds, plan)
+        rules = Rules.of(baseline, ignore, thresholds, plan, hosts, known)
         return rules.noted_in(self._native.check(rules, self))
 
     def shape(self) -> Shape:
@@ -180,9 +182,7 @@ class Fabric(FabricTables):
         """
         if format not in ("tree", "block"):
             raise InvalidError(f"format must be 'tree' or 'block', and is {format!r}")
-        if hosts is not None and not isinstance(hosts, str):
-            hosts = ",".join(hosts)
-        text, left_out = self._native.slurm(format == "block", hosts)
+        text, left_out = self._native.slurm(format == "block", host_list(hosts))
         if left_out:
             warn(FabricWarning, "hosts are left out", left_out)
         return text
@@ -324,6 +324,8 @@ class Rules(NamedTuple):
     ignore: list[str]
     limits: dict[str, int | None]
     plans: list[PlanFile]
+    hosts: str | None
+    known: bytes | None
 
     @staticmethod
     def of(
@@ -331,12 +333,16 @@ class Rules(NamedTuple):
         ignore: str | Iterable[str],
         thresholds: Thresholds,
         plan: Plans,
+        hosts: Hosts,
+        known: StrPath | bytes | None,
     ) -> Rules:
         return Rules(
             baseline=None if baseline is None else given(baseline),
             ignore=[ignore] if isinstance(ignore, str) else list(ignore),
             limits=limits(thresholds),
             plans=read_plans(plan),
+            hosts=host_list(hosts),
+            known=known if known is None or isinstance(known, bytes) else _native.read_known(known),
         )
 
     def noted_in(self, report: Report) -> Report:
@@ -347,6 +353,8 @@ class Rules(NamedTuple):
             ignore=self.ignore,
             thresholds=self.limits,
             plan=self.plans,
+            hosts=self.hosts,
+            known=self.known,
         )
         return with_recipe(report, recipe)
 

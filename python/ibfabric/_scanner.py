@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager, nullcontext
 from typing import NamedTuple, NoReturn
 
 from . import _fork, _native
-from ._arguments import StrPath, Thresholds, seconds, within
+from ._arguments import Hosts, StrPath, Thresholds, host_list, seconds, within
 from ._cabling import Plans
 from ._counters import Rates, SkippedPort, Sweep, skipped_ports, warn_of
 from ._diagnosis import Diagnosis, Manager, Pings, Report, Trace
@@ -161,13 +161,17 @@ class Scanner(Client):
         interval: float = 1.0,
         probes: int = 0,
         plan: Plans = (),
+        hosts: Hosts = None,
+        known: StrPath | bytes | None = None,
     ) -> Report:
         """Survey the fabric, and look for everything that is wrong with it.
 
         `baseline` is an earlier fabric, or its file. `ignore` has the codes of findings to leave
-        out. `thresholds` are as for `Sweep.errors`, and `plan` as for `Fabric.cabling`.
+        out. `thresholds` are as for `Sweep.errors`, and `plan` as for `Fabric.cabling`. `hosts`
+        restricts it to a job: some names, or a list such as `"gpu[001-016]"`. `known` is a file of
+        known faults, or its bytes.
         """
-        rules = Rules.of(baseline, ignore, thresholds, plan)
+        rules = Rules.of(baseline, ignore, thresholds, plan, hosts, known)
         with self._call() as native:
             report = native.check(rules, seconds("interval", interval), _probes(probes))
         if not report.complete:
@@ -200,6 +204,13 @@ class Scanner(Client):
         announced(trace.fabric)
         return trace
 
+    def trace_rails(self, source: Target, destination: Target) -> tuple[Trace, ...]:
+        """Like `trace`, but for hosts with several adapters: a trace for each rail."""
+        with self._call() as native:
+            traces = native.trace_rails(query(source), query(destination))
+        announced(traces[0].fabric)
+        return traces
+
     def ping(self, target: Target, *, count: int = 3, interval: float = 1.0) -> Pings:
         """Ping a host that runs `serve_pings`, `ibfabric ping --serve` or `ibping -S`."""
         within("count", count, 1, 2**32)
@@ -218,12 +229,14 @@ class Scanner(Client):
         port: int | None = None,
         *,
         details: bool = False,
+        hosts: Hosts = None,
     ) -> Sweep:
         """Read the counters of all ports that have link, of one node's, or of one port.
 
+        `hosts` reads those of a job instead: both ends of each link that the hosts can use.
         `details` adds the reasons for drops. It warns if a port cannot be read.
         """
-        scope = Scope.of(node, port, details)
+        scope = Scope.of(fabric, node, port, details, host_list(hosts))
         with self._call() as native:
             sweep = Sweep(native.counters(fabric._native, scope), fabric)
         warn_of("read", sweep.unread)
@@ -238,12 +251,13 @@ class Scanner(Client):
         count: int,
         interval: float = 1.0,
         details: bool = False,
+        hosts: Hosts = None,
     ) -> tuple[Sweep, ...]:
         """Read the counters `count` times, `interval` seconds apart.
 
         `ibfabric.series` makes one table of the sweeps. The simulator takes no real time.
         """
-        scope = Scope.of(node, port, details)
+        scope = Scope.of(fabric, node, port, details, host_list(hosts))
         within("count", count, 1, 2**32)
         with self._call() as native:
             taken = native.sample(fabric._native, scope, count, seconds("interval", interval))
@@ -260,10 +274,11 @@ class Scanner(Client):
         *,
         interval: float = 1.0,
         details: bool = False,
+        hosts: Hosts = None,
     ) -> Rates:
         """Read the counters twice, `interval` seconds apart. The simulator takes no real time."""
         earlier, later = self.sample(
-            fabric, node, port, count=2, interval=interval, details=details
+            fabric, node, port, count=2, interval=interval, details=details, hosts=hosts
         )
         return later.rates(earlier)
 
@@ -288,9 +303,18 @@ class Scope(NamedTuple):
     node: str | None
     port: int | None
     details: bool
+    hosts: str | None = None
 
     @staticmethod
-    def of(node: Target | None, port: int | None, details: bool) -> Scope:
+    def of(
+        fabric: Fabric, node: Target | None, port: int | None, details: bool, hosts: str | None
+    ) -> Scope:
+        if hosts is not None:
+            if (node, port) != (None, None):
+                raise InvalidError("choose a node or some hosts, but not both")
+            if absent := fabric._native.absent(hosts):
+                warn(IncompleteWarning, "not on the fabric, and so left out", absent)
+            return Scope(None, None, details, hosts)
         if node is None:
             if port is not None:
                 raise InvalidError("a port number needs a node")

@@ -43,12 +43,12 @@ FindingCode = Literal[
     "link-not-active", "link-degraded", "errors-rising", "errors-old", "counter-saturated",
     "congestion", "partition", "ipoib", "table-capacity", "changed", "uneven-uplinks", "wrong-rail",
     "missing-adapter", "missing-switch", "missing-plane", "stray-cable", "unnamed-adapter",
-    "miscabled",
+    "miscabled", "link-down", "counter-impossible", "missing-host",
 ]
 StageCode = Literal[
     "discovery", "guids", "lids", "subnet-manager", "link-states", "lost-requests", "new-errors",
     "link-rates", "baseline", "old-errors", "partitions", "ipoib", "table-capacity", "plan", "tree",
-    "adapters",
+    "adapters", "down-ports", "hosts",
 ]
 StageStatus = Literal["ran", "partial", "skipped"]
 

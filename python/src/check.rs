@@ -1,16 +1,30 @@
 //! The fields of what `check` finds.
 
+use std::path::PathBuf;
+
 use ibfabric::{Finding, Stage};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 
+use crate::error::detached;
 use crate::list::List;
 use crate::record::{Fields, Record};
 use crate::rows::Rows;
 
-/// What an `ibfabric.Report` keeps, to colour a picture by.
+/// What an `ibfabric.Report` keeps, to colour a picture by and to write its faults from.
 #[pyclass(frozen, module = "ibfabric._native")]
 pub(crate) struct Report(pub(crate) ibfabric::Report);
+
+#[pymethods]
+impl Report {
+    fn drain(&self) -> Option<String> {
+        self.0.drain()
+    }
+
+    fn save_known(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {
+        detached(py, || self.0.save_known(path))
+    }
+}
 
 pub(crate) fn findings(findings: &[Finding]) -> Rows {
     let findings = findings.to_vec();
@@ -49,6 +63,9 @@ impl Record for &Finding {
         f.add("hosts", |it| List::of(it.hosts()));
         f.add("ports", |it| List::of(it.ports()));
         f.add("evidence", |it| List::of(it.evidence()));
+        f.add("key", Finding::key);
+        f.add("known", |it| it.known().is_some());
+        f.add("note", Finding::known);
     }
 
     fn text(self) -> Option<String> {

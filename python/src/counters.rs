@@ -46,6 +46,9 @@ impl Record for ReadingRow<'_> {
         f.add("saturated", |row| counters_where(|it| row.count(it).is_saturated()));
         f.add("unsupported", |row| counters_where(|it| row.count(it) == Count::Unsupported));
         f.add("unread", Self::unread);
+        f.add("impossible", |row| {
+            counters_where(|it| row.reading.is_ok_and(|reading| reading.is_impossible(it)))
+        });
     }
 }
 
@@ -94,6 +97,11 @@ impl<'a> RatesRow<'a> {
         self.rates.ok()?.per_second(counter)
     }
 
+    fn is_impossible(self, counter: Counter) -> bool {
+        let Ok(rates) = self.rates else { return false };
+        rates.readings().iter().any(|reading| reading.is_impossible(counter))
+    }
+
     /// When the later reading was taken.
     fn time(self) -> Option<SystemTime> {
         let [_, later] = self.rates.ok()?.readings();
@@ -135,6 +143,7 @@ impl Record for RatesRow<'_> {
         f.add("cleared", |row| counters_where(|it| matches!(row.growth(it), Growth::Cleared(_))));
         f.add("at_least", |row| counters_where(|it| matches!(row.growth(it), Growth::AtLeast(_))));
         f.add("unread", Self::unread);
+        f.add("impossible", |row| counters_where(|it| row.is_impossible(it)));
     }
 }
 

@@ -237,6 +237,12 @@ impl Fabric {
         Ok((topology.to_string(), absent.chain(unnamed).collect()))
     }
 
+    /// The names in a list that no host on the fabric has.
+    fn absent(&self, py: Python<'_>, hosts: &str) -> PyResult<Vec<String>> {
+        let hosts = parse(hosts)?;
+        Ok(py.detach(|| self.inner.job(&hosts).absent().into_iter().map(String::from).collect()))
+    }
+
     fn topology(&self, py: Python<'_>) -> String {
         py.detach(|| format::topology(&self.inner).to_string())
     }

@@ -45,7 +45,7 @@ mod _native {
         check::Report,
         fabric::Fabric,
         local::stat,
-        options::{query_text, read_thresholds},
+        options::{query_text, read_known, read_thresholds},
         rows::Rows,
         scanner::Scanner,
         sweep::{Sweep, series, skipped_ports},

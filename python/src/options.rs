@@ -5,8 +5,11 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use ibfabric::sim::Simulator;
-use ibfabric::{CheckOptions, Counter, CounterOptions, NameMap, Options, Query, Thresholds};
+use ibfabric::{
+    CheckOptions, Counter, CounterOptions, KnownFaults, NameMap, Options, Query, Thresholds,
+};
 use pyo3::prelude::*;
+use pyo3::types::PyBytes;
 
 use crate::cabling::{PlanFiles, plan};
 use crate::error::{exception, parse};
@@ -80,17 +83,21 @@ impl Source {
     }
 }
 
-/// Which counters to read: those of a node's port, of a node, or of all ports that have link.
+/// Which counters to read: those of a node's port, of a node, of a job, or of all ports that have link.
 #[derive(FromPyObject)]
 pub(crate) struct Scope {
     node: Option<String>,
     port: Option<u8>,
     details: bool,
+    hosts: Option<String>,
 }
 
 impl Scope {
     pub(crate) fn into_options(self, fabric: &ibfabric::Fabric) -> PyResult<CounterOptions> {
         let options = CounterOptions::default().details(self.details);
+        if let Some(hosts) = &self.hosts {
+            return Ok(options.ports(fabric.job(&parse(hosts)?).ports()));
+        }
         let Some(node) = self.node else { return Ok(options) };
         let ports = fabric.find_counted_ports(&node, self.port).map_err(exception)?;
         Ok(options.ports(ports))
@@ -125,6 +132,13 @@ pub(crate) fn with_limits(mut thresholds: Thresholds, limits: Limits) -> PyResul
     Ok(thresholds)
 }
 
+/// The bytes of a file of known faults, if it reads as one. A report's pickle keeps these.
+#[pyfunction]
+pub(crate) fn read_known(file: PathBuf) -> PyResult<Vec<u8>> {
+    KnownFaults::load(&file).map_err(exception)?;
+    Ok(std::fs::read(file)?)
+}
+
 /// What a check judges by.
 #[derive(FromPyObject)]
 pub(crate) struct Rules<'py> {
@@ -132,6 +146,8 @@ pub(crate) struct Rules<'py> {
     ignore: Vec<String>,
     limits: Limits,
     plans: PlanFiles,
+    hosts: Option<String>,
+    known: Option<Bound<'py, PyBytes>>,
 }
 
 impl Rules<'_> {
@@ -143,6 +159,12 @@ impl Rules<'_> {
         }
         if !self.plans.is_empty() {
             options = options.plan(plan(&self.plans)?);
+        }
+        if let Some(hosts) = &self.hosts {
+            options = options.hosts(parse(hosts)?);
+        }
+        if let Some(known) = &self.known {
+            options = options.known(KnownFaults::from_bytes(known.as_bytes()).map_err(exception)?);
         }
         for code in &self.ignore {
             options = options.ignore(parse(code)?);

@@ -11,7 +11,7 @@ use crate::error::{detached, parse};
 use crate::fabric::Fabric;
 use crate::mad::{self, Request};
 use crate::options::{Rules, Scope, Settings, Source, name_map};
-use crate::record::{Object, Record, none};
+use crate::record::{Object, Record, none, tuple};
 use crate::sweep::{Skipped, Sweep};
 use crate::worker::Worker;
 
@@ -158,6 +158,16 @@ impl Scanner {
     fn trace<'py>(&mut self, py: Python<'py>, source: &str, destination: &str) -> Object<'py> {
         let trace = self.worker.run(py, |scanner| scanner.trace(source, destination))?;
         trace.to_object(&Fabric::new_owner(py, trace.fabric())?)
+    }
+
+    fn trace_rails<'py>(
+        &mut self,
+        py: Python<'py>,
+        source: &str,
+        destination: &str,
+    ) -> Object<'py> {
+        let traces = self.worker.run(py, |scanner| scanner.trace_rails(source, destination))?;
+        tuple(&traces, &Fabric::new_owner(py, traces[0].fabric())?)
     }
 
     fn ping<'py>(

@@ -22,6 +22,7 @@ def test_a_report_is_the_commands(snapshot, command):
     for finding in printed["findings"]:
         keys = "node", "node_guid", "port"
         finding["ports"] = [{key: port[key] for key in keys} for port in finding["ports"]]
+        assert finding.pop("until") is None
     assert pl.DataFrame(report.findings).to_dicts() == printed["findings"]
     assert (report.has_faults, report.complete) == (True, True)
 

@@ -1,0 +1,12 @@
+//! Any bytes, as a file of known faults.
+
+#![no_main]
+
+use ibfabric::KnownFaults;
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    if let Err(error) = KnownFaults::from_bytes(bytes) {
+        let message = error.to_string();
+        assert!(message.starts_with("line ") && !message.contains(char::is_control));
+    }
+});
