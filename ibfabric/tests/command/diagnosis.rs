@@ -48,7 +48,9 @@ fn a_snapshot_holds_all_that_check_and_sm_read() {
     for command in ["check", "sm"] {
         let (status, loaded, _) = run_on(|_| snapshot.clone(), &format!("{command} --load file"));
         let live = run(&format!("{command} --sim demo"));
-        assert_eq!((status, loaded), (live.0, live.1));
+        // Each simulation has its own time.
+        let timeless = |text: &str| text.split("Simulated at").next().unwrap().to_owned();
+        assert_eq!((status, timeless(&loaded)), (live.0, timeless(&live.1)));
     }
 }
 

@@ -6,6 +6,7 @@ mod counters;
 mod diagnosis;
 mod shape;
 mod snapshots;
+mod verdicts;
 
 use std::fs::{self, File};
 use std::process::{Command, Stdio};

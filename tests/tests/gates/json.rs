@@ -10,11 +10,13 @@ use crate::snapshots::V1;
 use crate::workspace;
 
 /// `sick.json` has a gap, unread counters and duplicate GUIDs, so that few fields stay null.
-const REPORTS: [&str; 37] = [
+const REPORTS: [&str; 40] = [
     "cabling --sim demo",
     "cabling --load recabled.topo --plan plan.csv",
     "check --sim demo",
     "check --load sick.json",
+    "check --sim demo -w node[01-04] --known known",
+    "counters --sim demo node04",
     "counters --sim demo --details",
     "counters --sim demo --interval 1",
     "counters --load sick.json --details",
@@ -44,6 +46,7 @@ const REPORTS: [&str; 37] = [
     "trace --sim demo node04 node20",
     "trace --sim sick.json node01 node03",
     "trace --sim no-lid.topo node01 node20",
+    "trace --sim two-rails.topo node01 node20",
     "why --sim demo node04",
     "why --sim demo node05 node20",
     "why --sim demo nobody",
@@ -62,6 +65,9 @@ fn json_and_csv_keep_all_released_fields() {
     let demo = run("discover --sim demo").ok();
     write("recabled.topo", &demo.replace("node07", "login").replace("4xHDR", "4xEDR"));
     write("no-lid.topo", &demo.replace("lid 23 ", "lid 0 "));
+    let two_rails = demo.replace("node02 mlx5_0", "node01 mlx5_1");
+    write("two-rails.topo", &two_rails);
+    write("known", "errors-rising:0x0002c90300100000/4 until=2999-01-01 # a note");
     write("plan.csv", &run("cabling --sim demo").ok());
     run("snapshot --sim demo demo.json.gz").ok();
     run("snapshot --sim demo --interval 600 later.json").ok();

@@ -10,7 +10,7 @@ use crate::model::{Counter, NoReading, Port};
 
 const PORT_COLUMNS: [&str; 4] = ["node", "node_guid", "port", "lid"];
 
-impl<'a> CounterTable<'a> {
+impl CounterTable<'_> {
     /// The first line of the CSV, which names the columns.
     pub fn csv_header(&self) -> impl Display {
         let mut line = Line::default();
@@ -54,7 +54,9 @@ impl<'a> CounterTable<'a> {
             Ok(())
         })
     }
+}
 
+impl<'a> CounterTable<'a> {
     fn fill(&self, line: &mut Line, row: &Row<'a>) {
         line.push_if_known(row.time());
         push_port(line, Some(row.port));

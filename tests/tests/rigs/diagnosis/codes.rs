@@ -168,7 +168,9 @@ fn a_snapshot_gives_the_live_findings() {
     set_counter(&sim, "leaf2", 2, "LinkDownedCounter", 255);
     sim.console(r#"Error "host3" 100"#);
     json(&sim, "snapshot saved.json --interval 0.01", 3);
-    let live = check(&sim, "", 1);
+    let mut live = check(&sim, "", 1);
     assert_eq!(faults(&live).len(), 4, "{live:#}");
-    assert_eq!(json(&sim, "check --load saved.json", 1), live);
+    let saved = json(&sim, "check --load saved.json", 1);
+    live["origin"]["time"] = saved["origin"]["time"].clone();
+    assert_eq!(saved, live);
 }

@@ -2,6 +2,7 @@
 
 mod codes;
 mod healthy;
+mod production;
 mod stock;
 mod stories;
 
@@ -82,17 +83,34 @@ fn set_counter(sim: &Sim, node: &str, port: u8, counter: &str, value: u32) {
     sim.console(&format!(r#"PerformanceSet "{node}"[{port}] PortCounters.{counter}={value}"#));
 }
 
+/// A report without the time at which its simulation ran.
+fn timeless(text: &str) -> String {
+    match text.split_once("Simulated at ") {
+        Some((before, after)) => format!("{before}{}", after.split_once(' ').unwrap().1),
+        None => text.into(),
+    }
+}
+
 #[test]
 fn the_manual_shows_real_output() {
     let root = Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/.."));
-    for page in ["README", "docs/diagnosis", "docs/shape", "docs/cabling", "docs/slurm"] {
+    for page in [
+        "README",
+        "docs/diagnosis",
+        "docs/shape",
+        "docs/cabling",
+        "docs/slurm",
+        "docs/jobs",
+        "docs/known",
+    ] {
         let manual = std::fs::read_to_string(root.join(page).with_extension("md")).unwrap();
         let examples: Vec<_> = manual.split("```console\n$ ibfabric ").skip(1).collect();
         assert!(!examples.is_empty());
         for example in examples {
             let (args, shown) = example.split("```").next().unwrap().split_once('\n').unwrap();
-            let program = rigs::Program::new(rigs::ibfabric()).args(args);
+            let program = rigs::Program::new(rigs::ibfabric()).args(&args.replace('\'', ""));
             let printed = program.dir(root.join("ibfabric/tests/command/cases")).run().stdout;
+            let (shown, printed) = (timeless(shown), timeless(&printed));
             match shown.strip_suffix("...\n") {
                 Some(start) => assert!(printed.starts_with(start), "{args}: {printed}"),
                 None => assert_eq!(printed, shown, "{args}"),

@@ -1,4 +1,4 @@
-//! The four stories of `docs/troubleshooting.md`.
+//! The stories of `docs/troubleshooting.md`, but for the slow job.
 
 use ibmad::wire::{McMemberRecord, Method, PKey, SaQuery};
 use ibmad::{Client, Options, Request};
@@ -91,17 +91,15 @@ fn mpi_finds_no_active_port_on_one_node_of_65_beside_47_saturated_counters() {
     let _master = sim.opensm().args("-F idle.conf").master();
     json(&sim, "snapshot monday.json --interval 0.01", 0);
     (1..=47).for_each(|n| set_counter(&sim, &format!("host{n}"), 1, "PortXmitDiscards", 0xffff));
-    let saturated = "counter-saturated: 47 error counters stuck at the maximum, where new errors \
-        cannot be seen";
-
-    assert_eq!(faults(&check(&sim, "", 1)), [saturated]);
+    assert_says(check(&sim, "", 0), &["PortXmitDiscards on 47 ports, up to 65535, with 47 stuck"]);
     assert_says(
         why(&sim, "host60", 0),
         &["The fabric's side is healthy", "`ibfabric stat --explain` on that host"],
     );
 
     sim.console(r#"Unlink "host60""#);
-    assert_eq!(faults(&check(&sim, "", 1)), [saturated]);
+    // ibsim counts no LinkDowned.
+    check(&sim, "", 0);
     let report = check(&sim, "--baseline monday.json", 1);
     assert_eq!(findings(&report).filter(|finding| finding["code"] == "changed").count(), 1);
     let missing = findings(&report).find(|it| it["hosts"][0] == "host60").unwrap();
@@ -114,6 +112,6 @@ fn mpi_finds_no_active_port_on_one_node_of_65_beside_47_saturated_counters() {
     sim.console(r#"ReLink "host60""#);
     let report = check(&sim, "", 1);
     let in_init = "link-not-active: leaf5 port 8 <-> host60 port 1 is in Initialize";
-    assert_eq!(faults(&report), [in_init, saturated]);
+    assert_eq!(faults(&report), [in_init]);
     assert_says(why(&sim, "host60", 1), &["First broken layer: link state"]);
 }
