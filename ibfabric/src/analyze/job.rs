@@ -17,6 +17,8 @@ pub struct Job<'a> {
     ports: FxHashSet<PortId>,
     /// The switches whose uplinks it uses.
     uplinked: FxHashSet<NodeId>,
+    /// Their ports without link that would be uplinks, whether or not they ever had a cable.
+    idle_uplinks: FxHashSet<PortId>,
     /// The silent ports that it has only as some hosts may be behind them, and those.
     hiding_places: FxHashMap<PortId, Vec<usize>>,
     by_port: FxHashMap<PortId, usize>,
@@ -55,6 +57,7 @@ impl<'a> Job<'a> {
             hosts: Vec::new(),
             ports: FxHashSet::default(),
             uplinked: FxHashSet::default(),
+            idle_uplinks: FxHashSet::default(),
             hiding_places: FxHashMap::default(),
             by_port: FxHashMap::default(),
             by_name: FxHashMap::default(),
@@ -72,7 +75,7 @@ impl<'a> Job<'a> {
                 job.uplinked.insert(port.node().id());
             }
         }
-        job.add_lost_uplinks(&roles);
+        job.add_lost_uplinks(&roles, baseline);
         job.add_hiding_places(shape, &roles);
         job
     }
@@ -107,11 +110,15 @@ impl<'a> Job<'a> {
     }
 
     /// A dead uplink is on no path, but its share of the traffic is on the others.
-    fn add_lost_uplinks(&mut self, roles: &PortRoles<'_, '_>) {
+    fn add_lost_uplinks(&mut self, roles: &PortRoles<'_, '_>, baseline: Option<&Fabric>) {
         for &switch in &self.uplinked {
             for port in self.fabric.node(switch).ports().filter(|port| port.peer().is_none()) {
-                let is_meant = port.hides_something() || roles.is_usually_cabled(port, 1);
-                if is_meant && roles.of(port) == Role::Up {
+                let former_peer = baseline.and_then(|baseline| baseline.same_port(port)?.peer());
+                if roles.of(port) != Role::Up || former_peer.is_some_and(|it| it.node().is_host()) {
+                    continue;
+                }
+                self.idle_uplinks.insert(port.id());
+                if port.hides_something() || roles.is_usually_cabled(port, 1) {
                     self.ports.insert(port.id());
                 }
             }
@@ -184,6 +191,12 @@ impl<'a> Job<'a> {
 
     pub(crate) fn uses(&self, port: Port<'_>) -> bool {
         self.ports.contains(&port.id())
+    }
+
+    /// Whether a fault on a port bears on the job. When a spine dies, all leaves lose the same
+    /// ports, and only the finding shows that those were ever in use.
+    pub(super) fn suffers_from(&self, port: Port<'_>) -> bool {
+        self.uses(port) || self.idle_uplinks.contains(&port.id())
     }
 
     pub(crate) fn uses_node(&self, node: Node<'_>) -> bool {

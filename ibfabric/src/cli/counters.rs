@@ -68,6 +68,10 @@ impl Args {
         };
         if self.clear {
             // What is destroyed must be named exactly.
+            let nodes = fabric.find_all(query)?;
+            if nodes.len() > 1 && nodes.iter().all(|node| node.is_host()) {
+                warn(format_args!("to clear all the adapters of a host, name it with -w"));
+            }
             fabric.find(query)?;
         }
         fabric.find_counted_ports(query, self.number)

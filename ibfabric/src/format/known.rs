@@ -82,15 +82,21 @@ fn entry(line: &str, number: usize) -> Result<(String, KnownFault), String> {
     Ok((key, fault))
 }
 
+/// Without the note.
 fn line_of(key: &str, fault: &KnownFault) -> String {
     let mut words = vec![key.to_owned()];
     words.extend(fault.level.0.iter().map(|(name, value)| format!("{name}={value}")));
     words.extend(fault.since.map(|date| format!("since={date}")));
     words.extend(fault.until.map(|date| format!("until={date}")));
-    if !fault.note.is_empty() {
-        words.push(format!("# {}", fault.note));
-    }
     words.join(" ")
+}
+
+/// A note keeps its bytes, whatever their encoding.
+fn with_note_of(old_line: &[u8], new_line: String) -> Vec<u8> {
+    match old_line.iter().position(|&byte| byte == b'#') {
+        Some(start) => [new_line.as_bytes(), b" ", &old_line[start..]].concat(),
+        None => new_line.into_bytes(),
+    }
 }
 
 impl Report {
@@ -108,15 +114,17 @@ impl Report {
         let mut added = if lines.is_empty() { format!("{HEADER}\n") } else { String::new() };
         let findings = self.findings().iter().filter(|it| it.severity() > Severity::Info);
         for fault in findings.flat_map(|finding| &finding.faults) {
-            let level = fault.level.with_headroom();
             match known.by_key.get_mut(&fault.key) {
                 Some(entry) if entry.outgrown_by(&fault.level).is_none() => {}
                 Some(entry) => {
-                    (entry.level, entry.since) = (level, Some(today));
-                    lines.insert(entry.line, line_of(&fault.key, entry).into_bytes());
+                    entry.level.accept(&fault.level);
+                    entry.since = Some(today);
+                    let line = lines.entry(entry.line).or_default();
+                    *line = with_note_of(line, line_of(&fault.key, entry));
                 }
                 None => {
-                    let entry = KnownFault { level, since: Some(today), ..KnownFault::default() };
+                    let mut entry = KnownFault { since: Some(today), ..KnownFault::default() };
+                    entry.level.accept(&fault.level);
                     let (summary, line) = (Printable(&fault.summary), line_of(&fault.key, &entry));
                     added += &format!("\n# {summary}\n{line}\n");
                     known.by_key.insert(fault.key.clone(), KnownFault::default());

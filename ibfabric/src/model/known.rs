@@ -33,11 +33,10 @@ impl KnownFault {
             return None;
         }
         for (name, &value) in &now.0 {
-            let Some(&accepted) = self.level.0.get(name) else {
+            let Some(accepted) = self.level.get(name) else {
                 return Some(format!("{name}={value} is new"));
             };
-            let is_worse = if name == Level::GBPS { value < accepted } else { value > accepted };
-            if is_worse {
+            if Level::is_worse(name, value, accepted) {
                 return Some(format!("{name} is {value}, and {accepted} was accepted"));
             }
         }
@@ -52,19 +51,41 @@ pub(crate) struct Level(pub(crate) BTreeMap<String, u64>);
 impl Level {
     pub(crate) const GBPS: &str = "Gbps";
     pub(crate) const ERRORS_A_MINUTE: &str = "errors-a-minute";
+    pub(crate) const DOWNS_A_MINUTE: &str = "downs-a-minute";
+    pub(crate) const DISCARDS_A_MINUTE: &str = "discards-a-minute";
 
     pub(crate) fn set(&mut self, name: impl Into<String>, value: u64) {
         self.0.insert(name.into(), value);
     }
 
-    /// What to accept of a fault that is at this level today.
-    pub(crate) fn with_headroom(&self) -> Self {
-        let mut level = self.clone();
-        // Errors come in bursts, so the next second may well show a few times as many.
-        if let Some(rate) = level.0.get_mut(Self::ERRORS_A_MINUTE) {
-            *rate = rate.saturating_mul(4);
+    /// Adds to a figure that several ports have a share in.
+    pub(crate) fn add(&mut self, name: impl Into<String>, value: u64) {
+        if value > 0 {
+            let sum = self.0.entry(name.into()).or_default();
+            *sum = sum.saturating_add(value);
         }
-        level
+    }
+
+    /// People write the names by hand, in any case.
+    fn get(&self, name: &str) -> Option<u64> {
+        self.0.iter().find(|(own, _)| own.eq_ignore_ascii_case(name)).map(|(_, &value)| value)
+    }
+
+    fn is_worse(name: &str, value: u64, than: u64) -> bool {
+        if name == Self::GBPS { value < than } else { value > than }
+    }
+
+    /// Makes this accept a fault that is at `today`'s level, and all that it accepted before.
+    pub(crate) fn accept(&mut self, today: &Self) {
+        for (name, &value) in &today.0 {
+            if self.get(name).is_some_and(|accepted| !Self::is_worse(name, value, accepted)) {
+                continue;
+            }
+            self.0.retain(|own, _| !own.eq_ignore_ascii_case(name));
+            // Errors come in bursts, so the next second may well show a few times as many.
+            let headroom = if name.ends_with("-a-minute") { 4 } else { 1 };
+            self.set(name, value.saturating_mul(headroom));
+        }
     }
 }
 

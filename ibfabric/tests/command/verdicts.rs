@@ -118,6 +118,12 @@ fn a_hosts_counters_have_the_far_ends_errors_beside_them() {
 }
 
 #[test]
+fn clearing_all_the_adapters_of_a_host_takes_a_list() {
+    assert_case("counters gpu002 --clear --sim rails.topo", 2, "name it with -w");
+    assert_case("counters -w gpu002 --clear --sim rails.topo", 0, "gpu002 mlx5_3");
+}
+
+#[test]
 fn a_list_restricts_each_listing_to_the_jobs_links() {
     for args in ["counters", "links"] {
         let count = |hosts| {

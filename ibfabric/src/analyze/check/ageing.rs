@@ -12,7 +12,7 @@ use crate::model::{Counter, Fabric, Port, Sweep};
 
 /// Fewer peers than this set no standard.
 const MIN_PEERS: usize = 3;
-/// Without peers, a link that has gone down this often did not do so for reboots alone.
+/// A link that has gone down this often did not do so for reboots alone, unless its peers did too.
 const TOO_MANY_DOWNS: u64 = 128;
 
 /// Ports that age alike. A host's own counters start again with each reboot.
@@ -99,6 +99,15 @@ impl<'a> Ageing<'a> {
         let counts = self.counts_of_class(port, Counter::LinkDowned);
         if counts.len() <= MIN_PEERS {
             return if downs < TOO_MANY_DOWNS { Verdict::Ordinary } else { Verdict::Fault(None) };
+        }
+        // All the cables of one switch may flap, and be more than a tenth of their class. No restart
+        // accounts for that, as the device would have forgotten its own count.
+        let median = counts[counts.len() / 2];
+        if downs >= TOO_MANY_DOWNS
+            && downs > median.saturating_mul(8)
+            && port.peer().is_some_and(|far| self.count(far, Counter::LinkDowned) > Some(downs / 2))
+        {
+            return Verdict::Fault(Some(format!("where most of its peers have {median} or less")));
         }
         // Healthy peers differ widely: on a working cluster, the most is twice what nine in ten
         // stay within, and six times the median.

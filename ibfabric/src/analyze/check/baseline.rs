@@ -10,7 +10,7 @@ use super::lists::MANY;
 use super::{Checker, Code, Coverage, Draft, Severity, rates};
 use crate::analyze::wording::{former_cabling, host};
 use crate::analyze::{Change, Diff, PortRates, Thresholds};
-use crate::model::{Fabric, Level, Link, Port, count};
+use crate::model::{Counter, Fabric, Level, Link, Port, count};
 
 const ON_THE_HOST: &str = "If it should be up, run `ibfabric stat --explain` on it: that tells a \
     cable from a disabled port or a missing driver.";
@@ -147,6 +147,10 @@ fn has_link_errors(ends: &[PortRates<'_>]) -> bool {
     ends.iter().any(|end| end.link_errors().at_least() > 0)
 }
 
+fn has_only_gone_down(end: &PortRates<'_>) -> bool {
+    end.link_errors().at_least() == end.growth(Counter::LinkDowned).at_least()
+}
+
 fn is_over_threshold(ends: &[PortRates<'_>], thresholds: &Thresholds) -> bool {
     for end in ends {
         let [_, latest] = end.readings();
@@ -188,6 +192,9 @@ fn of_one(fabric: &Fabric, verdict: Verdict, change: &Change<'_>) -> Draft {
         Change::ErrorsGrew { ends } => {
             let growths = ends.iter().map(|end| end.link_errors().at_least());
             draft.level.set("link-errors", growths.fold(0, u64::saturating_add));
+            if ends.iter().all(has_only_gone_down) {
+                draft.reach = Reach::PortsBlameless; // That is what a reboot leaves.
+            }
         }
         // The host works as well with another card, or on another port.
         Change::Replaced { .. } | Change::Moved { .. } | Change::Swapped { .. } => {

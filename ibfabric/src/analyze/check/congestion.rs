@@ -2,12 +2,12 @@
 
 use std::cmp::Reverse;
 
-use super::counters::describe_growth;
+use super::counters::{a_minute, describe_growth};
 use super::draft::Reach;
-use super::old_errors::line_in_list;
+use super::old_errors::{action_for, line_in_list};
 use super::{Checker, Code, Draft, Severity};
 use crate::analyze::PortRates;
-use crate::model::{Counter, CounterClass, Port, count};
+use crate::model::{Counter, CounterClass, Level, Port, count};
 
 pub(super) const WATCH: &str = "This does not point to their own cables. If jobs are slow, watch \
     these ports with `ibfabric counters --interval 1`, and look beyond them for a slow receiver.";
@@ -21,6 +21,7 @@ pub(in crate::analyze) const FIND_THE_CAUSE: &str = "Each lost packet stalls its
 pub(super) struct Congestion {
     congested: Vec<(Load, Draft)>,
     refusing: Vec<Draft>,
+    blind: Vec<Draft>,
 }
 
 /// How congested a port was between the sweeps. Any loss is worse than any wait.
@@ -50,11 +51,30 @@ impl Congestion {
                 self.refusing.extend(of_port(checker, Code::Partition, port, &text));
             }
         }
-        if !texts.is_empty()
-            && let Some(draft) = of_port(checker, Code::Congestion, port, &texts.join("; "))
-        {
-            self.congested.push((load, draft));
+        if texts.is_empty() {
+            return;
         }
+
+        // Only to a job are discards a fault, and so a way in which a known one gets worse.
+        let mut pace = 0;
+        if let Some(rates) = &rates
+            && checker.job.is_some()
+        {
+            pace = a_minute(rates, rates.growth(Counter::XmitDiscards));
+        }
+        if let Some(mut draft) = of_port(checker, Code::Congestion, port, &texts.join("; ")) {
+            draft.level.add(Level::DISCARDS_A_MINUTE, pace);
+            self.congested.push((load, draft));
+        } else if let Some(cause) = checker.cause_of(port) {
+            cause.level.add(Level::DISCARDS_A_MINUTE, pace);
+        }
+    }
+
+    /// Records a port whose count of discards is stuck, for no fault.
+    pub(super) fn add_blind(&mut self, port: Port<'_>, text: &str) {
+        let mut draft = Draft::new(Code::CounterSaturated, format!("{port} cannot show discards"));
+        draft.observe(port, line_in_list(port, text));
+        self.blind.push(draft.severity(Severity::Info));
     }
 
     pub(super) fn report(mut self, checker: &mut Checker<'_>) {
@@ -89,6 +109,22 @@ impl Congestion {
         for draft in self.refusing {
             checker.add(draft.in_list(refusing));
         }
+        if checker.job.is_some() {
+            report_blind(checker, self.blind);
+        }
+    }
+}
+
+/// A job is judged by its discards, so it is told where they cannot be seen.
+fn report_blind(checker: &mut Checker<'_>, drafts: Vec<Draft>) {
+    let all = checker.list(1, |members| {
+        let summary = format!("new discards cannot be seen on {}", count(members.len(), "port"));
+        let draft = Draft::new(Code::CounterSaturated, summary).subject("discards");
+        let draft = draft.severity(Severity::Info).action(action_for(Code::CounterSaturated));
+        draft.with_evidence(members)
+    });
+    for draft in drafts {
+        checker.add(draft.in_list(all));
     }
 }
 

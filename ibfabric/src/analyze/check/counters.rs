@@ -2,7 +2,7 @@
 
 use super::Coverage;
 use crate::analyze::PortRates;
-use crate::model::{Count, Counter, NoReading, Port, Reading};
+use crate::model::{Count, Counter, Growth, NoReading, Port, Reading};
 
 /// Those of the counters that grew, if any did, such as `SymbolErrorCounter +12 in 1.0 s`.
 pub(super) fn describe_growth(
@@ -20,6 +20,11 @@ pub(super) fn describe_growth(
         return None;
     }
     Some(format!("{} in {:.1} s", grown.join(", "), rates.interval().as_secs_f64()))
+}
+
+/// A counter's growth as so many in a minute, rounded up.
+pub(super) fn a_minute(rates: &PortRates<'_>, growth: Growth) -> u64 {
+    (rates.spread(growth.at_least()).unwrap_or(0.0) * 60.0).ceil() as u64
 }
 
 /// How many ports a stage met, and how many of them were not read.

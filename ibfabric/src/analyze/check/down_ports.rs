@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::counters::Tally;
 use super::keys::figure_name;
 use super::lists::MANY;
-use super::{Checker, Code, Coverage, Draft};
+use super::{Checker, Code, Coverage, Draft, Severity};
 use crate::analyze::Thresholds;
 use crate::analyze::shape::{ModelPort, PortRoles, Role};
 use crate::analyze::wording::list_all;
@@ -18,6 +18,7 @@ use crate::model::{Counter, NoReading, Port, PortId, Reading, count};
 const REPLACE: &str = "Reseat the cable at both ends, and replace it if the link stays down.";
 const IF_IT_LASTS: &str = "A link may train for a minute. If it lasts, reseat or replace the \
     cable, and see that both ends have a width and a speed in common.";
+const IF_CABLED: &str = "If a cable is still plugged in there, it has failed: replace it.";
 const POWER_OR_CABLE: &str = "See that what was there has power, and that its cable is seated. If \
     it is gone for good, clear the port's counters with `ibfabric counters NODE PORT --clear`.";
 
@@ -118,9 +119,7 @@ impl<'a> DownPort<'a> {
         for &(counter, value) in &self.counts {
             // A host that is switched on and off goes down again, and is no worse for that.
             if self.sign != Sign::WentDown && counter != Counter::LinkDowned {
-                let name = figure_name(self.port, counter);
-                let sum = draft.level.0.entry(name).or_default();
-                *sum = sum.saturating_add(value);
+                draft.level.add(figure_name(self.port, counter), value);
             }
         }
     }
@@ -134,6 +133,7 @@ fn report(checker: &mut Checker<'_>, roles: &PortRoles<'_, '_>, suspects: Vec<Do
     }
 
     let mut lists = FxHashMap::default();
+    let unusual = checker.list(1, of_unusual);
     for suspect in suspects {
         let DownPort { port, sign, .. } = suspect;
         if let Some(index) = causes.find(checker, &suspect, roles) {
@@ -163,6 +163,11 @@ fn report(checker: &mut Checker<'_>, roles: &PortRoles<'_, '_>, suspects: Vec<Do
             draft.add_port(port);
             suspect.add_to_level(&mut draft);
             checker.add(draft.in_list(list));
+        } else if sign == Sign::LinkErrors {
+            // Its cable may have failed, or have been moved long ago.
+            let mut draft = Draft::new(Code::LinkDown, suspect.describe());
+            draft.add_port(port);
+            checker.add(draft.severity(Severity::Info).in_list(unusual));
         }
     }
 }
@@ -185,6 +190,13 @@ fn of_list(sign: Sign, members: &[Draft]) -> Draft {
         Sign::WentDown => format!("{ports} have gone down, where their peers have cables"),
     };
     Draft::new(Code::LinkDown, summary).action(action(sign)).with_summaries(members)
+}
+
+fn of_unusual(members: &[Draft]) -> Draft {
+    let ports = count(members.len(), "port");
+    let summary = format!("{ports} down with link errors, where peers have no cable");
+    let draft = Draft::new(Code::LinkDown, summary).severity(Severity::Info);
+    draft.action(IF_CABLED).with_summaries(members)
 }
 
 /// The findings that say where a cable is missing, each by its index.

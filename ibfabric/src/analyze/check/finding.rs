@@ -125,7 +125,7 @@ impl Finding {
         let codes = [Code::MissingAdapter, Code::MissingSwitch, Code::Unresponsive];
         codes.contains(&self.code())
             && self.is_fault()
-            && self.draft.reach == Reach::Ports
+            && matches!(self.draft.reach, Reach::Ports | Reach::PortsBlameless)
             && self.draft.more_hosts.iter().any(|name| name.eq_ignore_ascii_case(host))
     }
 

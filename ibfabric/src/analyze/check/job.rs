@@ -9,7 +9,7 @@ use super::report::JobSummary;
 use super::{Checker, Code, Coverage, Draft};
 use crate::analyze::wording::hiding_places;
 use crate::analyze::{Job, Shape};
-use crate::model::{Port, Printable, count, host_list, key_word};
+use crate::model::{Node, Port, Printable, count, host_list, key_word};
 
 const ON_THE_HOST: &str = "Check the spelling, and that the host is up. If it is, run `ibfabric \
     stat --explain` on it. --baseline shows where it was cabled.";
@@ -21,12 +21,18 @@ pub(super) fn check(checker: &mut Checker<'_>) -> Coverage {
     for draft in checker.drafts.iter().filter(|draft| draft.is_fault()) {
         explained.extend(draft.more_hosts.iter().filter_map(|name| job.host_named(name)));
     }
-    let mut absent = Vec::new();
+    let (mut absent, mut switches) = (Vec::new(), Vec::new());
     for (index, host) in job.hosts.iter().enumerate() {
-        if host.ports.is_empty() && !explained.contains(&index) {
+        if !host.ports.is_empty() || explained.contains(&index) {
+            continue;
+        }
+        if checker.fabric.nodes_by_name(&host.name).any(Node::is_switch) {
+            switches.push(of_switch(&host.name));
+        } else {
             absent.push(host.name.clone());
         }
     }
+    checker.add_all(switches);
     if absent.is_empty() {
         return Coverage::Whole;
     }
@@ -52,6 +58,13 @@ pub(super) fn check(checker: &mut Checker<'_>) -> Coverage {
         checker.add(draft.action(ON_THE_HOST).in_list(all));
     }
     Coverage::Whole
+}
+
+fn of_switch(name: &str) -> Draft {
+    let summary = format!("{} is a switch, and not a host", Printable(name));
+    let mut draft = Draft::new(Code::MissingHost, summary).subject(key_word(name));
+    draft.more_hosts.push(name.into());
+    draft.reach(Reach::PortsBlameless).action("List the hosts whose traffic you want checked.")
 }
 
 /// A job, with what it takes to say whom a fault affects.
@@ -98,7 +111,7 @@ impl<'j, 'a> JobView<'j, 'a> {
                 let own = self.own_hosts(draft);
                 // It is known whose the silent port is, so it hides nothing else.
                 let is_anothers = draft.code == Code::Unresponsive && !draft.more_hosts.is_empty();
-                ports.retain(|&port| job.uses(port) && !is_anothers);
+                ports.retain(|&port| job.suffers_from(port) && !is_anothers);
                 if own.is_empty() { self.hosts_behind(&ports) } else { own }
             }
         };

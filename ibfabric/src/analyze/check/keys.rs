@@ -37,6 +37,18 @@ pub(super) fn figure_name(port: Port<'_>, counter: Counter) -> String {
     if naming_end(port) == port { counter.to_string() } else { format!("peer-{counter}") }
 }
 
+/// The same for a counter that is stuck at its maximum.
+pub(super) fn stuck_figure_name(port: Port<'_>, counter: Counter) -> String {
+    format!("stuck-{}", figure_name(port, counter))
+}
+
+/// Whether a figure is a count of link errors, which a cable that gains errors adds to all the time.
+/// Going down is graver than that, and a counter that is stuck would hide any rise.
+pub(super) fn is_running_count(figure: &str) -> bool {
+    let name = figure.strip_prefix("peer-").unwrap_or(figure);
+    Counter::link_errors().any(|it| it != Counter::LinkDowned && it.to_string() == name)
+}
+
 /// A short word for texts that are too long for a key, in whatever order they come.
 pub(super) fn digest<'t>(texts: impl IntoIterator<Item = &'t str>) -> String {
     let mut texts = Vec::from_iter(texts);

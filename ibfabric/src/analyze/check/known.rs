@@ -3,6 +3,7 @@
 use jiff::civil::Date;
 
 use super::draft::Evidence;
+use super::keys::is_running_count;
 use super::{Code, Draft};
 use crate::model::{KnownFault, KnownFaults, Level, Printable};
 
@@ -47,7 +48,7 @@ impl Accepted {
         let (_, place) = key.split_once(':')?;
         let known = self.faults.by_key.get(&format!("{}:{place}", Code::ErrorsRising))?;
         let mut level = draft.level.clone();
-        level.0.retain(|name, _| name == Level::GBPS);
+        level.0.retain(|name, _| !is_running_count(name));
         Some((known, level))
     }
 }

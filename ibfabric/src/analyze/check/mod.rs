@@ -32,6 +32,7 @@ mod floor;
 mod guids;
 mod ipoib;
 mod job;
+mod job_partitions;
 mod lids;
 mod losses;
 mod managers;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::counters::{Tally, describe_growth, lack};
+use super::counters::{Tally, a_minute, describe_growth, lack};
 use super::draft::Observation;
 use super::{Checker, Code, Coverage, Draft};
 use crate::analyze::wording::{cable, end};
@@ -34,7 +34,7 @@ pub(super) fn check(checker: &mut Checker<'_>) -> Coverage {
             && accounts_for(cause.code, &rates)
         {
             cause.add_effect(port, line);
-            cause.level.set(Level::ERRORS_A_MINUTE, errors_a_minute(&rates));
+            add_to_level(cause, &rates);
         } else {
             let first_plane = checker.shape.planes.all(port.first_end())[0];
             by_cable.entry(first_plane.id()).or_default().push(Observation { port, line });
@@ -45,17 +45,19 @@ pub(super) fn check(checker: &mut Checker<'_>) -> Coverage {
         let port = ends[0].port;
         let summary = format!("{} is gaining errors", cable(port));
         let mut draft = Draft::new(Code::ErrorsRising, summary).action(RESEAT);
-        let rates = ends.iter().filter_map(|end| all_rates.get(end.port).ok());
-        let pace = rates.fold(0, |sum: u64, it| sum.saturating_add(errors_a_minute(&it)));
-        draft.level.set(Level::ERRORS_A_MINUTE, pace);
+        for rates in ends.iter().filter_map(|end| all_rates.get(end.port).ok()) {
+            add_to_level(&mut draft, &rates);
+        }
         draft.observe_all(ends);
         checker.supersede(draft, port);
     }
     tally.coverage()
 }
 
-fn errors_a_minute(rates: &PortRates<'_>) -> u64 {
-    (rates.spread(rates.link_errors().at_least()).unwrap_or(0.0) * 60.0).ceil() as u64
+fn add_to_level(draft: &mut Draft, rates: &PortRates<'_>) {
+    draft.level.add(Level::ERRORS_A_MINUTE, a_minute(rates, rates.link_errors()));
+    // To accept a few symbol errors is not to accept as many losses of the link.
+    draft.level.add(Level::DOWNS_A_MINUTE, a_minute(rates, rates.growth(Counter::LinkDowned)));
 }
 
 /// Whether an earlier finding about a port accounts for its new link errors.

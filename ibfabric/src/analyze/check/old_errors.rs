@@ -7,7 +7,7 @@ use super::ageing::{Ageing, Verdict};
 use super::congestion::{self, Congestion};
 use super::counters::{Tally, lack};
 use super::draft::Reach;
-use super::keys::figure_name;
+use super::keys::{figure_name, is_running_count, stuck_figure_name};
 use super::report::CounterSymptom;
 use super::{Checker, Code, Coverage, Draft, Severity};
 use crate::analyze::wording::cable;
@@ -87,6 +87,9 @@ impl Found {
                     counts.ports.push(port.id());
                     counts.highest = counts.highest.max(value);
                     counts.saturated += usize::from(saturated);
+                    if saturated && counter == Counter::XmitDiscards {
+                        self.congestion.add_blind(port, &text);
+                    }
                 }
             }
         }
@@ -126,11 +129,12 @@ impl Found {
                 draft
             }
         };
-        // The counts of a cable that gains errors are higher each time.
-        if let Some(Excess { counter, value, .. }) = excess
-            && draft.code != Code::ErrorsRising
-        {
-            draft.level.set(figure_name(port, counter), value);
+        let Some(Excess { counter, value, saturated, .. }) = excess else { return };
+        let name = figure_name(port, counter);
+        if saturated {
+            draft.level.set(stuck_figure_name(port, counter), 1);
+        } else if draft.code != Code::ErrorsRising || !is_running_count(&name) {
+            draft.level.set(name, value);
         }
     }
 

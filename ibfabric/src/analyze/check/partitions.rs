@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Checker, Code, Coverage, Draft, Severity};
+use super::{Checker, Code, Coverage, Draft, Severity, job_partitions};
 use crate::analyze::wording::list;
 use crate::model::{Fabric, Machine, Partition, Port, PortId, count};
 
@@ -43,8 +43,13 @@ pub(super) fn check(checker: &mut Checker<'_>) -> Coverage {
         }
         draft
     });
-    for port in isolated {
+    for &port in &isolated {
         checker.add(of_isolated(port).in_list(all));
+    }
+    if let Some(job) = &checker.job
+        && let Some(draft) = job_partitions::judge(job, &isolated)
+    {
+        checker.add(draft);
     }
     for partition in &partitions {
         let subject = format!("{:#06x}", partition.number);

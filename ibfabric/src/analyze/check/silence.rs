@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
 
+use super::draft::Reach;
 use super::keys::place;
 use super::lists::ListId;
 use super::{Checker, Code, Coverage, Draft, silent_switches};
@@ -188,6 +189,9 @@ fn of_baseline_node(node: Node<'_>, ports: &[Port<'_>]) -> Draft {
     let summary =
         format!("{} has link on {}, but does not answer", node.unique_name(), list(ports));
     let mut draft = Draft::new(Code::Unresponsive, summary).action(CHECK_DEVICE);
+    if node.is_switch() {
+        draft.reach = Reach::PortsBlameless; // It may well go on forwarding their traffic.
+    }
     // A leaf takes the adapters on it out of sight.
     let behind = node.peers().map(Port::node).filter(|_| node.is_switch());
     for adapter in behind.chain([node]).filter(|it| it.is_host()) {

@@ -80,6 +80,10 @@ fn of_shortfall(shape: &Shape<'_>, short: &Shortfall) -> Draft {
         let numbers = list(empty.iter().map(|port| port.number_and_label()));
         let ports = if empty.len() == 1 { "port" } else { "ports" };
         draft.add_evidence(format!("no link on {ports} {numbers}"));
+        // A known fault must not cover another port, once its own is repaired.
+        for port in &empty {
+            draft.level.set(format!("port-{}", port.number()), 1);
+        }
         draft.add_ports(empty);
     }
     draft.short_of = switches_lacked(shape, short);

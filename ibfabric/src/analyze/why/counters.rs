@@ -2,10 +2,10 @@
 
 use super::climber::OFF_THE_ROUTE;
 use super::{Climber, Layer, Outcome, Step};
-use crate::analyze::check::DISCARDS_ACTION;
+use crate::analyze::check::{DISCARDS_ACTION, action_for};
 use crate::analyze::wording::list;
 use crate::analyze::{Code, PortRates, Rates};
-use crate::model::{Counter, NoReading, Port, Reading, count};
+use crate::model::{Counter, Growth, NoReading, Port, Reading, count};
 
 pub(super) fn errors(climber: &Climber<'_>) -> Step {
     let layer = Layer::Errors;
@@ -50,6 +50,12 @@ pub(super) fn congestion(climber: &Climber<'_>) -> Step {
         return unknown;
     }
 
+    let stuck = ports_where(climber, |it| it.growth(Counter::XmitDiscards) == Growth::Saturated);
+    if !stuck.is_empty() {
+        let summary =
+            format!("new discards cannot be seen on {}, where the count is stuck", list(stuck));
+        return Step::new(layer, Outcome::Note, summary).action(action_for(Code::CounterSaturated));
+    }
     // PortXmitWait is optional, and its 32 bits fill within minutes of congestion.
     let blind = ports_where(climber, |rates| rates.growth(Counter::XmitWait).exact().is_none());
     if !blind.is_empty() {

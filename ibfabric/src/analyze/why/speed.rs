@@ -1,10 +1,13 @@
 //! How fast the route is: its slowest hop, and what that leaves for data.
 
+use std::cell::LazyCell;
+
 use ibmad::wire::{Rate, Speed};
 
 use super::{Climber, Layer, Outcome, Step};
-use crate::analyze::Code;
+use crate::analyze::shape::{PortRoles, Role};
 use crate::analyze::wording::cable;
+use crate::analyze::{Code, Severity};
 use crate::model::Port;
 
 /// The headers and checksums of a packet in the middle of an RDMA write: LRH, BTH, ICRC and VCRC.
@@ -60,11 +63,17 @@ fn lost_uplinks(climber: &Climber<'_>) -> Vec<String> {
         port.peer().and_then(level) > level(port)
             && climber.path_ports.binary_search(&port.id()).is_ok()
     };
+    let roles = LazyCell::new(|| PortRoles::new(climber.shape));
+    // Port 0 stands for a switch that lacks uplinks.
+    let is_lost_uplink = |port: Port<'_>| {
+        port.node().ports().any(is_used_uplink)
+            && (port.number() == 0 || (port.peer().is_none() && roles.of(port) == Role::Up))
+    };
     let mut lines = Vec::new();
     for finding in climber.report.findings() {
-        if finding.code() == Code::UnevenUplinks
-            && let Some(switch) = finding.ports().next()
-            && switch.node().ports().any(is_used_uplink)
+        if matches!(finding.code(), Code::UnevenUplinks | Code::MissingSwitch | Code::LinkDown)
+            && finding.severity() > Severity::Info
+            && finding.ports().any(is_lost_uplink)
         {
             lines.push(finding.summary().into());
         }

@@ -173,6 +173,18 @@ fn a_saturated_xmit_wait_does_not_rule_out_congestion() {
     assert!(step.outcome == Outcome::Note && step.summary.ends_with("leaf3 port 1"), "{climb}");
 }
 
+#[test]
+fn a_count_of_discards_that_is_stuck_does_not_rule_out_congestion() {
+    let mut simulator = small();
+    let port = simulator.at("leaf3", 1);
+    simulator.set_counter(port, Counter::LinkDowned, 1);
+    simulator.set_counter(port, Counter::XmitDiscards, 65_535);
+    let climb = climb(simulator);
+    let step = step(&climb, Layer::Congestion);
+    assert_eq!(step.outcome, Outcome::Note, "{climb}");
+    assert!(step.summary.starts_with("new discards cannot be seen on leaf3 port 1"), "{climb}");
+}
+
 fn step(climb: &Climb, layer: Layer) -> &Step {
     climb.steps().iter().find(|step| step.layer == layer).unwrap()
 }

@@ -73,6 +73,22 @@ fn a_slow_job_has_a_dead_adapter_and_a_dead_uplink() {
 }
 
 #[test]
+fn a_dead_spine_slows_a_job_and_drains_nobody() {
+    let (sim, _master) = rails();
+    for leaf in (0..8).map(|index| format!("leaf-su{}-r{}", 1 + index / 4, index % 4)) {
+        for port in [35, 36] {
+            set_counter(&sim, &leaf, port, "LinkDownedCounter", 1);
+        }
+    }
+    sim.console(r#"Unlink "spine2""#);
+    await_routes(&sim);
+    let output = run(&sim, "check --interval 0.01 -w gpu[001,033]", 1);
+    assert_says(words(&output), &["16 ports have gone down", "No host to drain"]);
+    let output = run(&sim, "why gpu001 gpu033 --interval 0.01", 0);
+    assert_says(words(&output), &["fewer uplinks to share", "16 ports have gone down"]);
+}
+
+#[test]
 fn each_rail_is_traced_as_ibtracert_does() {
     let (sim, _master) = rails();
     let traces = report(&sim, "trace gpu001 gpu033", 0)["rails"].take();

@@ -253,3 +253,31 @@ fn two_lanes_are_no_fault_only_if_an_end_supports_no_more() {
         assert_eq!(found(rate, supports_four), Severity::Warning, "{rate}");
     }
 }
+
+#[test]
+fn a_leaf_whose_cables_all_flap_is_not_its_own_standard() {
+    for to_switches in [true, false] {
+        let mut simulator = Simulator::new(Design::RAILS.site().build()).unwrap();
+        let mut cables = Vec::new();
+        for far in simulator.fabric.find("leaf-g1-r1").unwrap().peers() {
+            if far.node().is_switch() == to_switches {
+                cables.push(Vec::from_iter(far.with_peer().map(Port::id)));
+            }
+        }
+        for &end in cables.iter().flatten() {
+            simulator.set_counter(end, Counter::LinkDowned, 250);
+        }
+        let report = check(simulator);
+        assert_eq!(blamed(&report, report.fabric()).len(), cables.len(), "{report}");
+    }
+}
+
+#[test]
+fn link_errors_on_a_down_port_whose_peers_have_no_cable_are_a_remark() {
+    let mut simulator = small();
+    simulator.set_counter(simulator.at("leaf2", 7), Counter::SymbolErrors, 54_321);
+    let report = check(simulator);
+    let evidence = Vec::from_iter(only(&report, Code::LinkDown).evidence());
+    assert_eq!(evidence, ["leaf2 port 7 is Down (Polling), with SymbolErrorCounter 54321"]);
+    assert!(!report.has_faults(), "{report}");
+}

@@ -123,3 +123,104 @@ fn a_silent_adapter_or_leaf_counts_for_the_hosts_that_it_hides() {
     assert_eq!(silent("leaf-g2-r1", "gpu[004-005]"), ("".into(), None));
     assert_eq!(silent("spine-p1-2", "gpu[004-005]"), ("gpu004 gpu005".into(), None));
 }
+
+#[test]
+fn a_dead_spine_counts_though_every_leaf_has_lost_the_same_ports() {
+    let built = Design::RAILS.site().build();
+    let mut site = Design::RAILS.site();
+    site.remove("spine-p1-2");
+    let with_history = || {
+        let mut simulator = simulate(&site);
+        for port in built.find("spine-p1-2").unwrap().peers() {
+            let port = simulator.fabric.same_port(port).unwrap().id();
+            simulator.set_counter(port, Counter::LinkDowned, 1);
+        }
+        simulator
+    };
+    let report = check_job(with_history(), "gpu[001,009]");
+    assert_eq!(only(&report, Code::LinkDown).hosts(), ["gpu001", "gpu009"]);
+    assert_eq!((report.has_faults(), report.drain()), (true, None));
+    assert!(!check_job(with_history(), "gpu001").has_faults());
+
+    // With cleared counters, only a baseline knows.
+    let options = CheckOptions::default().hosts("gpu[001,009]".parse().unwrap());
+    let report = simulate(&site).survey().check(&options.baseline(built.clone()));
+    assert_eq!(report.findings()[0].code(), Code::Changed);
+    assert_eq!(report.findings()[0].hosts(), ["gpu001", "gpu009"]);
+    assert_eq!((report.has_faults(), report.drain()), (true, None));
+}
+
+#[test]
+fn a_jobs_hosts_need_one_partition_in_which_all_can_talk() {
+    let found = |hosts: &str| {
+        let mut simulator = small();
+        for host in 2..=12 {
+            let key = match host {
+                2..=5 => 0x8010,
+                6..=7 => 0x0010,
+                _ => 0x8020,
+            };
+            simulator.set_pkeys(&format!("host{host}"), &[0x7fff, key]);
+        }
+        let report = check_job(simulator, hosts);
+        assert_eq!(report.drain(), None);
+        Vec::from_iter(report.findings().iter().flat_map(|it| it.evidence().map(String::from)))
+    };
+    for hosts in ["host[2-6]", "host[8-12]", "host7", "host[1,9]"] {
+        assert_eq!(found(hosts), [""; 0], "{hosts}");
+    }
+    let expected = [
+        "host5: 0x0010 (full) and 0x7fff (limited)",
+        "host[8-9]: 0x0020 (full) and 0x7fff (limited)",
+    ];
+    assert_eq!(found("host[5,8-9]"), expected);
+    assert_eq!(found("host[5-7]").len(), 2);
+}
+
+#[test]
+fn a_job_is_told_where_discards_cannot_be_seen() {
+    let mut simulator = small();
+    let port = simulator.at("leaf2", 1);
+    simulator.set_counter(port, Counter::LinkDowned, 1);
+    simulator.set_counter(port, Counter::XmitDiscards, 65_535);
+    let report = check_job(simulator, "host[5,9]");
+    let remark = only(&report, Code::CounterSaturated);
+    assert_eq!(
+        (remark.summary(), report.has_faults()),
+        ("new discards cannot be seen on 1 port", false)
+    );
+}
+
+#[test]
+fn a_reboot_a_silent_leaf_and_a_switch_in_the_list_drain_nobody() {
+    let since = |simulator: Simulator| {
+        let baseline = simulate(&Design::RAILS.site()).survey();
+        let options = CheckOptions::default().hosts("gpu[004,009]".parse().unwrap());
+        let mut scanner = scanner(simulator);
+        scanner.client().sleep(std::time::Duration::from_secs(3600)).unwrap();
+        let report = scanner.check_with(&options.baseline(baseline)).unwrap();
+        assert!(report.has_faults(), "{report}");
+        report.drain()
+    };
+    let with = |counter| {
+        let mut simulator = simulate(&Design::RAILS.site());
+        simulator.set_counter(simulator.at("leaf-g1-r1", 4), counter, 1);
+        simulator
+    };
+    assert_eq!(since(with(Counter::LinkDowned)), None);
+    assert_eq!(since(with(Counter::SymbolErrors)).unwrap(), "gpu004");
+    let mut silent = simulate(&Design::RAILS.site());
+    silent.lose_at(silent.node("leaf-g2-r1"), 1.0);
+    assert_eq!(since(silent), None);
+
+    let report = check_job(small(), "host5,leaf2");
+    assert_eq!(faults(&report), ["missing-host: leaf2 is a switch, and not a host"]);
+    assert_eq!(report.drain(), None);
+}
+
+#[test]
+fn a_leaf_that_is_off_drains_the_hosts_that_have_lost_a_link_with_it() {
+    let mut site = Design::RAILS.site();
+    site.remove("leaf-g2-r1");
+    assert_eq!(check_job(simulate(&site), "gpu[004,009]").drain().unwrap(), "gpu009");
+}

@@ -190,3 +190,68 @@ fn a_file_reads_as_people_save_it_and_a_bad_line_is_named() {
         assert!(error.starts_with("line 2: ") && error.contains(cause), "{error}");
     }
 }
+
+#[test]
+fn a_cable_known_to_gain_errors_counts_again_when_it_flaps_or_its_counter_sticks() {
+    let known = accepted(sick(50, "4xEDR"));
+    let after = |change: fn(&mut Simulator, crate::PortId)| {
+        let mut simulator = sick(50, "4xEDR");
+        let port = simulator.at("leaf3", 2);
+        change(&mut simulator, port);
+        counted(&check_with_known(simulator, &known)).len()
+    };
+    assert_eq!(after(|it, port| _ = it.set_counter(port, Counter::SymbolErrors, 60_000)), 0);
+    assert_eq!(after(|it, port| _ = it.set_counter(port, Counter::SymbolErrors, 65_535)), 1);
+    assert_eq!(after(|it, port| _ = it.set_counter(port, Counter::RcvErrors, 65_535)), 1);
+    assert_eq!(after(|it, port| _ = it.set_counter(port, Counter::LinkDowned, 200)), 1);
+    assert_eq!(after(|it, port| _ = it.grow_counter(port, Counter::LinkDowned, 2.0)), 1);
+}
+
+#[test]
+fn a_known_dead_uplink_does_not_cover_another() {
+    let without = |port| {
+        let mut site = Design::RAILS.site();
+        site.unplug("leaf-g1-r2", port);
+        Simulator::new(site.build()).unwrap()
+    };
+    let known = accepted(without(43));
+    assert_eq!(
+        [43, 44].map(|it| check_with_known(without(it), &known).has_faults()),
+        [false, true]
+    );
+}
+
+#[test]
+fn a_jobs_discards_make_a_known_fault_worse() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("known");
+    let check_with_discards = |on_healthy: f64, on_narrow: f64| {
+        let mut simulator = Simulator::new(tree(3, 4, &[("host6", "1xHDR")])).unwrap();
+        simulator.grow_counter(simulator.at("leaf2", 1), Counter::XmitDiscards, on_healthy);
+        simulator.grow_counter(simulator.at("leaf2", 2), Counter::XmitDiscards, on_narrow);
+        let known = KnownFaults::from_bytes(&fs::read(&path).unwrap_or_default()).unwrap();
+        let options = CheckOptions::default().hosts("host[5-6]".parse().unwrap()).known(known);
+        scanner(simulator).check_with(&options).unwrap()
+    };
+    check_with_discards(2.0, 0.0).save_known(&path).unwrap();
+    assert!(!check_with_discards(4.0, 0.0).has_faults());
+    assert!(check_with_discards(5_000.0, 0.0).has_faults());
+    assert!(check_with_discards(2.0, 5_000.0).has_faults());
+}
+
+#[test]
+fn writing_again_only_raises_figures_and_keeps_the_bytes_of_a_note() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("known");
+    let key = "link-degraded:0x0002c90300100200/6";
+    let old = format!("{key} gbps=150 SymbolErrorCounter=9999 #");
+    fs::write(&path, [old.as_bytes(), b" d\xe9j\xe0 vu\n"].concat()).unwrap();
+    check(sick(50, "4xEDR")).save_known(&path).unwrap();
+    let new = fs::read(&path).unwrap();
+    let line = new.split(|&byte| byte == b'\n').next().unwrap();
+    let expected = format!("{key} Gbps=100 SymbolErrorCounter=9999 since=");
+    assert!(line.starts_with(expected.as_bytes()) && line.ends_with(b" # d\xe9j\xe0 vu"));
+
+    let report = check_with_known(sick(50, "4xEDR"), &format!("{key} gbps=100"));
+    assert!(report.findings().iter().any(|it| it.key() == key && it.known().is_some()));
+}
