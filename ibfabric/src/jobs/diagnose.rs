@@ -182,9 +182,10 @@ impl Scanner {
             case.lacks.extend(parties.iter().flat_map(|party| party.lacks(&shape)));
         }
 
-        // Only the counters on the paths bear on the answer.
-        let on_paths = case.subjects.iter().flat_map(|subject| subject.path_ports(&shape));
-        let counters = errors_of(&fabric, on_paths);
+        // Only the paths bear on the answer, and the uplinks that they may have lost.
+        let mut ports = Vec::from_iter(case.subjects.iter().flat_map(|it| it.path_ports(&shape)));
+        ports.extend(shape.idle_uplinks_beside(&ports));
+        let counters = errors_of(&fabric, ports);
         let first = self.counters_with(&fabric, &counters)?;
         let interval = SurveyOptions::for_check(&options.check).interval;
         let fabric = self.add_two_sweeps(fabric, first, &counters, interval)?;

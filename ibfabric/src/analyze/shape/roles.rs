@@ -1,9 +1,9 @@
 //! What a switch's port is for, when it is down or nothing answers behind it.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Shape;
-use crate::model::{Node, Port};
+use crate::model::{Node, Port, PortId};
 
 /// Where a port leads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -123,5 +123,22 @@ impl<'s, 'a> PortRoles<'s, 'a> {
     pub(crate) fn cabled_beside(&self, port: Port<'_>) -> usize {
         let numbers = [port.number().wrapping_sub(1), port.number().wrapping_add(1)];
         numbers.into_iter().filter_map(|it| self.seen(port.node().port(it)?)).count()
+    }
+}
+
+impl Shape<'_> {
+    /// The uplinks that are down on the switches of these ports. The same ports of other switches
+    /// come too if they are down, as it takes their counters to tell a dead spine from none.
+    pub(crate) fn idle_uplinks_beside(&self, ports: &[PortId]) -> Vec<PortId> {
+        let (fabric, roles) = (self.fabric, PortRoles::new(self));
+        let nodes = FxHashSet::from_iter(ports.iter().map(|&id| fabric.port(id).node().id()));
+        let mut wanted = FxHashSet::default();
+        for port in nodes.into_iter().flat_map(|id| fabric.node(id).ports()) {
+            if port.is_down_switch_port() && roles.of(port) == Role::Up {
+                wanted.insert(ModelPort::of(port, self));
+            }
+        }
+        let down = fabric.ports().filter(|port| port.is_down_switch_port());
+        down.filter(|&port| wanted.contains(&ModelPort::of(port, self))).map(Port::id).collect()
     }
 }

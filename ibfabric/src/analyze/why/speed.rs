@@ -1,14 +1,15 @@
 //! How fast the route is: its slowest hop, and what that leaves for data.
 
 use std::cell::LazyCell;
+use std::collections::BTreeMap;
 
 use ibmad::wire::{Rate, Speed};
 
 use super::{Climber, Layer, Outcome, Step};
 use crate::analyze::shape::{PortRoles, Role};
-use crate::analyze::wording::cable;
+use crate::analyze::wording::{cable, list};
 use crate::analyze::{Code, Severity};
-use crate::model::Port;
+use crate::model::{NodeId, Port};
 
 /// The headers and checksums of a packet in the middle of an RDMA write: LRH, BTH, ICRC and VCRC.
 const OVERHEAD: f64 = 26.0;
@@ -70,13 +71,24 @@ fn lost_uplinks(climber: &Climber<'_>) -> Vec<String> {
             && (port.number() == 0 || (port.peer().is_none() && roles.of(port) == Role::Up))
     };
     let mut lines = Vec::new();
-    for finding in climber.report.findings() {
-        if matches!(finding.code(), Code::UnevenUplinks | Code::MissingSwitch | Code::LinkDown)
-            && finding.severity() > Severity::Info
-            && finding.ports().any(is_lost_uplink)
-        {
-            lines.push(finding.summary().into());
+    let mut down: BTreeMap<NodeId, Vec<_>> = BTreeMap::new();
+    for finding in climber.report.findings().iter().filter(|it| it.severity() > Severity::Info) {
+        match finding.code() {
+            Code::UnevenUplinks | Code::MissingSwitch if finding.ports().any(is_lost_uplink) => {
+                lines.push(finding.summary().into());
+            }
+            Code::LinkDown => {
+                for port in finding.ports().filter(|&port| is_lost_uplink(port)) {
+                    down.entry(port.node().id()).or_default().push(port.number_and_label());
+                }
+            }
+            _ => {}
         }
+    }
+    for (switch, numbers) in down {
+        let name = climber.fabric.node(switch).unique_name();
+        let ports = if numbers.len() == 1 { "port" } else { "ports" };
+        lines.push(format!("{name} has lost its link on {ports} {}", list(numbers)));
     }
     lines
 }

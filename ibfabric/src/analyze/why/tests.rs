@@ -310,6 +310,23 @@ fn discards_on_the_route_and_faults_on_another_shortest_path_are_not_healthy() {
 }
 
 #[test]
+fn a_dead_spine_is_a_note_though_the_paths_cross_only_two_of_its_leaves() {
+    let built = Design::RAILS.site().build();
+    let mut site = Design::RAILS.site();
+    site.remove("spine-p1-2");
+    let mut simulator = Simulator::new(site.build()).unwrap();
+    for port in built.find("spine-p1-2").unwrap().peers() {
+        let port = simulator.fabric.same_port(port).unwrap().id();
+        simulator.set_counter(port, Counter::LinkDowned, 1);
+    }
+    let options = WhyOptions::default().peer("gpu009 mlx5_0");
+    let diagnosis = scanner(simulator).why_with("gpu001 mlx5_0", &options).unwrap();
+    let step = step(&diagnosis.climbs()[0], Layer::SlowestHop);
+    assert_eq!((step.outcome, step.evidence.len()), (Outcome::Note, 2), "{diagnosis}");
+    assert!(step.evidence[0].starts_with("leaf-g1-r0 has lost its link on port"), "{diagnosis}");
+}
+
+#[test]
 fn an_aged_fabric_is_healthy() {
     let mut simulator = small();
     simulator.age(3);

@@ -85,7 +85,8 @@ fn a_dead_spine_slows_a_job_and_drains_nobody() {
     let output = run(&sim, "check --interval 0.01 -w gpu[001,033]", 1);
     assert_says(words(&output), &["16 ports have gone down", "No host to drain"]);
     let output = run(&sim, "why gpu001 gpu033 --interval 0.01", 0);
-    assert_says(words(&output), &["fewer uplinks to share", "16 ports have gone down"]);
+    let lost = "leaf-su2-r3 has lost its link on ports 35 and 36";
+    assert_says(words(&output), &["fewer uplinks to share", lost]);
 }
 
 #[test]
