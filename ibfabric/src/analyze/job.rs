@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Shape;
 use super::shape::{PortRoles, Role};
-use crate::model::{Fabric, Gap, HostList, Node, NodeId, Port, PortId, without_domain};
+use crate::model::{Fabric, Gap, HostList, Node, NodeId, Port, PortId, short_name};
 
 /// Some hosts, and the links that traffic between them can use: their own cables, and all shortest
 /// paths from an adapter of one to an adapter of another.
@@ -229,5 +229,5 @@ impl<'a> Job<'a> {
 }
 
 fn short(name: &str) -> String {
-    without_domain(name).unwrap_or(name).to_lowercase()
+    short_name(name).to_lowercase()
 }

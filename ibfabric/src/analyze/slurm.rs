@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::shape::{LEAVES, SPINES, parts_up_to};
 use super::{Host, Shape};
-use crate::model::{Fabric, HostList, Node, Port, host_list, without_domain};
+use crate::model::{Fabric, HostList, Node, Port, host_list, short_name};
 use crate::{Error, Result};
 
 /// What to put in a [`SlurmTopology`].
@@ -115,7 +115,7 @@ impl<'a> Chosen<'a> {
             Self { by_place: BTreeMap::new(), unnamed: Vec::new(), absent: Vec::new() };
         let mut sharing: FxHashMap<String, usize> = FxHashMap::default();
         for name in shape.hosts().iter().filter_map(|host| host.name.as_deref()) {
-            *sharing.entry(short(name).to_lowercase()).or_default() += 1;
+            *sharing.entry(short_name(name).to_lowercase()).or_default() += 1;
         }
 
         // By its name in lower case: whole, and without its domain if that still tells it apart.
@@ -138,7 +138,7 @@ impl<'a> Chosen<'a> {
         let mut taken = FxHashSet::default();
         for name in names {
             let folded = name.to_lowercase();
-            let found = usable.get(&folded).or_else(|| usable.get(short(&folded)));
+            let found = usable.get(&folded).or_else(|| usable.get(short_name(&folded)));
             match found.filter(|_| host_list::is_valid_name(name)) {
                 Some(&index) if taken.insert(index) => {
                     let place = shape.hosts()[index].place.expect("it is usable");
@@ -155,14 +155,11 @@ impl<'a> Chosen<'a> {
     }
 }
 
-fn short(name: &str) -> &str {
-    without_domain(name).unwrap_or(name)
-}
-
 /// Slurm knows a node by its short host name, as a rule.
 fn slurm_name<'h>(host: &'h Host<'_>, sharing: &FxHashMap<String, usize>) -> Option<&'h str> {
     let whole = host.name.as_deref()?;
-    let name = if sharing[&short(whole).to_lowercase()] == 1 { short(whole) } else { whole };
+    let name =
+        if sharing[&short_name(whole).to_lowercase()] == 1 { short_name(whole) } else { whole };
     if host_list::is_valid_name(name) { Some(name) } else { None }
 }
 

@@ -54,6 +54,12 @@ pub(crate) fn end(port: Port<'_>) -> String {
     }
 }
 
+/// `port 3`, or `ports 3 and 4`, for some ports of one node.
+pub(super) fn port_numbers(ports: &[Port<'_>]) -> String {
+    let noun = if ports.len() == 1 { "port" } else { "ports" };
+    format!("{noun} {}", list(ports.iter().map(|port| port.number_and_label())))
+}
+
 /// `leaf1 ports 3 and 4`, or both in full if they are on different nodes.
 pub(super) fn two_ports(mut ports: [Port<'_>; 2]) -> String {
     ports.sort_by_key(|port| port.id());
@@ -61,12 +67,7 @@ pub(super) fn two_ports(mut ports: [Port<'_>; 2]) -> String {
     if a.node() != b.node() {
         return format!("{a} and {b}");
     }
-    format!(
-        "{} ports {} and {}",
-        a.node().unique_name(),
-        a.number_and_label(),
-        b.number_and_label()
-    )
+    format!("{} {}", a.node().unique_name(), port_numbers(&ports))
 }
 
 /// A port's cable by both its ends, or else the port.

@@ -109,7 +109,7 @@ impl<'a> Run<'a> {
         fabric: &'a Fabric,
         hosts: Option<&HostList>,
     ) -> Result<Self> {
-        let job = session.out.warn_of_gaps_on_error(fabric, find_job(fabric, hosts))?;
+        let job = find_job(session, fabric, hosts)?;
         let (ports, own_ports, is_complete) = match job {
             Some(job) => (job.ports(), job.host_ports(), job.is_complete()),
             None => {

@@ -7,7 +7,7 @@ use super::nodelist::{Nodelist, find_job};
 use super::unread::{last_sweep, warn_if_most_are_silent, warn_of_unread};
 use super::{Session, Verdict, warn};
 use crate::format::ErrorReport;
-use crate::{Counter, CounterOptions, ErrorCheck, Result, Thresholds};
+use crate::{Counter, CounterOptions, ErrorCheck, Fabric, Job, Result, Sweep, Thresholds};
 
 /// Find ports whose error counters are beyond a threshold, as ibcheckerrors did
 #[derive(clap::Args)]
@@ -41,37 +41,34 @@ impl Args {
             thresholds = thresholds.without(counter);
         }
         let hosts = self.hosts.read()?;
-        let mut scanner = None;
-        let fabric = match &session.global.load {
-            Some(path) => session.load(path)?,
-            None => scanner.insert(session.scanner()?).discover()?,
-        };
-        let job = session.out.warn_of_gaps_on_error(&fabric, find_job(&fabric, hosts.as_ref()))?;
-        let sweep = match (&mut scanner, &session.global.load) {
-            (Some(scanner), _) => {
-                let mut options = CounterOptions::default().traffic(false);
-                if let Some(job) = &job {
-                    options = options.ports(job.ports());
-                }
-                scanner.counters_with(&fabric, &options)?
-            }
-            (None, path) => last_sweep(&fabric, &path.clone().unwrap_or_default())?.clone(),
-        };
+        if let Some(path) = session.global.load.clone() {
+            let fabric = session.load(&path)?;
+            let job = find_job(session, &fabric, hosts.as_ref())?;
+            let sweep = last_sweep(&fabric, &path)?;
+            return self.report(session, &judge(&fabric, job, sweep, &thresholds));
+        }
+        let mut scanner = session.scanner()?;
+        let fabric = scanner.discover()?;
+        let job = find_job(session, &fabric, hosts.as_ref())?;
+        let mut options = CounterOptions::default().traffic(false);
+        if let Some(job) = &job {
+            options = options.ports(job.ports());
+        }
+        let sweep = scanner.counters_with(&fabric, &options)?;
+        self.report(session, &judge(&fabric, job, &sweep, &thresholds))
+    }
 
-        let check = match &job {
-            Some(job) => ErrorCheck::of_job(job, &sweep, &thresholds),
-            None => ErrorCheck::new(&fabric, &sweep, &thresholds),
-        };
+    fn report(&self, session: &mut Session, check: &ErrorCheck<'_>) -> Result<Verdict> {
         if session.global.json {
-            session.out.json(&check)?;
+            session.out.json(check)?;
         } else {
             let color = !self.no_color && io::stdout().is_terminal();
             let layout = ErrorReport::default().verbose(self.verbose).brief(self.brief);
-            session.out.print(layout.color(color).of(&check))?;
+            session.out.print(layout.color(color).of(check))?;
         }
-        session.out.warn_of_gaps(&fabric)?;
+        session.out.warn_of_gaps(check.fabric)?;
         // The classic layout has named them already.
-        if session.global.json || !sweep.is_routed() {
+        if session.global.json || !check.is_routed {
             warn_of_unread("read", check.unread());
         }
         warn_if_most_are_silent(check.unread(), check.ports_checked() + check.unread().len());
@@ -85,5 +82,17 @@ impl Args {
             ));
         }
         Ok(Verdict { fault: check.has_faults(), complete: check.is_complete() })
+    }
+}
+
+fn judge<'a>(
+    fabric: &'a Fabric,
+    job: Option<Job<'a>>,
+    sweep: &Sweep,
+    thresholds: &Thresholds,
+) -> ErrorCheck<'a> {
+    match job {
+        Some(job) => ErrorCheck::of_job(&job, sweep, thresholds),
+        None => ErrorCheck::new(fabric, sweep, thresholds),
     }
 }

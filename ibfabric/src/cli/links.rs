@@ -59,7 +59,7 @@ impl Args {
             return Err(Error::Invalid("a topology file does not say which ports are down".into()));
         }
         let mut nodes = session.out.warn_of_gaps_on_error(&fabric, self.choose(&fabric))?;
-        let job = session.out.warn_of_gaps_on_error(&fabric, find_job(&fabric, hosts.as_ref()))?;
+        let job = find_job(session, &fabric, hosts.as_ref())?;
         let is_wanted = |port: Port<'_>| job.as_ref().is_none_or(|job| job.uses(port));
         let complete = job.as_ref().map_or(fabric.is_complete(), Job::is_complete);
         if self.switches_only {

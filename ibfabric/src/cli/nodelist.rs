@@ -1,6 +1,6 @@
 //! `-w`, which restricts a subcommand to a job.
 
-use super::warn;
+use super::{Session, warn};
 use crate::model::{Printable, host_list};
 use crate::{Error, Fabric, HostList, Job, Result};
 
@@ -28,6 +28,7 @@ pub(super) fn read_list(list: &str) -> Result<HostList> {
 /// The job on some hosts, with a warning of those that are not on the fabric. None at all is an
 /// error.
 pub(super) fn find_job<'a>(
+    session: &mut Session,
     fabric: &'a Fabric,
     hosts: Option<&HostList>,
 ) -> Result<Option<Job<'a>>> {
@@ -36,7 +37,8 @@ pub(super) fn find_job<'a>(
     let absent = host_list::compress(job.absent());
     let absent = Printable(&absent);
     if job.host_ports().is_empty() {
-        return Err(Error::Invalid(format!("no host of the list is on the fabric: {absent}")));
+        let error = Error::Invalid(format!("no host of the list is on the fabric: {absent}"));
+        return session.out.warn_of_gaps_on_error(fabric, Err(error));
     }
     if !job.absent().is_empty() {
         warn(format_args!("not on the fabric, and so left out: {absent}"));

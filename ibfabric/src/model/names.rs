@@ -66,7 +66,7 @@ pub(super) fn is_factory_name(name: &str) -> bool {
 /// name. With an empty host name, that word is the adapter's own.
 fn is_placeholder(word: &str) -> bool {
     let word = word.to_ascii_lowercase();
-    let short = without_domain(&word).unwrap_or(&word);
+    let short = short_name(&word);
     let stem = short.trim_end_matches(|c: char| c.is_ascii_digit());
     matches!(short, "localhost" | "localhost4" | "localhost6" | "(none)")
         || matches!(stem, "mlx4_" | "mlx5_")
@@ -93,6 +93,11 @@ pub(super) fn host_in(name: &str, is_switch: bool) -> Option<&str> {
 pub(crate) fn without_domain(host: &str) -> Option<&str> {
     let (short, _domain) = host.split_once('.')?;
     if short.chars().all(|c| c.is_ascii_digit()) { None } else { Some(short) }
+}
+
+/// A host name without its domain, if it has one.
+pub(crate) fn short_name(host: &str) -> &str {
+    without_domain(host).unwrap_or(host)
 }
 
 /// Orders text as people do, with `node9` before `node10`.

@@ -65,7 +65,8 @@ impl PortData {
 /// A port of a node. `None` from a method means "not collected", unless it says otherwise.
 ///
 /// `Display` gives, for example, `leaf1 port 7`, and then its [label](Self::label) in parentheses
-/// if it has one. A name that several nodes have comes with the GUID and the LID. Ports of two discoveries are never equal.
+/// if it has one. A name that several nodes have comes with the GUID and the LID. Ports of two
+/// discoveries are never equal.
 #[derive(Clone, Copy)]
 pub struct Port<'a> {
     fabric: &'a Fabric,

@@ -3,6 +3,7 @@
 use ibmad::wire::PerfCapabilities;
 use rustc_hash::FxHashMap;
 
+use super::meters::IMPOSSIBLE;
 use super::{Quirk, Simulator};
 use crate::model::{Counter, Node, Port, PortId};
 
@@ -47,7 +48,7 @@ impl Simulator {
         }
         let ports: Vec<_> = self.fabric.ports().filter(|it| it.has_link()).map(Port::id).collect();
         if let Some(port) = random.choice(ports) {
-            self.set_64_bit_counter(port, Counter::RcvErrors, u64::MAX - 39);
+            self.set_64_bit_counter(port, Counter::RcvErrors, IMPOSSIBLE);
         }
         self
     }

@@ -10,7 +10,7 @@ use crate::model::{Count, Counter, Fabric, Form, Port, PortId, Reading, ReadingP
 const BYTES_PER_WORD: f64 = 4.0;
 const BYTES_PER_PACKET: f64 = 4096.0;
 /// What a 64-bit counter of a real device has been seen to hold.
-const IMPOSSIBLE: u64 = u64::MAX - 39;
+pub(super) const IMPOSSIBLE: u64 = u64::MAX - 39;
 
 /// What one form of a counter showed once, and how it grows from there.
 #[derive(Clone, Copy, Default)]

@@ -105,7 +105,7 @@ impl<'a> Ageing<'a> {
         let median = counts[counts.len() / 2];
         if downs >= TOO_MANY_DOWNS
             && downs > median.saturating_mul(8)
-            && port.peer().is_some_and(|far| self.count(far, Counter::LinkDowned) > Some(downs / 2))
+            && port.peer().is_some_and(|far| self.shares_downs(far, downs))
         {
             return Verdict::Fault(Some(format!("where most of its peers have {median} or less")));
         }
@@ -124,7 +124,7 @@ impl<'a> Ageing<'a> {
     /// down together, and clears its own counters.
     fn is_from_restarts(&self, port: Port<'_>, downs: u64) -> bool {
         let Some(far) = port.peer() else { return false };
-        if self.count(far, Counter::LinkDowned) > Some(downs / 2) {
+        if self.shares_downs(far, downs) {
             return false;
         }
         let mut device = vec![far.node()];
@@ -140,10 +140,15 @@ impl<'a> Ageing<'a> {
             let is_other_cable = other != port && (far.node().is_switch() || !is_same_cable);
             if is_other_cable && Class::of(other) == Class::of(port) {
                 all += 1;
-                alike += usize::from(self.count(other, Counter::LinkDowned) > Some(downs / 2));
+                alike += usize::from(self.shares_downs(other, downs));
             }
         }
         alike * 2 > all
+    }
+
+    /// Whether a port has gone down over half as often as another, which did `downs` times.
+    fn shares_downs(&self, port: Port<'_>, downs: u64) -> bool {
+        self.count(port, Counter::LinkDowned) > Some(downs / 2)
     }
 
     /// Whether a quarter of a port's peers, and several, have counted half as much or more.

@@ -70,7 +70,7 @@ impl Congestion {
         }
     }
 
-    /// Records a port whose count of discards is stuck, for no fault.
+    /// Records, for a job, a port whose count of discards is stuck, for no fault.
     pub(super) fn add_blind(&mut self, port: Port<'_>, text: &str) {
         let mut draft = Draft::new(Code::CounterSaturated, format!("{port} cannot show discards"));
         draft.observe(port, line_in_list(port, text));
@@ -109,9 +109,7 @@ impl Congestion {
         for draft in self.refusing {
             checker.add(draft.in_list(refusing));
         }
-        if checker.job.is_some() {
-            report_blind(checker, self.blind);
-        }
+        report_blind(checker, self.blind);
     }
 }
 

@@ -83,11 +83,7 @@ impl<'a> DownPort<'a> {
         let mut counts = Vec::new();
         let mut has_link_errors = false;
         if let Some(reading) = reading {
-            for counter in Counter::link_errors() {
-                if let Some(value @ 1..) = reading.count(counter).value() {
-                    counts.push((counter, value));
-                }
-            }
+            counts.extend(reading.link_errors());
             // Pulling a good cable leaves a few errors too.
             let mut exceeded = thresholds.exceeded(reading).map(|excess| excess.counter);
             has_link_errors = exceeded.any(|it| it.is_link_error() && it != Counter::LinkDowned);

@@ -7,7 +7,7 @@ use super::{Checker, Code, Draft, missing_leaves};
 use crate::analyze::shape::{Peers, Slot, usual};
 use crate::analyze::wording::{host, list};
 use crate::analyze::{Host, Shape};
-use crate::model::{Port, Printable, count, key_word, without_domain};
+use crate::model::{Port, Printable, count, key_word, short_name};
 
 const ON_THE_HOST: &str = "Run `ibfabric stat --explain` on the host: it tells a cable from a \
     disabled port or an adapter that has fallen off the bus.";
@@ -233,7 +233,7 @@ fn of_absent(
     let names = list(absent.iter().map(|&(slot, _)| &slots[slot]));
     let summary = format!("{} lacks {names}", Printable(&name));
     let mut draft = Draft::new(Code::MissingAdapter, summary).action(ON_THE_HOST);
-    draft.subject = Some(key_word(without_domain(&name).unwrap_or(&name)));
+    draft.subject = Some(key_word(short_name(&name)));
 
     let complete = lacker.peers.map_or(0, |peers| peers.complete);
     let has = lacker.adapters.len();

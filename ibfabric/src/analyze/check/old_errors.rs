@@ -87,7 +87,7 @@ impl Found {
                     counts.ports.push(port.id());
                     counts.highest = counts.highest.max(value);
                     counts.saturated += usize::from(saturated);
-                    if saturated && counter == Counter::XmitDiscards {
+                    if saturated && counter == Counter::XmitDiscards && checker.job.is_some() {
                         self.congestion.add_blind(port, &text);
                     }
                 }

@@ -8,7 +8,7 @@ use super::shortfalls::{MissingAbove, Shortfall, Shortfalls};
 use super::{Checker, Code, Coverage, Draft, strays};
 use crate::analyze::Shape;
 use crate::analyze::shape::LEAVES;
-use crate::analyze::wording::{host, list, tier_count, tier_name};
+use crate::analyze::wording::{host, list, port_numbers, tier_count, tier_name};
 use crate::model::{Port, count};
 
 pub(super) const HOP_LIMIT: &str = "a hop limit hides part of the fabric";
@@ -77,9 +77,7 @@ fn of_shortfall(shape: &Shape<'_>, short: &Shortfall) -> Draft {
     let mut empty = empty_ports(shape, short.switch, &short.peers);
     empty.retain(|&port| !port.hides_something());
     if !empty.is_empty() {
-        let numbers = list(empty.iter().map(|port| port.number_and_label()));
-        let ports = if empty.len() == 1 { "port" } else { "ports" };
-        draft.add_evidence(format!("no link on {ports} {numbers}"));
+        draft.add_evidence(format!("no link on {}", port_numbers(&empty)));
         // A known fault must not cover another port, once its own is repaired.
         for port in &empty {
             draft.level.set(format!("port-{}", port.number()), 1);

@@ -119,8 +119,7 @@ fn was_not_answered(sweep: &Sweep, port: Port<'_>) -> bool {
 }
 
 fn shows_link_errors(sweep: &Sweep, port: Port<'_>) -> bool {
-    let Ok(reading) = sweep.get(port) else { return false };
-    Counter::link_errors().any(|counter| reading.count(counter).value().unwrap_or(0) > 0)
+    sweep.get(port).is_ok_and(|reading| reading.link_errors().next().is_some())
 }
 
 fn cable_id(port: &Port<'_>) -> PortId {

@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::sentence::{Tense, node_group, port_list};
 use crate::analyze::wording::list;
-use crate::model::{Counter, Link, Node, Port};
+use crate::model::{Link, Node, Port};
 
 /// Nodes, a cable or counters that one fabric has, and that the other could not see for a gap or
 /// for its hop limit; errors that a saturated counter hides; or counters that were read in the wrong
@@ -113,10 +113,8 @@ fn link_errors(ports: &[Port<'_>]) -> Vec<String> {
         let Some(Ok(reading)) = port.fabric().sweeps().last().map(|it| it.get(port)) else {
             continue;
         };
-        for counter in Counter::link_errors() {
-            if let Some(value @ 1..) = reading.count(counter).value() {
-                errors.push(format!("{port} has {counter} {value}"));
-            }
+        for (counter, value) in reading.link_errors() {
+            errors.push(format!("{port} has {counter} {value}"));
         }
     }
     errors

@@ -1,10 +1,11 @@
 //! Ports that should be on the fabric, and are not.
 
+use std::cell::LazyCell;
 use std::sync::Arc;
 
 use super::{Climb, Layer, Outcome, Question, Step};
 use crate::analyze::wording::{end, former_cabling, hiding_places, list};
-use crate::analyze::{Lack, Report};
+use crate::analyze::{Diff, Lack, Report};
 use crate::error::{Error, Result};
 use crate::model::{Fabric, Port, Printable, Query};
 
@@ -79,6 +80,7 @@ fn by_name(fabric: &Arc<Fabric>, baseline: Option<&Fabric>, query: &str) -> Resu
     if !is_present && former_ports.is_empty() {
         return Err(Error::NotFound(query.into()));
     }
+    let diff = LazyCell::new(|| fabric.diff(baseline));
     let mut climbs = Vec::new();
     for port in former_ports {
         // One that is still there, even under another name, gets a climb of its own.
@@ -86,7 +88,7 @@ fn by_name(fabric: &Arc<Fabric>, baseline: Option<&Fabric>, query: &str) -> Resu
         let mut planes =
             port.node().end_ports().filter(|&other| other == port || other.is_plane_with(port));
         if !port.is_extra_plane() && planes.all(|plane| fabric.same_end_port(plane).is_none()) {
-            let step = of_unseen(fabric, port).unwrap_or_else(|| of_vanished(fabric, port));
+            let step = of_unseen(&diff, port).unwrap_or_else(|| of_vanished(fabric, port));
             climbs.push(climb_without_port(fabric, end(port), step));
         }
     }
@@ -99,9 +101,8 @@ fn climb_without_port(fabric: &Arc<Fabric>, name: String, step: Step) -> Climb {
 }
 
 /// For a port of the baseline whose switch is out of sight, and which may be working well.
-fn of_unseen(fabric: &Fabric, port: Port<'_>) -> Option<Step> {
+fn of_unseen(diff: &Diff<'_>, port: Port<'_>) -> Option<Step> {
     let switch = port.peer()?.node();
-    let diff = fabric.diff(port.fabric());
     let unseen = diff.unseen().iter().find(|it| it.is_old() && it.nodes().contains(&switch))?;
     let summary = format!("{} cannot be seen, and may be working", end(port));
     let mut step = Step::new(Layer::Cable, Outcome::Unknown, summary).action(FIND_THE_GAP);

@@ -7,7 +7,7 @@ use ibmad::wire::{Rate, Speed};
 
 use super::{Climber, Layer, Outcome, Step};
 use crate::analyze::shape::{PortRoles, Role};
-use crate::analyze::wording::{cable, list};
+use crate::analyze::wording::{cable, port_numbers};
 use crate::analyze::{Code, Severity};
 use crate::model::{NodeId, Port};
 
@@ -71,7 +71,7 @@ fn lost_uplinks(climber: &Climber<'_>) -> Vec<String> {
             && (port.number() == 0 || (port.peer().is_none() && roles.of(port) == Role::Up))
     };
     let mut lines = Vec::new();
-    let mut down: BTreeMap<NodeId, Vec<_>> = BTreeMap::new();
+    let mut down: BTreeMap<NodeId, Vec<Port>> = BTreeMap::new();
     for finding in climber.report.findings().iter().filter(|it| it.severity() > Severity::Info) {
         match finding.code() {
             Code::UnevenUplinks | Code::MissingSwitch if finding.ports().any(is_lost_uplink) => {
@@ -79,16 +79,15 @@ fn lost_uplinks(climber: &Climber<'_>) -> Vec<String> {
             }
             Code::LinkDown => {
                 for port in finding.ports().filter(|&port| is_lost_uplink(port)) {
-                    down.entry(port.node().id()).or_default().push(port.number_and_label());
+                    down.entry(port.node().id()).or_default().push(port);
                 }
             }
             _ => {}
         }
     }
-    for (switch, numbers) in down {
+    for (switch, ports) in down {
         let name = climber.fabric.node(switch).unique_name();
-        let ports = if numbers.len() == 1 { "port" } else { "ports" };
-        lines.push(format!("{name} has lost its link on {ports} {}", list(numbers)));
+        lines.push(format!("{name} has lost its link on {}", port_numbers(&ports)));
     }
     lines
 }

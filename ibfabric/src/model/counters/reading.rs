@@ -125,8 +125,7 @@ impl<'a> Reading<'a> {
     }
 
     /// Whether the 64-bit form of an error counter or of PortXmitWait holds more than it can have
-    /// counted. [`count`](Self::count)
-    /// then gives its other form, if that was read.
+    /// counted. [`count`](Self::count) then gives its other form, if that was read.
     pub fn is_impossible(&self, counter: Counter) -> bool {
         self.count_in(counter, Form::Extended) == Count::Impossible
     }
@@ -193,6 +192,13 @@ impl<'a> Reading<'a> {
     pub fn counts(self) -> impl Iterator<Item = (Counter, Count)> + Clone + 'a {
         let counts = Counter::ALL.iter().map(move |&counter| (counter, self.count(counter)));
         counts.filter(|(_, count)| count.value().is_some())
+    }
+
+    /// The link errors that are not zero.
+    pub(crate) fn link_errors(self) -> impl Iterator<Item = (Counter, u64)> + 'a {
+        let values =
+            Counter::link_errors().filter_map(move |it| Some((it, self.count(it).value()?)));
+        values.filter(|&(_, value)| value > 0)
     }
 
     /// Why some of what was asked for did not come. One form of the error counters always has.
