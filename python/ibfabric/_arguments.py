@@ -40,3 +40,14 @@ def limits(thresholds: Thresholds) -> dict[str, int | None]:
         return _native.read_thresholds(thresholds, {})
     changes = {name: within(name, value, 0, 2**64 - 1) for name, value in thresholds.items()}
     return _native.read_thresholds(None, changes)
+
+
+def read_known(known: StrPath | bytes | None) -> bytes | None:
+    """The bytes of a file of known faults, which a report's pickle keeps."""
+    if known is None or isinstance(known, bytes):
+        return known
+    with open(os.fspath(known), "rb") as file:
+        # A byte more shows the library that it is too large.
+        content = file.read(_native.MAX_KNOWN_SIZE + 1)
+    _native.validate_known(content, known)
+    return content

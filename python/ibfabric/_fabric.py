@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Union, overload
 from weakref import WeakValueDictionary
 
 from . import _native, _pieces, _show
-from ._arguments import Hosts, StrPath, Thresholds, host_list, limits
+from ._arguments import Hosts, StrPath, Thresholds, host_list, limits, read_known
 from ._cabling import Cabling, PlanFile, Plans, read_plans
 from ._counters import Rates, Sweep
 from ._diagnosis import Manager, Report
@@ -342,7 +342,7 @@ class Rules(NamedTuple):
             limits=limits(thresholds),
             plans=read_plans(plan),
             hosts=host_list(hosts),
-            known=known if known is None or isinstance(known, bytes) else _native.read_known(known),
+            known=read_known(known),
         )
 
     def noted_in(self, report: Report) -> Report:

@@ -16,6 +16,7 @@ from ._scanner import Scope, Source
 from ._shape import Shape
 
 __all__ = [
+    "MAX_KNOWN_SIZE",
     "MAX_PLAN_SIZE",
     "VERSION",
     "Fabric",
@@ -25,11 +26,11 @@ __all__ = [
     "Sweep",
     "main",
     "query_text",
-    "read_known",
     "read_thresholds",
     "series",
     "skipped_ports",
     "stat",
+    "validate_known",
 ]
 
 _Owner = ibfabric.Fabric
@@ -42,12 +43,13 @@ class _Skipped(TypedDict):
     cause: str
     message: str
 
+MAX_KNOWN_SIZE: int
 MAX_PLAN_SIZE: int
 VERSION: str
 
 def main(args: list[str]) -> int: ...
 def query_text(number: int) -> str: ...
-def read_known(file: StrPath) -> bytes: ...
+def validate_known(content: bytes, name: StrPath) -> None: ...
 def read_thresholds(file: StrPath | None, changes: _Limits) -> _Limits: ...
 def series(sweeps: list[tuple[Sweep, _Owner]]) -> Rows: ...
 def skipped_ports(fabric: Fabric, ports: list[_Skipped], clearing: bool) -> Rows: ...

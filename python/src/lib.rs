@@ -45,7 +45,7 @@ mod _native {
         check::Report,
         fabric::Fabric,
         local::stat,
-        options::{query_text, read_known, read_thresholds},
+        options::{query_text, read_thresholds, validate_known},
         rows::Rows,
         scanner::Scanner,
         sweep::{Sweep, series, skipped_ports},
@@ -53,6 +53,9 @@ mod _native {
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+    #[pymodule_export]
+    const MAX_KNOWN_SIZE: u64 = ibfabric::KnownFaults::MAX_SIZE;
 
     #[pymodule_export]
     const MAX_PLAN_SIZE: u64 = ibfabric::Plan::MAX_SIZE;

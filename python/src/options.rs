@@ -132,11 +132,11 @@ pub(crate) fn with_limits(mut thresholds: Thresholds, limits: Limits) -> PyResul
     Ok(thresholds)
 }
 
-/// The bytes of a file of known faults, if it reads as one. A report's pickle keeps these.
+/// Refuses what is not a file of known faults, while its name is still at hand.
 #[pyfunction]
-pub(crate) fn read_known(file: PathBuf) -> PyResult<Vec<u8>> {
-    KnownFaults::load(&file).map_err(exception)?;
-    Ok(std::fs::read(file)?)
+pub(crate) fn validate_known(content: &[u8], name: PathBuf) -> PyResult<()> {
+    KnownFaults::from_bytes(content, name).map_err(exception)?;
+    Ok(())
 }
 
 /// What a check judges by.
@@ -164,7 +164,8 @@ impl Rules<'_> {
             options = options.hosts(parse(hosts)?);
         }
         if let Some(known) = &self.known {
-            options = options.known(KnownFaults::from_bytes(known.as_bytes()).map_err(exception)?);
+            let known = KnownFaults::from_bytes(known.as_bytes(), "known").map_err(exception)?;
+            options = options.known(known);
         }
         for code in &self.ignore {
             options = options.ignore(parse(code)?);

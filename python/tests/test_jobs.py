@@ -1,5 +1,6 @@
 """A job's view, keys and known faults."""
 
+import os
 import pickle
 
 import pytest
@@ -60,3 +61,19 @@ def test_errors_that_only_the_16_bit_counter_shows():
     sweep = ibfabric.load(CASES / "symbol-errors-16-bit-only.json.gz").sweeps[-1]
     assert [(it.counter, it.value) for it in sweep.errors()] == [("SymbolErrorCounter", 44375)]
     assert all(it.impossible == () for it in sweep)
+
+
+def test_known_faults_can_come_from_a_pipe(demo, tmp_path):
+    fabric = demo.survey()
+    fabric.check().save_known(tmp_path / "known")
+    reader, writer = os.pipe()
+    os.write(writer, (tmp_path / "known").read_bytes())
+    os.close(writer)
+    report = fabric.check(known=f"/dev/fd/{reader}")
+    os.close(reader)
+    assert [it.known for it in report.findings] == [True, True, True, False, False]
+
+
+def test_an_endless_file_of_known_faults_is_refused(demo):
+    with pytest.raises(ibfabric.FormatError, match=r"/dev/zero: .*32 MiB"):
+        demo.check(known="/dev/zero")

@@ -11,38 +11,42 @@ use crate::analyze::{Code, Report, Severity};
 use crate::error::{Error, Result};
 use crate::model::{KnownFault, KnownFaults, Printable};
 
-const MAX_SIZE: u64 = 32 << 20;
-
 const HEADER: &str = "\
 # Known faults, for `ibfabric check --known`. Each line is a key, how bad the fault may be, and a
 # note after a `#`. Add until=YYYY-MM-DD before the note, to have it count again after that day.";
 
 impl KnownFaults {
-    /// Reads a file of at most 32 MiB, with lines such as
+    /// The most bytes that a file of known faults may hold: 32 MiB.
+    pub const MAX_SIZE: u64 = 32 << 20;
+
+    /// Reads a file with lines such as
     /// `link-degraded:0x0002c90300100100/11 Gbps=50 until=2027-01-31 # cable ordered`.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
-        Self::from_bytes(&file::read(path, MAX_SIZE)?).map_err(|error| error.in_file(path))
+        Self::from_bytes(&file::read(path.as_ref(), Self::MAX_SIZE)?, path)
     }
 
-    /// Reads the bytes of a file that [`load`](Self::load) accepts.
-    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        if bytes.len() as u64 > MAX_SIZE {
-            return Err(file::too_large(MAX_SIZE));
-        }
-        let mut by_key = BTreeMap::new();
-        for (number, line) in file::lines(bytes) {
-            if line.starts_with(b"#") {
-                continue;
-            }
-            let (key, fault) = entry(&String::from_utf8_lossy(line), number)
-                .map_err(|message| Error::format(number, message))?;
-            if let Some(KnownFault { line, .. }) = by_key.insert(key, fault) {
-                return Err(Error::format(number, format!("line {line} has this key too")));
-            }
-        }
-        Ok(Self { by_key })
+    /// Reads the bytes of a file that [`load`](Self::load) accepts. Messages call it `name`.
+    pub fn from_bytes(bytes: &[u8], name: impl AsRef<Path>) -> Result<Self> {
+        read(bytes).map_err(|error| error.in_file(name.as_ref()))
     }
+}
+
+fn read(bytes: &[u8]) -> Result<KnownFaults> {
+    if bytes.len() as u64 > KnownFaults::MAX_SIZE {
+        return Err(file::too_large(KnownFaults::MAX_SIZE));
+    }
+    let mut by_key = BTreeMap::new();
+    for (number, line) in file::lines(bytes) {
+        if line.starts_with(b"#") {
+            continue;
+        }
+        let (key, fault) = entry(&String::from_utf8_lossy(line), number)
+            .map_err(|message| Error::format(number, message))?;
+        if let Some(KnownFault { line, .. }) = by_key.insert(key, fault) {
+            return Err(Error::format(number, format!("line {line} has this key too")));
+        }
+    }
+    Ok(KnownFaults { by_key })
 }
 
 fn entry(line: &str, number: usize) -> Result<(String, KnownFault), String> {
@@ -106,7 +110,7 @@ impl Report {
     pub fn save_known(&self, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
         let old = read_if_any(path)?;
-        let mut known = KnownFaults::from_bytes(&old).map_err(|error| error.in_file(path))?;
+        let mut known = KnownFaults::from_bytes(&old, path)?;
         let mut lines: BTreeMap<usize, Vec<u8>> =
             file::lines(&old).map(|(number, line)| (number, line.to_vec())).collect();
 
@@ -151,7 +155,7 @@ fn read_if_any(path: &Path) -> Result<Vec<u8>> {
     if file::is_stdout(path) {
         return Ok(Vec::new());
     }
-    match file::read(path, MAX_SIZE) {
+    match file::read(path, KnownFaults::MAX_SIZE) {
         Err(Error::Io { cause, .. }) if cause.kind() == ErrorKind::NotFound => Ok(Vec::new()),
         read => read,
     }

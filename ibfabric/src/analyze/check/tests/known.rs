@@ -28,7 +28,8 @@ fn accepted(simulator: Simulator) -> String {
 }
 
 fn check_with_known(simulator: Simulator, text: &str) -> Report {
-    let options = CheckOptions::default().known(KnownFaults::from_bytes(text.as_bytes()).unwrap());
+    let options =
+        CheckOptions::default().known(KnownFaults::from_bytes(text.as_bytes(), "known").unwrap());
     scanner(simulator).check_with(&options).unwrap()
 }
 
@@ -135,8 +136,8 @@ fn a_fault_is_known_to_the_end_of_its_last_day() {
     let fabric = narrow().survey();
     let text = format!("{} until=2027-01-31 # ticket 7", check(narrow()).findings()[0].key());
     let on = |day: &str| {
-        let mut options =
-            CheckOptions::default().known(KnownFaults::from_bytes(text.as_bytes()).unwrap());
+        let mut options = CheckOptions::default()
+            .known(KnownFaults::from_bytes(text.as_bytes(), "known").unwrap());
         options.accepted.as_mut().unwrap().today = day.parse().unwrap();
         fabric.check(&options)
     };
@@ -171,7 +172,7 @@ fn writing_again_keeps_what_people_added() {
 
 #[test]
 fn a_file_reads_as_people_save_it_and_a_bad_line_is_named() {
-    let read = |text: &str| KnownFaults::from_bytes(text.as_bytes());
+    let read = |text: &str| KnownFaults::from_bytes(text.as_bytes(), "known");
     let clean = read("link-degraded:0xab/1 Gbps=50 until=2027-01-31 # a # b").unwrap();
     assert_eq!(
         read("\u{feff} \"Link-Degraded:0xAB/1\"\tGbps=50  Until=2027-01-31#a # b \r\n").unwrap(),
@@ -187,7 +188,7 @@ fn a_file_reads_as_people_save_it_and_a_bad_line_is_named() {
         ("ipoib", "line 1 has this key too"),
     ] {
         let error = read(&format!("ipoib\n{bad}")).unwrap_err().to_string();
-        assert!(error.starts_with("line 2: ") && error.contains(cause), "{error}");
+        assert!(error.starts_with("known:2: ") && error.contains(cause), "{error}");
     }
 }
 
@@ -229,7 +230,7 @@ fn a_jobs_discards_make_a_known_fault_worse() {
         let mut simulator = Simulator::new(tree(3, 4, &[("host6", "1xHDR")])).unwrap();
         simulator.grow_counter(simulator.at("leaf2", 1), Counter::XmitDiscards, on_healthy);
         simulator.grow_counter(simulator.at("leaf2", 2), Counter::XmitDiscards, on_narrow);
-        let known = KnownFaults::from_bytes(&fs::read(&path).unwrap_or_default()).unwrap();
+        let known = KnownFaults::from_bytes(&fs::read(&path).unwrap_or_default(), &path).unwrap();
         let options = CheckOptions::default().hosts("host[5-6]".parse().unwrap()).known(known);
         scanner(simulator).check_with(&options).unwrap()
     };
