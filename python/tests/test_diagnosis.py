@@ -1,5 +1,6 @@
 import dataclasses
 import json
+import re
 import typing
 
 import polars as pl
@@ -93,7 +94,10 @@ def test_a_diff_compares_counters_unless_told_not_to(scanner):
 
 def test_why_stops_at_the_broken_layer(scanner, command):
     diagnosis = scanner.why("node04", "node20")
-    assert str(diagnosis) == command("why", "node04", "node20", "--sim", "demo").stdout
+    printed = command("why", "node04", "node20", "--sim", "demo").stdout
+    # Each run says when it was made.
+    time = re.compile(r"Simulated at \S+")
+    assert time.split(str(diagnosis)) == time.split(printed)
     (climb,) = diagnosis.climbs
     assert diagnosis.has_faults
     assert (climb.broken.layer, climb.peer.node.host_name) == ("errors", "node20")
