@@ -44,7 +44,7 @@ impl<'a> ErrorCheck<'a> {
         Self::judge(job.fabric, Some(job.clone()), sweep, thresholds)
     }
 
-    fn judge(
+    pub(crate) fn judge(
         fabric: &'a Fabric,
         job: Option<Job<'a>>,
         sweep: &Sweep,
@@ -68,8 +68,11 @@ impl<'a> ErrorCheck<'a> {
                 if !check.covers(port) {
                     continue;
                 }
-                check.note_impossible(port, sweep, thresholds);
-                match full_reading(sweep, port, thresholds) {
+                let reading = sweep.get(port);
+                if let Ok(reading) = reading {
+                    check.note_impossible(port, reading, thresholds);
+                }
+                match reading.and_then(|reading| full_reading(reading, thresholds)) {
                     Ok(reading) => {
                         check.judge_port(port, reading, thresholds);
                         readings.push(reading);
@@ -108,8 +111,7 @@ impl<'a> ErrorCheck<'a> {
         }
     }
 
-    fn note_impossible(&mut self, port: Port<'a>, sweep: &Sweep, thresholds: &Thresholds) {
-        let Ok(reading) = sweep.get(port) else { return };
+    fn note_impossible(&mut self, port: Port<'a>, reading: Reading<'_>, thresholds: &Thresholds) {
         for (counter, _) in thresholds.iter() {
             if reading.is_impossible(counter) {
                 self.impossible.push((port, counter));
@@ -164,11 +166,9 @@ impl<'a> ErrorCheck<'a> {
 
 /// A port's reading, unless it lacks a counter that is to be judged.
 fn full_reading<'s>(
-    sweep: &'s Sweep,
-    port: Port<'_>,
+    reading: Reading<'s>,
     thresholds: &Thresholds,
 ) -> Result<Reading<'s>, NoReading> {
-    let reading = sweep.get(port)?;
     for (counter, _) in thresholds.iter() {
         // A counter that the device does not have is no gap: there is nothing to read.
         if reading.count(counter) == Count::NotRead {

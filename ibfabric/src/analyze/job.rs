@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Shape;
 use super::shape::{PortRoles, Role};
-use crate::model::{Fabric, Gap, HostList, Node, NodeId, Port, PortId, short_name};
+use crate::model::{Fabric, Gap, HostList, Node, NodeId, Port, PortId, folded_name};
 
 /// Some hosts, and the links that traffic between them can use: their own cables, and all shortest
 /// paths from an adapter of one to an adapter of another.
@@ -85,16 +85,16 @@ impl<'a> Job<'a> {
         ports.retain(|port| !port.node().is_switch());
         let is_repeat = match ports.first() {
             Some(port) => self.by_port.contains_key(&port.id()),
-            None => self.by_name.contains_key(&short(name)),
+            None => self.by_name.contains_key(&folded_name(name)),
         };
         if is_repeat {
             return;
         }
         let index = self.hosts.len();
-        self.by_name.insert(short(name), index);
+        self.by_name.insert(folded_name(name), index);
         for &port in &ports {
             // A name map may call it something else than the list does.
-            self.by_name.extend(port.node().host_name().map(|own| (short(&own), index)));
+            self.by_name.extend(port.node().host_name().map(|own| (folded_name(&own), index)));
             for end in port.with_peer() {
                 self.ports.insert(end.id());
                 self.by_port.entry(end.id()).or_insert(index);
@@ -224,10 +224,6 @@ impl<'a> Job<'a> {
     }
 
     pub(super) fn host_named(&self, name: &str) -> Option<usize> {
-        self.by_name.get(&short(name)).copied()
+        self.by_name.get(&folded_name(name)).copied()
     }
-}
-
-fn short(name: &str) -> String {
-    short_name(name).to_lowercase()
 }

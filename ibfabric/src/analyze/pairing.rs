@@ -1,7 +1,7 @@
 //! Which adapter of one host talks to which of another: the one on the same rail.
 
 use super::{Adapter, Host, Shape};
-use crate::model::{Port, Printable, short_name};
+use crate::model::{Port, Printable, folded_name};
 
 /// The ports that a name, a GUID or a LID stands for, each by its first plane.
 pub(crate) struct Party<'s, 'a> {
@@ -33,10 +33,10 @@ impl<'s, 'a> Party<'s, 'a> {
         let mut hosts = shape.hosts().iter();
         let host = hosts.find(|host| !ports.is_empty() && ports.iter().all(|it| has(host, it)));
 
-        let short = |name: &str| short_name(name).to_lowercase();
         let is_adapters_name = query.trim().contains(char::is_whitespace);
         let name = host.and_then(|host| host.name.as_deref());
-        let name = name.filter(|name| !is_adapters_name && short(name) == short(query.trim()));
+        let name =
+            name.filter(|name| !is_adapters_name && folded_name(name) == folded_name(query.trim()));
         Self { ports, host, name }
     }
 

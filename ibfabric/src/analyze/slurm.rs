@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::shape::{LEAVES, SPINES, parts_up_to};
 use super::{Host, Shape};
-use crate::model::{Fabric, HostList, Node, Port, host_list, short_name};
+use crate::model::{Fabric, HostList, Node, Port, folded_name, host_list, short_name};
 use crate::{Error, Result};
 
 /// What to put in a [`SlurmTopology`].
@@ -115,7 +115,7 @@ impl<'a> Chosen<'a> {
             Self { by_place: BTreeMap::new(), unnamed: Vec::new(), absent: Vec::new() };
         let mut sharing: FxHashMap<String, usize> = FxHashMap::default();
         for name in shape.hosts().iter().filter_map(|host| host.name.as_deref()) {
-            *sharing.entry(short_name(name).to_lowercase()).or_default() += 1;
+            *sharing.entry(folded_name(name)).or_default() += 1;
         }
 
         // By its name in lower case: whole, and without its domain if that still tells it apart.
@@ -158,8 +158,7 @@ impl<'a> Chosen<'a> {
 /// Slurm knows a node by its short host name, as a rule.
 fn slurm_name<'h>(host: &'h Host<'_>, sharing: &FxHashMap<String, usize>) -> Option<&'h str> {
     let whole = host.name.as_deref()?;
-    let name =
-        if sharing[&short_name(whole).to_lowercase()] == 1 { short_name(whole) } else { whole };
+    let name = if sharing[&folded_name(whole)] == 1 { short_name(whole) } else { whole };
     if host_list::is_valid_name(name) { Some(name) } else { None }
 }
 

@@ -7,7 +7,7 @@ use super::nodelist::{Nodelist, find_job};
 use super::unread::{last_sweep, warn_if_most_are_silent, warn_of_unread};
 use super::{Session, Verdict, warn};
 use crate::format::ErrorReport;
-use crate::{Counter, CounterOptions, ErrorCheck, Fabric, Job, Result, Sweep, Thresholds};
+use crate::{Counter, CounterOptions, ErrorCheck, Result, Thresholds};
 
 /// Find ports whose error counters are beyond a threshold, as ibcheckerrors did
 #[derive(clap::Args)]
@@ -45,7 +45,7 @@ impl Args {
             let fabric = session.load(&path)?;
             let job = find_job(session, &fabric, hosts.as_ref())?;
             let sweep = last_sweep(&fabric, &path)?;
-            return self.report(session, &judge(&fabric, job, sweep, &thresholds));
+            return self.report(session, &ErrorCheck::judge(&fabric, job, sweep, &thresholds));
         }
         let mut scanner = session.scanner()?;
         let fabric = scanner.discover()?;
@@ -55,7 +55,7 @@ impl Args {
             options = options.ports(job.ports());
         }
         let sweep = scanner.counters_with(&fabric, &options)?;
-        self.report(session, &judge(&fabric, job, &sweep, &thresholds))
+        self.report(session, &ErrorCheck::judge(&fabric, job, &sweep, &thresholds))
     }
 
     fn report(&self, session: &mut Session, check: &ErrorCheck<'_>) -> Result<Verdict> {
@@ -82,17 +82,5 @@ impl Args {
             ));
         }
         Ok(Verdict { fault: check.has_faults(), complete: check.is_complete() })
-    }
-}
-
-fn judge<'a>(
-    fabric: &'a Fabric,
-    job: Option<Job<'a>>,
-    sweep: &Sweep,
-    thresholds: &Thresholds,
-) -> ErrorCheck<'a> {
-    match job {
-        Some(job) => ErrorCheck::of_job(&job, sweep, thresholds),
-        None => ErrorCheck::new(fabric, sweep, thresholds),
     }
 }

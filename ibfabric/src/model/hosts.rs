@@ -8,7 +8,7 @@ use super::names::is_factory_name;
 const AGGREGATION_NODE_ID: u16 = 0xcf09;
 
 /// What the adapters of one host have in common.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Machine {
     Named(String),
     /// An adapter that nobody has named counts as a machine of its own.

@@ -23,12 +23,11 @@ pub(crate) struct Recorded {
 impl Fabric {
     /// What it records, unless it was made with a builder, and so speaks of no real fabric.
     pub(crate) fn recorded(&self) -> Option<Recorded> {
-        let states = self.ports().any(|port| port.info().is_some());
         if !self.is_from_file && self.origin.time.is_none() {
             return None;
         }
         Some(Recorded {
-            states,
+            states: self.ports().any(|port| port.info().is_some()),
             managers: self.sections.managers.is_some(),
             partitions: self.sections.pkeys.is_some(),
             rates: self.sweeps().len() >= 2,

@@ -53,7 +53,9 @@ pub(crate) use hosts::Machine;
 pub(crate) use identity::Bookmark;
 pub(crate) use known::{KnownFault, Level, key_word};
 pub(crate) use made_up::Recorded;
-pub(crate) use names::{Printable, count, is_unsafe, natural_order, short_name, without_domain};
+pub(crate) use names::{
+    Printable, count, folded_name, is_unsafe, natural_order, short_name, without_domain,
+};
 pub(crate) use node::NodeData;
 pub(crate) use paths::Paths;
 pub(crate) use plan::{Place, PlanEnd, PlanRow, PlannedRate};

@@ -100,6 +100,11 @@ pub(crate) fn short_name(host: &str) -> &str {
     without_domain(host).unwrap_or(host)
 }
 
+/// What two spellings of one host's name have in common: no domain, and no capitals.
+pub(crate) fn folded_name(host: &str) -> String {
+    short_name(host).to_lowercase()
+}
+
 /// Orders text as people do, with `node9` before `node10`.
 pub(crate) fn natural_order(mut a: &[u8], mut b: &[u8]) -> Ordering {
     let digits = |text: &[u8]| text.iter().take_while(|byte| byte.is_ascii_digit()).count();

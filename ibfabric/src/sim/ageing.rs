@@ -26,7 +26,7 @@ impl Simulator {
                 downs.extend([(near.id(), times), (far.id(), times)]);
             } else if near.node().is_switch() && far.node().is_host() {
                 // A host takes all its links down, and forgets its own counts.
-                let host = far.node().host_name().unwrap_or_else(|| far.node().guid().to_string());
+                let host = far.node().machine();
                 downs.push((
                     near.id(),
                     *reboots.entry(host).or_insert_with(|| draw_downs(&mut random)),

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use super::counters::{a_minute, describe_growth};
 use super::draft::Reach;
+use super::keys::port_place;
 use super::old_errors::{action_for, line_in_list};
 use super::{Checker, Code, Draft, Severity};
 use crate::analyze::PortRates;
@@ -132,7 +133,7 @@ fn of_port(checker: &mut Checker<'_>, code: Code, port: Port<'_>, text: &str) ->
         return None;
     }
     // Each end of a cable is congested by itself.
-    let subject = format!("{}/{}", port.node().guid(), port.number());
+    let subject = port_place(port);
     let mut draft = Draft::new(code, format!("{port} drops packets")).subject(subject);
     draft.observe(port, line_in_list(port, text));
     Some(draft.reach(Reach::PortsBlameless))

@@ -86,7 +86,7 @@ impl<'j, 'a> JobView<'j, 'a> {
             }
         }
         let leaves: Vec<_> = (0..tenants.len()).filter(|&it| !tenants[it].is_empty()).collect();
-        Self { job, shape, tenants, distances: shape.distances(&leaves).0 }
+        Self { job, shape, tenants, distances: shape.graph.distances(&leaves).0 }
     }
 
     pub(super) fn summary(&self) -> JobSummary {

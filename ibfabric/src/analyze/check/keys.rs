@@ -22,8 +22,13 @@ pub(super) fn place(port: Port<'_>) -> String {
     let end = naming_end(port);
     match end.number() {
         0 => end.node().guid().to_string(),
-        number => format!("{}/{number}", end.node().guid()),
+        _ => port_place(end),
     }
+}
+
+/// One port by its GUID and number, whichever end of its cable it is.
+pub(super) fn port_place(port: Port<'_>) -> String {
+    format!("{}/{}", port.node().guid(), port.number())
 }
 
 /// The end that a cable is known by: a switch's, as that is still there when the link is down.

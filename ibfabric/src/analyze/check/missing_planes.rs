@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::keys::port_place;
 use super::{Checker, Code, Draft};
 use crate::analyze::Shape;
 use crate::analyze::wording::list;
@@ -92,8 +93,7 @@ fn of_port<'a>(shape: &Shape<'a>, planes: &[Port<'a>], dark: &[Port<'a>]) -> Dra
     let summary = format!("{} has {} of {expected} planes", shape.planes.named(port), planes.len());
     let mut draft = Draft::new(Code::MissingPlane, summary).action(RESEAT);
     // Its cable's first plane may be the next to go.
-    let named = shape.planes.named(port);
-    draft.subject = Some(format!("{}/{}", named.node().guid(), named.number()));
+    draft.subject = Some(port_place(shape.planes.named(port)));
     draft.level.set("planes-lost", (expected - planes.len()) as u64);
     if let Some(gbps) = shape.planes.gbps(port) {
         let whole = gbps * expected as f64 / planes.len() as f64;

@@ -20,6 +20,9 @@ pub(crate) struct Neighbor {
 }
 
 impl Graph {
+    /// The distance of a switch that no path leads to.
+    pub(super) const UNREACHED: usize = usize::MAX;
+
     pub(super) fn of(planes: &Planes<'_>) -> Self {
         let mut graph = Self { neighbors: Vec::new(), hosts: Vec::new() };
         for (switch, chips) in planes.chips.iter().enumerate() {
@@ -67,6 +70,32 @@ impl Graph {
             }
         }
         reach
+    }
+
+    /// Each switch's hops from the nearest of some, and the switches that are reached in that order.
+    pub(crate) fn distances(&self, sources: &[usize]) -> (Vec<usize>, Vec<usize>) {
+        let mut distances = vec![Self::UNREACHED; self.len()];
+        let order = self.measure_from(sources, &mut distances);
+        (distances, order)
+    }
+
+    /// Fills in the distances that are still unreached. Returns those switches, nearest first.
+    pub(super) fn measure_from(&self, sources: &[usize], distances: &mut [usize]) -> Vec<usize> {
+        for &source in sources {
+            distances[source] = 0;
+        }
+        let mut order = sources.to_vec();
+        let mut done = 0;
+        while let Some(&switch) = order.get(done) {
+            done += 1;
+            for next in &self.neighbors[switch] {
+                if distances[next.switch] == Self::UNREACHED {
+                    distances[next.switch] = distances[switch] + 1;
+                    order.push(next.switch);
+                }
+            }
+        }
+        order
     }
 }
 

@@ -8,8 +8,6 @@ use rustc_hash::FxHashSet;
 use super::Shape;
 use crate::model::{Port, PortId};
 
-const UNREACHED: usize = usize::MAX;
-
 /// Which hosts a switch is cabled to, as far as it takes to tell whether two switches need a path.
 #[derive(Clone, Copy, PartialEq)]
 enum Tenants {
@@ -73,7 +71,7 @@ impl<'a> Shape<'a> {
 
     /// Marks each hop of the shortest paths from a switch to those for which `leads_on` starts true.
     fn mark_paths(&self, source: usize, mut leads_on: Vec<bool>, used: &mut [Vec<bool>]) {
-        let (distances, nearest_first) = self.distances(&[source]);
+        let (distances, nearest_first) = self.graph.distances(&[source]);
         for &switch in nearest_first.iter().rev() {
             for (index, next) in self.graph.neighbors[switch].iter().enumerate() {
                 if leads_on[next.switch] && distances[next.switch] == distances[switch] + 1 {
@@ -82,25 +80,5 @@ impl<'a> Shape<'a> {
                 }
             }
         }
-    }
-
-    /// Each switch's hops from the nearest of some, and the switches that are reached in that order.
-    pub(crate) fn distances(&self, sources: &[usize]) -> (Vec<usize>, Vec<usize>) {
-        let mut distances = vec![UNREACHED; self.graph.len()];
-        for &source in sources {
-            distances[source] = 0;
-        }
-        let mut order = sources.to_vec();
-        let mut done = 0;
-        while let Some(&switch) = order.get(done) {
-            done += 1;
-            for next in &self.graph.neighbors[switch] {
-                if distances[next.switch] == UNREACHED {
-                    distances[next.switch] = distances[switch] + 1;
-                    order.push(next.switch);
-                }
-            }
-        }
-        (distances, order)
     }
 }

@@ -3,12 +3,10 @@
 //! The cables decide, as names follow no rule. Tiers are stacked from the hosts up, and are counted
 //! here from 0.
 
-use std::cmp::Reverse;
-use std::collections::VecDeque;
-
 use super::graph::Graph;
 use super::sets::Sets;
 use super::tally::typical_size;
+use std::cmp::Reverse;
 
 pub(crate) const LEAVES: usize = 0;
 pub(crate) const SPINES: usize = 1;
@@ -38,27 +36,15 @@ pub(super) fn of_tree(graph: &Graph) -> Option<Vec<usize>> {
 
 /// Each switch's distance from the nearest one with hosts, for a fabric that is no tree.
 pub(super) fn of_mesh(graph: &Graph) -> Vec<usize> {
-    let mut distances = vec![None; graph.len()];
     let with_hosts: Vec<_> = (0..graph.len()).filter(|&switch| graph.hosts[switch] > 0).collect();
-    measure_from(graph, &with_hosts, &mut distances);
+    let (mut distances, _) = graph.distances(&with_hosts);
     // A part of the fabric that has no hosts is measured from its first switch.
     for switch in 0..graph.len() {
-        if distances[switch].is_none() {
-            measure_from(graph, &[switch], &mut distances);
+        if distances[switch] == Graph::UNREACHED {
+            graph.measure_from(&[switch], &mut distances);
         }
     }
-    distances.into_iter().flatten().collect()
-}
-
-fn measure_from(graph: &Graph, starts: &[usize], distances: &mut [Option<usize>]) {
-    let mut queue: VecDeque<_> = starts.iter().map(|&start| (start, 0)).collect();
-    while let Some((switch, distance)) = queue.pop_front() {
-        if distances[switch].is_some() {
-            continue; // Reached earlier, by a path that is no longer.
-        }
-        distances[switch] = Some(distance);
-        queue.extend(graph.neighbors[switch].iter().map(|next| (next.switch, distance + 1)));
-    }
+    distances
 }
 
 /// The switches with hosts, but for those that are cabled as spines or cores are.

@@ -2,7 +2,6 @@
 
 use super::{Layer, Outcome, Step, Subject};
 use crate::analyze::check::action_for;
-use crate::analyze::shape::Planes;
 use crate::analyze::{Code, Finding, Report, Shape};
 use crate::model::{Fabric, Port, PortId};
 
@@ -12,7 +11,6 @@ pub(super) const OFF_THE_ROUTE: &str =
 pub(super) struct Climber<'a> {
     pub(super) fabric: &'a Fabric,
     pub(super) shape: &'a Shape<'a>,
-    pub(super) planes: &'a Planes<'a>,
     pub(super) subject: &'a Subject,
     /// The host's port.
     pub(super) port: Port<'a>,
@@ -33,14 +31,13 @@ impl<'a> Climber<'a> {
         if let Some(peer) = subject.peer {
             ends.push(fabric.port(peer));
         }
-        let planes = &shape.planes;
-        let (route_ports, path_ports) =
-            (subject.route_ports(fabric, planes), subject.path_ports(shape));
-        Self { fabric, shape, planes, subject, port, ends, route_ports, path_ports, report }
+        let route_ports = subject.route_ports(fabric, &shape.planes);
+        let path_ports = subject.path_ports(shape);
+        Self { fabric, shape, subject, port, ends, route_ports, path_ports, report }
     }
 
     pub(super) fn planes_of_ends(&self) -> impl Iterator<Item = Port<'a>> {
-        self.ends.iter().flat_map(|&port| self.planes.all(port))
+        self.ends.iter().flat_map(|&port| self.shape.planes.all(port))
     }
 
     /// The gravest finding with one of these codes, whichever ports it is about.

@@ -15,7 +15,7 @@ pub(super) fn cable(climber: &Climber<'_>) -> Step {
     }
     let mut lines = Vec::new();
     for &port in &climber.ends {
-        let planes = climber.planes.all(port).len();
+        let planes = climber.shape.planes.all(port).len();
         lines.push(match port.peer() {
             Some(peer) if planes > 1 => format!("{port} is cabled to {peer}, in {planes} planes"),
             Some(peer) => format!("{port} is cabled to {peer}"),

@@ -30,8 +30,8 @@ pub(super) fn slowest_hop(climber: &Climber<'_>) -> Step {
     let mut rated = Vec::new();
     for &id in &climber.route_ports {
         let port = climber.fabric.port(id);
-        if !port.link().is_some_and(|link| climber.planes.joins_planes(link))
-            && let Some(rate) = climber.planes.rate(port).or(port.rate())
+        if !port.link().is_some_and(|link| climber.shape.planes.joins_planes(link))
+            && let Some(rate) = climber.shape.planes.rate(port).or(port.rate())
             && let Some(gbps) = rate.data_gbps()
         {
             rated.push(RatedPort { port, rate, gbps });
@@ -101,14 +101,14 @@ pub(super) fn best_gbps(climber: &Climber<'_>) -> Option<f64> {
         return None;
     }
 
-    let planes = [there.from, there.to].map(|end| climber.planes.all(fabric.port(end)).len());
+    let planes = [there.from, there.to].map(|end| climber.shape.planes.all(fabric.port(end)).len());
     let planes = planes[0].min(planes[1]);
     let (mut gbps, mut mtu) = (f64::INFINITY, f64::INFINITY);
     for &exit in &there.exits {
         // A hop that is not known may be the slowest, so then there is no answer.
         let exit = fabric.port(exit);
-        let mut hop = climber.planes.gbps(exit)?;
-        if climber.planes.expected(exit) == 1 && exit.speed() == Some(Speed::Xdr) {
+        let mut hop = climber.shape.planes.gbps(exit)?;
+        if climber.shape.planes.expected(exit) == 1 && exit.speed() == Some(Speed::Xdr) {
             // It is not known which links are this one's other planes, but each plane has a route.
             hop *= planes as f64;
         }
