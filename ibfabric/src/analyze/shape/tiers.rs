@@ -3,10 +3,11 @@
 //! The cables decide, as names follow no rule. Tiers are stacked from the hosts up, and are counted
 //! here from 0.
 
+use std::cmp::Reverse;
+
 use super::graph::Graph;
 use super::sets::Sets;
 use super::tally::typical_size;
-use std::cmp::Reverse;
 
 pub(crate) const LEAVES: usize = 0;
 pub(crate) const SPINES: usize = 1;
