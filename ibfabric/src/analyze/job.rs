@@ -3,11 +3,13 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Shape;
+use super::routes::{UsedCables, cables_between};
 use super::shape::{PortRoles, Role};
 use crate::model::{Fabric, Gap, HostList, Node, NodeId, Port, PortId, folded_name};
 
 /// Some hosts, and the links that traffic between them can use: their own cables, and all shortest
-/// paths from an adapter of one to an adapter of another.
+/// paths from an adapter of one to an adapter of another. If the fabric holds forwarding tables, it
+/// also has the links of their routes, which may be longer.
 #[derive(Clone, Debug)]
 pub struct Job<'a> {
     pub(crate) fabric: &'a Fabric,
@@ -23,6 +25,8 @@ pub struct Job<'a> {
     hiding_places: FxHashMap<PortId, Vec<usize>>,
     by_port: FxHashMap<PortId, usize>,
     by_name: FxHashMap<String, usize>,
+    /// Whether it has no other links between switches than those of its routes.
+    pub(super) is_by_routes: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -52,8 +56,33 @@ impl Fabric {
 impl<'a> Job<'a> {
     /// A baseline finds the hosts that have lost their names.
     pub(super) fn new(shape: &Shape<'a>, list: &HostList, baseline: Option<&Fabric>) -> Self {
+        let mut job = Self::of_hosts(shape.fabric, list, baseline);
+        let shortest = shape.ports_between(job.hosts.iter().map(|host| &host.ports[..]));
+        job.ports.extend(shortest);
+        if let Some(routed) = job.routed_cables() {
+            job.ports.extend(routed.ports);
+        }
+        job.add_surroundings(shape, baseline);
+        job
+    }
+
+    /// The same with only the links of its routes, if those can all be followed.
+    pub(super) fn by_routes(
+        shape: &Shape<'a>,
+        list: &HostList,
+        baseline: Option<&Fabric>,
+    ) -> Option<Self> {
+        let mut job = Self { is_by_routes: true, ..Self::of_hosts(shape.fabric, list, baseline) };
+        let routed = job.routed_cables().filter(|routed| routed.is_complete)?;
+        job.ports.extend(routed.ports);
+        job.add_surroundings(shape, baseline);
+        Some(job)
+    }
+
+    fn of_hosts(fabric: &'a Fabric, list: &HostList, baseline: Option<&Fabric>) -> Self {
         let mut job = Self {
-            fabric: shape.fabric,
+            fabric,
+            is_by_routes: false,
             hosts: Vec::new(),
             ports: FxHashSet::default(),
             uplinked: FxHashSet::default(),
@@ -65,19 +94,25 @@ impl<'a> Job<'a> {
         for name in list.names() {
             job.add_host(name, baseline);
         }
-        let between = shape.ports_between(job.hosts.iter().map(|host| &host.ports[..]));
-        job.ports.extend(between);
+        job
+    }
 
+    fn routed_cables(&self) -> Option<UsedCables> {
+        let hosts: Vec<_> = self.hosts.iter().map(|host| &host.ports[..]).collect();
+        self.fabric.has_tables().then(|| cables_between(self.fabric, &hosts))
+    }
+
+    /// Adds what goes with its links: their switches, and the ports that it lacks a link on.
+    fn add_surroundings(&mut self, shape: &Shape<'a>, baseline: Option<&Fabric>) {
         let roles = PortRoles::new(shape);
-        for port in job.ports() {
-            job.ports.insert(port.end_port().id());
+        for port in self.ports() {
+            self.ports.insert(port.end_port().id());
             if roles.of(port) == Role::Up {
-                job.uplinked.insert(port.node().id());
+                self.uplinked.insert(port.node().id());
             }
         }
-        job.add_lost_uplinks(&roles, baseline);
-        job.add_hiding_places(shape, &roles);
-        job
+        self.add_lost_uplinks(&roles, baseline);
+        self.add_hiding_places(shape, &roles);
     }
 
     fn add_host(&mut self, name: &str, baseline: Option<&Fabric>) {

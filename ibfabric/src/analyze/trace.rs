@@ -88,7 +88,9 @@ impl Trace {
         {
             return false;
         }
-        self.hops().iter().all(|hop| hop.errors().iter().all(Result::is_ok))
+        // A saved fabric that has no counters was never asked for them.
+        self.fabric.sweeps().is_empty()
+            || self.hops().iter().all(|hop| hop.errors().iter().all(Result::is_ok))
     }
 }
 

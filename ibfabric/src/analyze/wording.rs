@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use crate::model::{Fabric, Link, Node, Port, count};
+use crate::model::{Fabric, Link, Node, Port, Printable, count, host_list};
 
 /// `a, b and c`, or the first few and how many more.
 pub(crate) fn list(items: impl IntoIterator<Item = impl Display>) -> String {
@@ -79,11 +79,35 @@ pub(crate) fn cable(port: Port<'_>) -> String {
 }
 
 /// An adapter's host, or else the adapter's GUID. It may hold any character.
-pub(super) fn host(adapter: Node<'_>) -> String {
+pub(crate) fn host(adapter: Node<'_>) -> String {
     match adapter.host_name() {
         Some(name) => name,
         None => adapter.guid().to_string(),
     }
+}
+
+/// The hosts of some end ports as a list in Slurm's syntax, safe for a terminal.
+pub(crate) fn host_names(ports: &[Port<'_>]) -> String {
+    let names: Vec<_> = ports.iter().map(|port| host(port.node())).collect();
+    Printable(&host_list::compress(names.iter().map(String::as_str))).to_string()
+}
+
+/// The same if that is short, and otherwise how many ports they are and on which switches.
+pub(super) fn hosts_in_brief(ports: &[Port<'_>]) -> String {
+    const SHORT: usize = 40;
+    // Thousands of names are seldom short, and take long to sort.
+    let names = if ports.len() <= 1000 { host_names(ports) } else { String::new() };
+    if (1..=SHORT).contains(&names.len()) {
+        return names;
+    }
+    let mut switches: Vec<_> = ports.iter().filter_map(|it| Some(it.peer()?.node())).collect();
+    switches.sort_by_key(|switch| switch.id());
+    switches.dedup();
+    let places = match &switches[..] {
+        few @ ([_] | [_, _] | [_, _, _]) => list(few.iter().map(|switch| switch.unique_name())),
+        many => count(many.len(), "switch"),
+    };
+    format!("{} on {places}", count(ports.len(), "host port"))
 }
 
 /// An end port and where it is, so that one of two with the same name can be found.

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use super::cabling::load_plans;
 use super::nodelist::Nodelist;
+use super::routes::scanner_of_tables;
 use super::{Session, Verdict, seconds, warn};
 use crate::format::file::is_stdout;
 use crate::{CheckOptions, Code, KnownFaults, Result, Thresholds};
@@ -21,6 +22,9 @@ pub(super) struct Args {
     /// Also report what differs from this cabling plan. Repeat it for several files
     #[arg(long, value_name = "FILE")]
     plan: Vec<PathBuf>,
+    /// Also read the forwarding tables, and judge the routes
+    #[arg(long)]
+    routes: bool,
     /// Seconds between the two sweeps of the counters
     #[arg(long, value_name = "S", default_value = "1", value_parser = seconds)]
     #[arg(conflicts_with = "load")]
@@ -44,6 +48,7 @@ pub(super) struct Args {
 impl Args {
     pub(super) fn run(self, session: &mut Session) -> Result<Verdict> {
         let mut options = CheckOptions::default().interval(self.interval).probes(self.count);
+        options = options.routes(self.routes);
         for code in self.ignore {
             options = options.ignore(code);
         }
@@ -64,6 +69,7 @@ impl Args {
         }
         let report = match &session.global.load {
             Some(path) => session.load(path)?.check(&options),
+            None if self.routes => scanner_of_tables(session)?.check_with(&options)?,
             None => session.scanner()?.check_with(&options)?,
         };
         match &self.write_known {

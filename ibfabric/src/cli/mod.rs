@@ -12,6 +12,7 @@ mod nodelist;
 mod nodes;
 mod output;
 mod ping;
+mod routes;
 mod session;
 mod shape;
 mod slurm;
@@ -60,6 +61,7 @@ enum Command {
     Check(check::Args),
     Why(why::Args),
     Trace(trace::Args),
+    Routes(routes::Args),
     Ping(ping::Args),
     Cabling(cabling::Args),
     Slurm(slurm::Args),
@@ -81,6 +83,7 @@ impl Command {
             Self::Check(args) => args.run(session),
             Self::Why(args) => args.run(session),
             Self::Trace(args) => args.run(session),
+            Self::Routes(args) => args.run(session),
             Self::Ping(args) => args.run(session),
             Self::Cabling(args) => args.run(session),
             Self::Slurm(args) => args.run(session),

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 
+use super::routes::{scanner_of_tables, warn_of_unread_tables};
 use super::unread::warn_of_unread;
 use super::{Session, Verdict, seconds, warn};
 use crate::format::{CounterTable, file, snapshot};
@@ -18,6 +19,9 @@ pub(super) struct Args {
     /// Leave out the counters, which need a subnet manager to have routed the fabric
     #[arg(long, conflicts_with = "load")]
     no_counters: bool,
+    /// Also save the forwarding tables, for routes, trace and why with --load
+    #[arg(long, conflicts_with = "load")]
+    routes: bool,
     /// Seconds between the two sweeps of the counters
     #[arg(long, value_name = "S", default_value = "1", value_parser = seconds)]
     #[arg(conflicts_with_all = ["load", "no_counters"])]
@@ -34,6 +38,9 @@ impl Args {
         let options = SurveyOptions::default().counters(!self.no_counters).interval(self.interval);
         let fabric = match &session.global.load {
             Some(path) => session.load(path)?,
+            None if self.routes => {
+                scanner_of_tables(session)?.survey_with(&options.routes(true))?
+            }
             None => session.scanner()?.survey_with(&options)?,
         };
         let complete = fabric.is_survey_complete();
@@ -53,6 +60,7 @@ impl Args {
         if let Some(sweep) = fabric.sweeps().iter().rfind(|sweep| !sweep.is_complete()) {
             warn_of_unread("read", &CounterTable::values(&fabric, sweep).unread());
         }
+        warn_of_unread_tables(&fabric);
         warn_of_sections(&fabric);
         Ok(Verdict { fault: false, complete })
     }
@@ -64,7 +72,9 @@ fn warn_of_sections(fabric: &Fabric) {
         match name {
             "managers" | "pkeys" | "groups" => lacks_subnet_data = true,
             // These have been named one by one.
-            "sweeps" | "unknown" => {}
+            "sweeps" | "forwarding" | "unknown" => {}
+            "path_sls" => warn("the service level of a route on a cycle could not be read"),
+            "sl_to_vl" => warn("an SL-to-VL table on a cycle could not be read"),
             other => warn(format_args!("some of the {other} could not be read")),
         }
     }

@@ -21,7 +21,10 @@ struct Rails<'a> {
 
 impl Args {
     pub(super) fn run(self, session: &mut Session) -> Result<Verdict> {
-        let traces = session.scanner()?.trace_rails(&self.from, &self.to)?;
+        let traces = match &session.global.load {
+            Some(path) => session.load(path)?.trace_rails(&self.from, &self.to)?,
+            None => session.scanner()?.trace_rails(&self.from, &self.to)?,
+        };
         let (fabric, complete) = (traces[0].fabric(), traces.iter().all(Trace::is_complete));
         match &traces[..] {
             [only] => session.show(only)?,

@@ -18,6 +18,7 @@ pub(super) struct Args {
     baseline: Option<PathBuf>,
     /// Seconds between the two readings of the counters on the route
     #[arg(long, value_name = "S", default_value = "1", value_parser = seconds)]
+    #[arg(conflicts_with = "load")]
     interval: Duration,
 }
 
@@ -30,7 +31,10 @@ impl Args {
         if let Some(path) = &self.baseline {
             options = options.baseline(session.load(path)?);
         }
-        let diagnosis = session.scanner()?.why_with(&self.host, &options)?;
+        let diagnosis = match &session.global.load {
+            Some(path) => session.load(path)?.why_with(&self.host, &options)?,
+            None => session.scanner()?.why_with(&self.host, &options)?,
+        };
         session.show(&diagnosis)?;
         session.out.warn_of_gaps(diagnosis.fabric())?;
         Ok(Verdict { fault: diagnosis.has_faults(), complete: diagnosis.is_complete() })

@@ -11,9 +11,11 @@ mod stat;
 
 pub(crate) mod forwarding;
 pub(crate) mod groups;
+pub(crate) mod lanes;
 pub(crate) mod managers;
 pub(crate) mod partitions;
 pub(crate) mod probes;
+pub(crate) mod tables;
 
 pub use counters::CounterOptions;
 pub use discover::DiscoverOptions;

@@ -28,6 +28,7 @@ mod name_map;
 mod origin;
 mod paragraph;
 mod plan;
+mod routes;
 mod shape;
 mod slurm;
 pub(crate) mod snapshot;
@@ -52,5 +53,6 @@ pub use listings::{node_line, node_summary, port_lines};
 #[cfg(feature = "cli")]
 pub(crate) use origin::{OriginJson, origin};
 pub use plan::{PlanLayout, plan};
+pub use routes::TableLayout;
 pub use svg::{Svg, svg};
 pub use topology::topology;

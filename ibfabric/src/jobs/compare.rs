@@ -7,7 +7,8 @@ use crate::model::{Fabric, Sweep};
 
 impl Scanner {
     /// Collects what [`Fabric::diff`] needs to compare the live fabric with an `old` one: the
-    /// topology with each cable probed from both ends, and the counters if `old` has any.
+    /// topology with each cable probed from both ends, and the forwarding tables and the counters
+    /// if `old` has any.
     ///
     /// ```
     /// # use ibfabric::{Options, Scanner, sim::Simulator};
@@ -18,7 +19,10 @@ impl Scanner {
     /// ```
     pub fn rediscover(&mut self, old: &Fabric) -> Result<Fabric> {
         // Nodes that share a GUID would otherwise look like cables that have moved.
-        let fabric = self.discover_with(&DiscoverOptions::default().both_ends(true))?;
+        let mut fabric = self.discover_with(&DiscoverOptions::default().both_ends(true))?;
+        if old.has_tables() {
+            self.add_tables(&mut fabric, None)?;
+        }
         if !old.sweeps().last().is_some_and(Sweep::is_routed) {
             return Ok(fabric);
         }

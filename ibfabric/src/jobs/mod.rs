@@ -1,15 +1,17 @@
 //! Work that collects, asks `analyze`, and collects some more. Data loops only here.
 //!
-//! Every job is a method of the [`Scanner`].
+//! Every job is a method of the [`Scanner`]. Those that can do without MADs are a fabric's too.
 
 mod compare;
 mod counters;
-mod diagnose;
 mod ping;
+mod routes;
 mod scanner;
 mod survey;
+mod trace;
+mod why;
 
-pub use diagnose::WhyOptions;
 pub use ping::PingOptions;
 pub use scanner::Scanner;
 pub use survey::SurveyOptions;
+pub use why::WhyOptions;

@@ -70,6 +70,11 @@ impl Scanner {
         Ok(fabric)
     }
 
+    /// Whether it simulates a real fabric, whose forwarding tables it does not have.
+    pub(crate) fn makes_up_tables(&self) -> bool {
+        self.recorded.is_some_and(|recorded| !recorded.tables)
+    }
+
     /// Waits until `interval` has passed since `start`, by the transport's clock.
     pub(super) fn wait(&mut self, start: SystemTime, interval: Duration) -> Result<()> {
         let client = self.client();

@@ -1,10 +1,10 @@
-//! A discovery, and then all else that the checks read.
+//! A discovery, then all else that the checks read, and the checks.
 
 use std::time::Duration;
 
 use super::Scanner;
 use crate::Result;
-use crate::analyze::CheckOptions;
+use crate::analyze::{CheckOptions, Report};
 use crate::collect::{CounterOptions, DiscoverOptions, Planner};
 use crate::collect::{groups, managers, partitions, probes};
 use crate::model::{Fabric, Sweep};
@@ -16,11 +16,12 @@ pub struct SurveyOptions {
     pub(super) interval: Duration,
     probes: u32,
     counters: bool,
+    routes: bool,
 }
 
 impl Default for SurveyOptions {
     fn default() -> Self {
-        Self { interval: Duration::from_secs(1), probes: 0, counters: true }
+        Self { interval: Duration::from_secs(1), probes: 0, counters: true, routes: false }
     }
 }
 
@@ -30,6 +31,7 @@ impl SurveyOptions {
         Self {
             interval: check.interval.unwrap_or(default.interval),
             probes: check.probes.unwrap_or(default.probes),
+            routes: check.routes,
             ..default
         }
     }
@@ -49,6 +51,11 @@ impl SurveyOptions {
     pub fn counters(self, counters: bool) -> Self {
         Self { counters, ..self }
     }
+
+    /// With `true`, also reads what [`Scanner::routes`] does.
+    pub fn routes(self, routes: bool) -> Self {
+        Self { routes, ..self }
+    }
 }
 
 impl Scanner {
@@ -64,14 +71,34 @@ impl Scanner {
         let both_ends = DiscoverOptions::default().both_ends(true);
         let mut fabric = self.discover_and_probe(&both_ends, options.probes)?;
         if !options.counters {
-            self.read_subnet(&mut fabric)?;
+            self.read_subnet(&mut fabric, options)?;
             return Ok(fabric);
         }
         // The rest is read in the time that must pass between the sweeps anyway.
         let counters = CounterOptions::default().and_down_ports();
         let first = self.counters_with(&fabric, &counters)?;
-        self.read_subnet(&mut fabric)?;
+        self.read_subnet(&mut fabric, options)?;
         self.add_two_sweeps(fabric, first, &counters, options.interval)
+    }
+
+    /// [Surveys](Self::survey) the fabric, and [checks](Fabric::check) it.
+    ///
+    /// ```
+    /// # use ibfabric::{Code, Options, Scanner, sim::Simulator};
+    /// # let mut scanner = Scanner::simulate(Simulator::demo(), Options::default())?;
+    /// let report = scanner.check()?;
+    /// let worst = &report.findings()[0];
+    /// assert_eq!((worst.code(), worst.hosts()), (Code::ErrorsRising, vec!["node04".into()]));
+    /// # Ok::<(), ibfabric::Error>(())
+    /// ```
+    pub fn check(&mut self) -> Result<Report> {
+        self.check_with(&CheckOptions::default())
+    }
+
+    /// Like [`check`](Self::check), with options.
+    pub fn check_with(&mut self, options: &CheckOptions) -> Result<Report> {
+        let fabric = self.survey_with(&SurveyOptions::for_check(options))?;
+        Ok(Report::of(fabric.into(), options))
     }
 
     /// Discovers the fabric, and asks for its [subnet managers](Fabric::managers).
@@ -82,12 +109,15 @@ impl Scanner {
         Ok(fabric)
     }
 
-    /// Adds the subnet managers, the P_Key tables and the broadcast groups.
-    fn read_subnet(&mut self, fabric: &mut Fabric) -> Result<()> {
+    /// Adds the subnet managers, the P_Key tables, the broadcast groups and, if wanted, the routes.
+    fn read_subnet(&mut self, fabric: &mut Fabric, options: &SurveyOptions) -> Result<()> {
         let planner = Planner::for_fabric(fabric);
         fabric.sections.managers = Some(managers::read(self.client(), fabric, &planner)?);
         fabric.sections.pkeys = Some(partitions::read(&mut self.sender, fabric, &planner)?);
         fabric.sections.groups = groups::read(self.client(), fabric)?;
+        if options.routes {
+            self.add_routes(fabric)?;
+        }
         Ok(())
     }
 

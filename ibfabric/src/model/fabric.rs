@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use ibmad::wire::NodeKind;
+use ibmad::wire::{Lid, NodeKind};
 
 use super::identity::Numbering;
 use super::lookup::Index;
@@ -64,6 +64,12 @@ impl Fabric {
         self.nodes().flat_map(Node::end_ports)
     }
 
+    /// The highest LID that a port has, or 0.
+    pub(crate) fn highest_lid(&self) -> Lid {
+        let lids = self.end_ports().filter_map(Port::lids);
+        Lid(lids.map(|lids| *lids.end()).max().unwrap_or(0))
+    }
+
     /// All cables, each once.
     pub fn links(&self) -> impl Iterator<Item = Link<'_>> + Clone {
         // Each is met from both ends.
@@ -101,7 +107,7 @@ impl Fabric {
 
     /// Whether all that was asked was answered: by discovery, which is all that
     /// [`is_complete`](Self::is_complete) covers, and also for the subnet managers, the P_Key
-    /// tables, the broadcast groups and each sweep.
+    /// tables, the broadcast groups, the routes and each sweep.
     pub fn is_survey_complete(&self) -> bool {
         self.is_complete() && self.sections.incomplete().is_empty()
     }

@@ -53,6 +53,8 @@ pub enum Cause {
     TooFar,
     /// The fabric already had [`Fabric::MAX_NODES`] or [`Fabric::MAX_PORTS`].
     TooLarge,
+    /// It was not asked for.
+    NotCollected,
     /// A snapshot from a later release gives a cause that this one does not know.
     Other,
 }
@@ -157,7 +159,7 @@ impl Unread {
 }
 
 /// The causes' codes in files. They never change.
-const CODES: [(Cause, &str); 11] = [
+const CODES: [(Cause, &str); 12] = [
     (Cause::Failed(Failure::Timeout), "timeout"),
     (Cause::Failed(Failure::Busy), "busy"),
     (Cause::Failed(Failure::Garbled), "garbled"),
@@ -169,6 +171,7 @@ const CODES: [(Cause, &str); 11] = [
     (Cause::Changed, "changed"),
     (Cause::TooFar, "too-far"),
     (Cause::TooLarge, "too-large"),
+    (Cause::NotCollected, "not-collected"),
 ];
 
 impl Cause {
@@ -214,6 +217,7 @@ impl fmt::Display for Cause {
             Self::Changed => "the link changed during discovery",
             Self::TooFar => "it is more than 63 hops away",
             Self::TooLarge => "the fabric is over the limit on nodes or ports",
+            Self::NotCollected => "it was not asked for",
             Self::Other => "a cause that this release does not know",
         })
     }

@@ -10,12 +10,13 @@ use super::{Fabric, Node, NodeId, Port, PortId, Unread};
 
 const SUBNET_PREFIX: u64 = 0xfe80 << 48;
 
-/// Which of a saved fabric's facts are its own. No file has the forwarding tables.
+/// Which of a saved fabric's facts are its own.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Recorded {
     pub(crate) states: bool,
     pub(crate) managers: bool,
     pub(crate) partitions: bool,
+    pub(crate) tables: bool,
     /// Two sweeps of the counters.
     pub(crate) rates: bool,
 }
@@ -26,12 +27,17 @@ impl Fabric {
         if !self.is_from_file && self.origin.time.is_none() {
             return None;
         }
-        Some(Recorded {
+        Some(self.holdings())
+    }
+
+    pub(crate) fn holdings(&self) -> Recorded {
+        Recorded {
             states: self.ports().any(|port| port.info().is_some()),
             managers: self.sections.managers.is_some(),
             partitions: self.sections.pkeys.is_some(),
+            tables: self.has_tables(),
             rates: self.sweeps().len() >= 2,
-        })
+        }
     }
 
     /// Gives each node and port its attributes, except where they were a gap.
@@ -39,8 +45,7 @@ impl Fabric {
     /// If `local` has a LID, a subnet manager there has activated every link between ports with one.
     pub(crate) fn make_up_attributes(&mut self, local: PortId) {
         let gaps: FxHashSet<_> = self.gaps().iter().map(|gap| gap.what).collect();
-        let lids = self.end_ports().filter_map(Port::lids);
-        let top_lid = Lid(lids.map(|lids| *lids.end()).max().unwrap_or(0));
+        let top_lid = self.highest_lid();
 
         self.make_up_speeds();
         for id in (0..self.nodes.len()).map(NodeId::new) {

@@ -108,20 +108,6 @@ impl Paths {
         exits.reverse();
         Some(exits)
     }
-
-    /// The same on the path to a port. Each port of a CA is reached over its own cable.
-    pub(crate) fn to_port<'a>(&self, port: Port<'a>) -> Option<Vec<Port<'a>>> {
-        if port.node().is_switch() || self.can_leave_by(port) {
-            return self.to_node(port.node());
-        }
-        let last = port.peer()?;
-        if !self.can_leave_by(last) {
-            return None;
-        }
-        let mut exits = self.to_node(last.node())?;
-        exits.push(last);
-        Some(exits)
-    }
 }
 
 impl<'a> Port<'a> {

@@ -6,6 +6,7 @@ use ibmad::wire::{Guid, Lid};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Simulator;
+use super::routing::Trip;
 use crate::model::{Fabric, NodeId, Port, PortId};
 
 /// How long an SMP stays in a node's buffer.
@@ -47,22 +48,27 @@ impl Default for Defects {
 }
 
 impl Defects {
-    /// Draws whether a request that leaves by these ports is lost, or its reply is.
-    pub(super) fn draw_loss(&mut self, fabric: &Fabric, exits: &[PortId]) -> bool {
-        for &exit in exits {
-            let Some(entry) = fabric.port(exit).peer() else { continue };
-            let Some(&share) = self.lossy_nodes.get(&entry.node().id()) else { continue };
-            if self.random.f64() < share {
-                return true;
+    /// Draws whether a request is lost, or its reply is. A node or a cable that both pass gets one
+    /// draw.
+    pub(super) fn draw_loss(&mut self, fabric: &Fabric, trip: &Trip) -> bool {
+        if self.lossy_nodes.is_empty() && self.lossy_cables.is_empty() {
+            return false;
+        }
+        let far_node = |exit: PortId| Some(fabric.port(exit).peer()?.node().id());
+        let mut nodes: Vec<_> = trip.exits.iter().filter_map(|&exit| far_node(exit)).collect();
+        let mut cables = trip.exits.clone();
+        for exit in trip.back.iter().flatten().map(|&exit| fabric.port(exit)) {
+            if !nodes.contains(&exit.node().id()) {
+                nodes.push(exit.node().id());
+            }
+            if !exit.with_peer().any(|end| cables.contains(&end.id())) {
+                cables.push(exit.id());
             }
         }
-        for exit in exits {
-            let Some(&share) = self.lossy_cables.get(exit) else { continue };
-            if self.random.f64() < share {
-                return true;
-            }
-        }
-        false
+
+        let at_nodes = nodes.iter().filter_map(|node| self.lossy_nodes.get(node));
+        let on_cables = cables.iter().filter_map(|exit| self.lossy_cables.get(exit));
+        at_nodes.chain(on_cables).any(|&share| self.random.f64() < share)
     }
 
     /// Puts an SMP in a node's buffer, and says whether there was room. VL15 has no flow control,
@@ -163,6 +169,13 @@ impl Simulator {
             info.set_lid(lid);
         }
         self.fabric.decode();
+        // The subnet manager routes the new LID too.
+        for node in &mut self.fabric.nodes {
+            if let Some(info) = &mut node.switch_info {
+                info.set_linear_top(info.linear_top().max(lid.min(Lid::MAX_UNICAST)));
+            }
+        }
+        self.tables = Default::default();
         self
     }
 }

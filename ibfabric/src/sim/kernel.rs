@@ -42,6 +42,7 @@ impl Simulator {
     fn exchange(&mut self, to: &Address, request: &Mad) -> Option<Reply> {
         let trip = self.deliver(to, request)?;
         let message = self.answer(trip.arrival, to, request)?;
+        trip.back?; // The request has had its effect all the same.
         let delay = TIME_TO_ANSWER + TIME_PER_HOP * trip.exits.len() as u32;
         Some(Reply { message, delay })
     }

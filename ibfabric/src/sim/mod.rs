@@ -27,14 +27,16 @@ mod ageing;
 mod defects;
 pub(crate) mod demo;
 mod faults;
-mod forwarding;
 mod mailbox;
 mod meters;
+mod tables;
+mod up_down;
 
 #[cfg(test)]
 mod tests;
 
 use std::fmt;
+use std::sync::Mutex;
 use std::time::{Duration, SystemTime};
 
 use ibmad::umad::LocalDevice;
@@ -52,19 +54,23 @@ use kernel::Transaction;
 use mailbox::Mailbox;
 use meters::Meters;
 use perf::PerfAgents;
+use tables::MadeUpTables;
 
 /// A [`Transport`](ibmad::Transport) attached to one port of a simulated fabric.
 ///
 /// What the fabric does not record, as a topology file does not record states, is made up as for a
-/// healthy one. What was a gap does not answer.
+/// healthy one. What was a gap does not answer. A MAD with a LID goes there and back by the
+/// forwarding tables.
 pub struct Simulator {
     /// With every attribute filled in, but for the gaps.
     pub(crate) fabric: Fabric,
     /// What it did not have to make up, if the fabric was a saved or a discovered one.
     pub(crate) recorded: Option<Recorded>,
     local: PortId,
-    /// From the local port. Each MAD with a LID takes one of these.
+    /// From the local port.
     paths: Paths,
+    /// `None` until an entry is needed that the fabric does not record.
+    tables: Mutex<Option<MadeUpTables>>,
     defects: Defects,
     meters: Meters,
     perf_agents: PerfAgents,
@@ -94,6 +100,7 @@ impl Simulator {
         fabric.origin.port = Some(local);
         Self {
             paths: Paths::from_port(fabric.port(local)),
+            tables: Mutex::default(),
             meters: Meters::of(&fabric),
             perf_agents: PerfAgents::of(&fabric),
             fabric,

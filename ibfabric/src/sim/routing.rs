@@ -7,10 +7,12 @@ use super::Simulator;
 use super::sections::partitions;
 use crate::model::{Port, PortId};
 
-/// The route of a request, and so of its reply.
+/// The route of a request, and of its reply.
 pub(super) struct Trip {
-    /// The port by which each hop leaves.
+    /// The port by which each hop of the request leaves.
     pub(super) exits: Vec<PortId>,
+    /// The same for the reply, unless that retraces the request. `None` if it gets lost.
+    pub(super) back: Option<Vec<PortId>>,
     /// The port at which it reaches the node that answers.
     pub(super) arrival: PortId,
 }
@@ -37,7 +39,7 @@ impl Simulator {
             Class::SMP_DIRECTED => self.directed_trip(to, request)?,
             _ => self.routed_trip(to.lid)?,
         };
-        let is_lost = self.defects.draw_loss(&self.fabric, &trip.exits);
+        let is_lost = self.defects.draw_loss(&self.fabric, &trip);
         if is_lost {
             return None;
         }
@@ -61,7 +63,7 @@ impl Simulator {
             self.marks += 1;
             return None;
         }
-        let is_lost = self.defects.draw_loss(&self.fabric, &trip.exits);
+        let is_lost = self.defects.draw_loss(&self.fabric, &trip);
         if is_lost { None } else { Some(trip) }
     }
 
@@ -97,32 +99,45 @@ impl Simulator {
             exits.push(exit.id());
             at = exit.peer()?;
         }
-        Some(Trip { exits, arrival: at.id() })
+        Some(Trip { exits, back: Some(Vec::new()), arrival: at.id() })
     }
 
     fn routed_trip(&mut self, lid: Lid) -> Option<Trip> {
-        // Of the ports with a duplicate LID, the first that can be reached answers.
-        for owner in self.fabric.ports_by_lid(lid) {
-            if let Some(trip) = self.trip_to(owner) {
-                return Some(trip);
-            }
-        }
-        self.marks += 1;
-        None
+        let local = self.fabric.port(self.local);
+        let Some((exits, arrival)) = self.forward(local, lid) else {
+            self.marks += 1;
+            return None;
+        };
+        let back = match self.forward(arrival, local.lid().unwrap_or_default()) {
+            Some((exits, end)) if end.node() == local.node() => Some(exits),
+            _ => None,
+        };
+        self.marks += usize::from(back.is_none());
+        Some(Trip { exits, back, arrival: arrival.id() })
     }
 
-    /// The shortest route to an end port, if all of it is Active.
-    fn trip_to(&self, end: Port<'_>) -> Option<Trip> {
-        let exits = self.paths.to_port(end)?;
-        let mut trip = Trip { exits: Vec::with_capacity(exits.len()), arrival: end.id() };
-        for exit in exits {
-            if !exit.is_active() || self.defects.is_down(exit, self.now) {
+    /// The exits that the tables give a packet, and the port at which a node with its LID takes it.
+    fn forward<'a>(&self, from: Port<'a>, lid: Lid) -> Option<(Vec<PortId>, Port<'a>)> {
+        let has_lid = |port: Port| port.lids().is_some_and(|lids| lids.contains(&lid.0));
+        let (mut at, mut exits) = (from, Vec::new());
+        loop {
+            let node = at.node();
+            if node.switch_info().is_some_and(|info| lid > info.linear_top()) {
                 return None;
             }
-            trip.exits.push(exit.id());
-            trip.arrival = exit.peer()?.id();
+            let exit = if node.is_switch() { node.port(self.entry(node, lid))? } else { at };
+            // A CA forwards nothing, and keeps what it sends to itself.
+            let ends_at_ca = !node.is_switch() && (has_lid(at) || !exits.is_empty());
+            if exit.number() == 0 || ends_at_ca {
+                return if has_lid(at) { Some((exits, at)) } else { None };
+            }
+            let is_looping = exits.contains(&exit.id());
+            if is_looping || !exit.is_active() || self.defects.is_down(exit, self.now) {
+                return None;
+            }
+            exits.push(exit.id());
+            at = exit.peer()?;
         }
-        Some(trip)
     }
 }
 

@@ -1,6 +1,6 @@
 //! The simulated subnet administrator.
 
-use ibmad::wire::{Attribute, Lid, Mad, McMemberRecord, Method, NodeRecord, Status};
+use ibmad::wire::{Attribute, Lid, Mad, McMemberRecord, Method, NodeRecord, PathRecord, Status};
 
 use super::{Simulator, sections};
 use crate::model::{Fabric, Port};
@@ -21,6 +21,7 @@ pub(super) fn answer(sim: &Simulator, arrival: Port<'_>, request: &Mad) -> Optio
         // The sections.
         (Method::GET_TABLE, McMemberRecord::ID) => sections::groups::answer_table(sim, request),
         (Method::GET, McMemberRecord::ID) => sections::groups::answer_one(sim, request),
+        (Method::GET, PathRecord::ID) => sections::lanes::answer_path(sim, request),
         _ => Some(request.reply(Status::UNSUPPORTED_ATTRIBUTE).bytes().to_vec()),
     }
 }

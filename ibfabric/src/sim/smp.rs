@@ -6,8 +6,8 @@ use ibmad::wire::{
 };
 
 use super::defects::Defects;
-use super::{Simulator, forwarding, sections};
-use crate::model::{Port, PortId};
+use super::{Simulator, sections};
+use crate::model::{Port, PortId, SlToVl};
 
 /// The reply to an SMP that arrives at a port. `None` is silence, which is also what an attribute
 /// gives that was a gap.
@@ -34,10 +34,11 @@ pub(super) fn answer(sim: &mut Simulator, arrival: PortId, request: &Mad) -> Opt
         SwitchInfo::ID if node.is_switch() => Some(reply(request, node.switch_info()?)),
         PortInfo::ID => port_info(sim, arrival, request),
         MlnxExtPortInfo::ID => mlnx_port_info(arrival, request),
-        ForwardingBlock::ID if node.is_switch() => forwarding::answer(sim, arrival, request),
         // The sections.
         SmInfo::ID => sections::managers::answer(sim, arrival, request),
         PKeyBlock::ID => sections::partitions::answer(arrival, request),
+        ForwardingBlock::ID if node.is_switch() => sections::forwarding::answer(sim, node, request),
+        SlToVl::ID if node.is_switch() => sections::lanes::answer_table(arrival, request),
         _ => Some(request.reply(Status::UNSUPPORTED_ATTRIBUTE)),
     }
 }

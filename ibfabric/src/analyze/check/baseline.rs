@@ -59,9 +59,9 @@ pub(super) fn check(checker: &mut Checker<'_>) -> Coverage {
     if diff.is_complete() {
         return Coverage::Whole;
     }
-    // Counters are all that is left, if the fabric's own gaps turn out not to matter.
-    let mut counters = diff.unseen().iter().filter(|unseen| unseen.is_of_unread_counters());
-    let has_unread = counters.any(|it| {
+    // Counters and tables are all that is left, if the fabric's own gaps turn out not to matter.
+    let mut unread = diff.unseen().iter().filter(|unseen| unseen.is_of_unread_data());
+    let has_unread = unread.any(|it| {
         it.ports().is_empty() || it.ports().iter().any(|&port| checker.is_in_scope(port))
     });
     if !has_unread && baseline.is_complete() {
@@ -123,6 +123,7 @@ fn judge(change: &Change<'_>, thresholds: &Thresholds) -> Option<Verdict> {
         | Change::LidChanged { .. }
         | Change::RateChanged { .. }
         | Change::Renamed { .. }
+        | Change::RoutesMoved { .. }
         | Change::StateChanged { .. } => Verdict::HARMLESS,
 
         Change::CableLost { .. }

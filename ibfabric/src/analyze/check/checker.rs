@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use super::lists::List;
 use super::report::CounterSymptom;
 use super::{Check, CheckOptions, Coverage, Draft, Stage};
+use crate::analyze::routes::RouteSummary;
 use crate::analyze::{Job, Shape};
 use crate::model::{Fabric, Port, PortId};
 
@@ -13,6 +14,9 @@ pub(super) struct Checker<'a> {
     pub(super) shape: &'a Shape<'a>,
     pub(super) options: &'a CheckOptions,
     pub(super) job: Option<Job<'a>>,
+    /// If that has only the links of its routes, the same with all that adaptive routing may use.
+    pub(super) adaptive_job: Option<Job<'a>>,
+    pub(super) routes: Option<RouteSummary>,
     pub(super) symptoms: Vec<CounterSymptom>,
     /// Those that have ended, so the one that is running has this list's length as its index.
     pub(super) stages: Vec<Stage>,
@@ -27,8 +31,13 @@ pub(super) struct Checker<'a> {
 impl<'a> Checker<'a> {
     pub(super) fn new(shape: &'a Shape<'a>, options: &'a CheckOptions) -> Self {
         let baseline = options.baseline.as_deref();
+        let mut job = options.hosts.as_ref().map(|hosts| Job::new(shape, hosts, baseline));
+        let routed = options.hosts.as_ref().and_then(|it| Job::by_routes(shape, it, baseline));
+        let adaptive_job = routed.and_then(|routed| job.replace(routed));
         Self {
-            job: options.hosts.as_ref().map(|hosts| Job::new(shape, hosts, baseline)),
+            job,
+            adaptive_job,
+            routes: None,
             partial_for_gaps: None,
             lists: Vec::new(),
             fabric: shape.fabric,

@@ -91,6 +91,12 @@ codes! {
     CounterImpossible "counter-impossible" Info,
     /// A host of a job is not on the fabric.
     MissingHost "missing-host" Error,
+    /// The forwarding tables do not lead from some sources to a destination.
+    RouteBroken "route-broken" Error,
+    /// The routes between hosts can deadlock.
+    CreditLoop "credit-loop" Error,
+    /// Uplinks carry uneven numbers of destinations, or routes are longer than the shortest.
+    RouteImbalance "route-imbalance" Warning,
 }
 
 impl fmt::Display for Code {

@@ -6,12 +6,16 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::draft::Evidence;
 use super::finding::Fault;
 use super::job::JobView;
 use super::keys::{digest, key};
 use super::lists::ListId;
 use super::{Checker, Code, Coverage, Draft, Finding, Report, Severity, silence};
 use crate::model::{Fabric, KnownFault, PortId};
+
+const OFF_THE_ROUTES: &str =
+    "no static route of the job passes here, but adaptive routing may send its traffic this way";
 
 /// Drafts that become one finding if they are enough.
 struct Batch<'k> {
@@ -23,17 +27,23 @@ struct Batch<'k> {
 impl Checker<'_> {
     pub(super) fn into_report(mut self, fabric: &Arc<Fabric>) -> Report {
         let job = self.job.as_ref().map(|job| JobView::new(job, self.shape));
+        let adaptive_job = self.adaptive_job.as_ref().map(|job| JobView::new(job, self.shape));
         let accepted = self.options.accepted.as_ref();
         // The silent ports that are known, or no concern of the job.
         let mut excused: FxHashSet<PortId> = FxHashSet::default();
 
         let mut batches: Vec<Batch> = Vec::new();
-        let mut open_lists: FxHashMap<(ListId, Option<_>), usize> = FxHashMap::default();
+        let mut open_lists: FxHashMap<(ListId, Option<_>, bool), usize> = FxHashMap::default();
         for mut draft in std::mem::take(&mut self.drafts) {
             if let Some(job) = &job {
                 draft.affected = job.hosts_affected_by(&draft);
                 if draft.affected.is_none() {
                     excused.extend(silent_ports(&draft));
+                    if let Some(adaptive_job) = &adaptive_job {
+                        draft.keep_as_remark(adaptive_job);
+                    }
+                }
+                if draft.affected.is_none() {
                     continue;
                 }
             }
@@ -43,7 +53,7 @@ impl Checker<'_> {
             let mut index = batches.len();
             if let Some(list) = draft.list.filter(|_| !self.options.is_itemized) {
                 let reason = known.map(|known| (&known.note, known.until));
-                index = *open_lists.entry((list, reason)).or_insert(index);
+                index = *open_lists.entry((list, reason, draft.is_off_route)).or_insert(index);
             }
             if index == batches.len() {
                 batches.push(Batch { drafts: Vec::new(), faults: Vec::new(), known });
@@ -69,7 +79,7 @@ impl Checker<'_> {
         }
         findings.sort_by_key(|it| Reverse((it.is_fault(), it.severity())));
 
-        if !fabric.is_complete() {
+        if !fabric.is_complete() && stages[0].code == "discovery" {
             let coverage = silence::coverage_of_gaps(&self, &excused);
             let is_excused = coverage == Coverage::Whole;
             stages[0].coverage = coverage;
@@ -79,7 +89,8 @@ impl Checker<'_> {
             }
         }
         let job = job.map(|job| job.summary());
-        Report { fabric: fabric.clone(), findings, stages, symptoms: self.symptoms, job }
+        let (symptoms, routes) = (self.symptoms, self.routes);
+        Report { fabric: fabric.clone(), findings, stages, symptoms, job, routes }
     }
 
     fn add_findings(&self, batch: Batch<'_>, fabric: &Arc<Fabric>, findings: &mut Vec<Finding>) {
@@ -93,6 +104,11 @@ impl Checker<'_> {
             return;
         };
 
+        if drafts[0].is_off_route {
+            // The line that says so is enough once.
+            whole.preface.retain(|evidence| evidence.line != OFF_THE_ROUTES);
+            whole.mark_off_route();
+        }
         let key = match &faults[..] {
             // Its members come and go, and it is no fault that could be known.
             _ if whole.subject.is_some() => key(&whole, fabric),
@@ -106,6 +122,21 @@ impl Checker<'_> {
             known = accepted.judge(&key, &mut whole);
         }
         findings.push(Finding::new(fabric.clone(), whole, key, faults, known));
+    }
+}
+
+impl Draft {
+    /// A fault beside a job's routes is worth a remark, if it is on another of its shortest paths.
+    fn keep_as_remark(&mut self, adaptive_job: &JobView<'_, '_>) {
+        if self.is_fault() {
+            self.affected = adaptive_job.hosts_affected_by(self);
+            self.mark_off_route();
+        }
+    }
+
+    fn mark_off_route(&mut self) {
+        (self.is_off_route, self.severity) = (true, Severity::Info);
+        self.preface.insert(0, Evidence { port: None, line: OFF_THE_ROUTES.into() });
     }
 }
 

@@ -34,6 +34,8 @@ pub(super) struct Draft {
     pub(super) short_of: Vec<usize>,
     /// In a check of a job, the hosts of that job which it affects.
     pub(super) affected: Option<Vec<String>>,
+    /// Whether it affects them only if adaptive routing is on.
+    pub(super) is_off_route: bool,
 }
 
 /// Whose traffic a finding bears on.
@@ -80,6 +82,7 @@ impl Draft {
             reach: Reach::Ports,
             short_of: Vec::new(),
             affected: None,
+            is_off_route: false,
         }
     }
 

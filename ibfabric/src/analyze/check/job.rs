@@ -91,7 +91,7 @@ impl<'j, 'a> JobView<'j, 'a> {
 
     pub(super) fn summary(&self) -> JobSummary {
         let links = self.job.ports().into_iter().filter(|&port| port.first_end() == port).count();
-        JobSummary { hosts: self.job.hosts.len(), links }
+        JobSummary { hosts: self.job.hosts.len(), links, is_by_routes: self.job.is_by_routes }
     }
 
     /// `None` if it is no concern of the job.

@@ -24,9 +24,11 @@ mod adapters;
 mod ageing;
 mod analogy;
 mod baseline;
+mod broken_routes;
 mod capacity;
 mod congestion;
 mod counters;
+mod credit_loops;
 mod down_ports;
 mod floor;
 mod guids;
@@ -45,6 +47,8 @@ mod partitions;
 mod peers;
 mod plan;
 mod rates;
+mod route_balance;
+mod routes;
 mod shortfalls;
 mod silence;
 mod silent_switches;
@@ -61,6 +65,7 @@ use std::sync::Arc;
 pub use code::{Code, Severity};
 pub use finding::Finding;
 pub use options::CheckOptions;
+pub(crate) use report::JobSummary;
 pub use report::{Coverage, Report, Stage};
 
 // `why` gives the same advice in the same words.
@@ -71,6 +76,7 @@ pub(super) use partitions::{ACTION as PARTITION_ACTION, describe as describe_par
 pub(super) use states::ASK_THE_SM;
 
 pub(super) use plan::findings_of_plan;
+pub(super) use routes::report_of_routes;
 
 use crate::model::Fabric;
 use checker::Checker;
@@ -83,7 +89,7 @@ struct Check {
     /// Its name for people.
     name: &'static str,
     /// Unless this holds, the report does not even list the stage.
-    when: fn(&CheckOptions) -> bool,
+    when: fn(&Checker<'_>) -> bool,
     /// Gives its findings to the checker, and says how much it could judge.
     run: fn(&mut Checker<'_>) -> Coverage,
 }
@@ -107,23 +113,28 @@ const CHECKS: &[Check] = &[
     Check { code: "tree", name: "tree", when: always, run: tree::check },
     Check { code: "adapters", name: "adapters", when: always, run: adapters::check },
     Check { code: "down-ports", name: "down ports", when: always, run: down_ports::check },
+    Check { code: "routes", name: "routes", when: has_routes, run: routes::check },
     Check { code: "hosts", name: "hosts", when: has_hosts, run: job::check },
 ];
 
-fn always(_: &CheckOptions) -> bool {
+fn always(_: &Checker<'_>) -> bool {
     true
 }
 
-fn has_baseline(options: &CheckOptions) -> bool {
-    options.baseline.is_some()
+fn has_baseline(checker: &Checker<'_>) -> bool {
+    checker.options.baseline.is_some()
 }
 
-fn has_plan(options: &CheckOptions) -> bool {
-    options.plan.is_some()
+fn has_plan(checker: &Checker<'_>) -> bool {
+    checker.options.plan.is_some()
 }
 
-fn has_hosts(options: &CheckOptions) -> bool {
-    options.hosts.is_some()
+fn has_routes(checker: &Checker<'_>) -> bool {
+    checker.options.routes || checker.fabric.has_tables()
+}
+
+fn has_hosts(checker: &Checker<'_>) -> bool {
+    checker.options.hosts.is_some()
 }
 
 impl Fabric {
@@ -139,7 +150,7 @@ impl Report {
         let shape = fabric.shape();
         let mut checker = Checker::new(&shape, options);
         for check in CHECKS {
-            if (check.when)(options) {
+            if (check.when)(&checker) {
                 checker.run(check);
             }
         }

@@ -15,6 +15,7 @@ pub struct CheckOptions {
     /// For a scanner, where they differ from a survey's defaults.
     pub(crate) interval: Option<Duration>,
     pub(crate) probes: Option<u32>,
+    pub(crate) routes: bool,
     pub(crate) ignored: Vec<Code>,
     pub(crate) baseline: Option<Arc<Fabric>>,
     pub(super) plan: Option<Arc<Plan>>,
@@ -60,6 +61,12 @@ impl CheckOptions {
             accepted: Some(Accepted { faults, today: jiff::ZonedDateTime::now().date() }),
             ..self
         }
+    }
+
+    /// With `true`, a [`Scanner`](crate::Scanner) also reads the forwarding tables, and judges the
+    /// [routes](crate::Routes). Tables that a fabric holds are judged either way.
+    pub fn routes(self, routes: bool) -> Self {
+        Self { routes, ..self }
     }
 
     /// For a [`Scanner`](crate::Scanner): see [`SurveyOptions::interval`](crate::SurveyOptions::interval).

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::{Code, Finding};
+use crate::analyze::routes::RouteSummary;
 use crate::model::{Fabric, PortId, host_list};
 
 /// All that a check found, and what it could not look at.
@@ -15,6 +16,7 @@ pub struct Report {
     pub(super) stages: Vec<Stage>,
     pub(in crate::analyze) symptoms: Vec<CounterSymptom>,
     pub(crate) job: Option<JobSummary>,
+    pub(crate) routes: Option<RouteSummary>,
 }
 
 /// What a check of some hosts was about.
@@ -22,6 +24,8 @@ pub struct Report {
 pub(crate) struct JobSummary {
     pub(crate) hosts: usize,
     pub(crate) links: usize,
+    /// Whether those are the links of their routes, and not of all shortest paths.
+    pub(crate) is_by_routes: bool,
 }
 
 /// A high counter or congestion on a port, whichever finding has it as evidence.

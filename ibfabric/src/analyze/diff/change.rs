@@ -115,6 +115,19 @@ pub enum Change<'a> {
         /// One or both ends of a cable of the new fabric.
         ends: Vec<PortRates<'a>>,
     },
+    /// Entries of the forwarding tables differ. All are in one change, as one subnet manager
+    /// writes them.
+    #[non_exhaustive]
+    RoutesMoved {
+        /// How many entries differ.
+        moved: u64,
+        /// How many of those now have no route.
+        lost: u64,
+        /// How many were compared: one for each switch and each LID of a port that both fabrics have.
+        compared: u64,
+        /// The new fabric's switches whose tables differ.
+        switches: Vec<Node<'a>>,
+    },
 }
 
 impl<'a> Change<'a> {
@@ -135,6 +148,7 @@ impl<'a> Change<'a> {
             Self::StateChanged { .. } => "state-changed",
             Self::LidChanged { .. } => "lid-changed",
             Self::ErrorsGrew { .. } => "errors-grew",
+            Self::RoutesMoved { .. } => "routes-moved",
         }
     }
 
@@ -147,10 +161,12 @@ impl<'a> Change<'a> {
         }
     }
 
-    /// The new fabric's nodes that are added, replacements or renamed.
+    /// The new fabric's nodes that are added, replacements or renamed, or whose routes moved.
     pub fn new_nodes(&self) -> &[Node<'a>] {
         match self {
-            Self::Added { nodes: new, .. } | Self::Replaced { new, .. } => new,
+            Self::Added { nodes: new, .. }
+            | Self::Replaced { new, .. }
+            | Self::RoutesMoved { switches: new, .. } => new,
             Self::Renamed { new, .. } => std::slice::from_ref(new),
             _ => &[],
         }

@@ -10,6 +10,7 @@
 //! | `cables` | Cables that are swapped, moved, lost, added, or at another rate |
 //! | `ports` | States and LIDs |
 //! | `counters` | Errors that grew |
+//! | `routes` | Entries of the forwarding tables that moved |
 //! | `groups` | Gathering what has one cause |
 //! | `change`, `unseen`, `sentence` | The answers, and their words |
 
@@ -21,6 +22,7 @@ mod groups;
 mod matching;
 mod nodes;
 mod ports;
+mod routes;
 mod sentence;
 mod side;
 mod subnets;
@@ -63,7 +65,7 @@ impl<'a> Diff<'a> {
         self.changes.is_empty()
     }
 
-    /// Whether neither fabric has a gap or unread counters, and the new one's counters are not
+    /// Whether neither fabric has a gap, unread counters or unread tables, and the new one's counters are not
     /// older than the old one's.
     pub fn is_complete(&self) -> bool {
         self.is_complete
@@ -116,6 +118,7 @@ impl Fabric {
         cables::compare(&before, &after, &mut diff);
         ports::compare(&after, &mut diff);
         counters::compare(&after, &mut diff);
+        routes::compare(&after, &mut diff);
         diff
     }
 }

@@ -44,6 +44,15 @@ impl fmt::Display for Change<'_> {
                 format!("{} went from {} to {}", links(new), state(old[0]), state(new[0]))
             }
             Self::LidChanged { old, new } => lids_changed(old, new),
+            Self::RoutesMoved { moved, lost, compared, switches } => {
+                let switches = list_up_to(3, switches.iter().map(|switch| switch.unique_name()));
+                let gone = if *lost > 0 {
+                    format!("; {lost} of them lead nowhere")
+                } else {
+                    String::new()
+                };
+                format!("{moved} of {compared} routes moved, in the tables of {switches}{gone}")
+            }
             Self::ErrorsGrew { ends } => {
                 let ends: Vec<_> = ends.iter().map(errors_on).collect();
                 format!("errors grew {}", ends.join("; and "))

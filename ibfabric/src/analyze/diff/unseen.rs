@@ -6,7 +6,7 @@ use super::sentence::{Tense, node_group, port_list};
 use crate::analyze::wording::list;
 use crate::model::{Link, Node, Port};
 
-/// Nodes, a cable or counters that one fabric has, and that the other could not see for a gap or
+/// Nodes, a cable, counters or routes that one fabric has, and that the other could not see for a gap or
 /// for its hop limit; errors that a saturated counter hides; or counters that were read in the wrong
 /// order. `Display` gives a sentence.
 #[derive(Clone, Debug)]
@@ -25,6 +25,7 @@ enum Kind {
     CountersUnreadBefore,
     SaturatedCounters,
     SweepsOutOfOrder,
+    UnreadTables,
 }
 
 impl<'a> Unseen<'a> {
@@ -52,8 +53,12 @@ impl<'a> Unseen<'a> {
         Self { kind: Kind::SweepsOutOfOrder, is_old: false, nodes: Vec::new(), ports: Vec::new() }
     }
 
-    /// Whether it is about counters that were not read, or not in order.
-    pub(in crate::analyze) fn is_of_unread_counters(&self) -> bool {
+    pub(super) fn unread_tables(nodes: Vec<Node<'a>>) -> Self {
+        Self { kind: Kind::UnreadTables, is_old: false, nodes, ports: Vec::new() }
+    }
+
+    /// Whether it is about counters or tables that were not read, or not in order.
+    pub(in crate::analyze) fn is_of_unread_data(&self) -> bool {
         !matches!(self.kind, Kind::Nodes | Kind::Cable | Kind::SaturatedCounters)
     }
 
@@ -98,6 +103,10 @@ impl fmt::Display for Unseen<'_> {
             }
             Kind::SaturatedCounters => {
                 write!(f, "saturated counters hide any new errors of {}", port_list(&self.ports))
+            }
+            Kind::UnreadTables => {
+                let switches = list(self.nodes.iter().map(|switch| switch.unique_name()));
+                write!(f, "not all routes of {switches} were read both times")
             }
             Kind::SweepsOutOfOrder => {
                 f.write_str("no counters were compared, as the new ones were read before the old")

@@ -127,6 +127,12 @@ impl<'s, 'a> PortRoles<'s, 'a> {
 }
 
 impl Shape<'_> {
+    /// The ports of a switch whose Active links lead to a higher tier.
+    pub(crate) fn active_uplinks<'p>(&self, switch: Node<'p>) -> impl Iterator<Item = Port<'p>> {
+        let is_above = move |far: Port| self.level_of(far.node()) > self.level_of(switch);
+        switch.ports().filter(move |port| port.cross().is_ok_and(is_above))
+    }
+
     /// The uplinks that are down on the switches of these ports. The same ports of other switches
     /// come too if they are down, as it takes their counters to tell a dead spine from none.
     pub(crate) fn idle_uplinks_beside(&self, ports: &[PortId]) -> Vec<PortId> {

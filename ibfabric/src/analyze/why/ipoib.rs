@@ -47,10 +47,14 @@ fn of_partition(climber: &Climber<'_>, groups: &Groups, partition: u16) -> Step 
         ));
     };
     match (answer, has_joined(climber.subject, partition)) {
+        (Ok(None), _) => of_no_group(climber.fabric, partition),
+        (Ok(Some(group)), Err(Cause::NotCollected)) => match climber.port.unfit_for(group) {
+            Some(reason) => note(format!("not in {name}: {reason}")).action(IPOIB_ACTION),
+            None => note(format!("a saved fabric does not say who is in {name}")),
+        },
         (&Err(cause), _) | (_, Err(cause)) => {
             unknown(format!("the SA does not say who is in {name}: {cause}"))
         }
-        (Ok(None), _) => of_no_group(climber.fabric, partition),
         (Ok(Some(_)), Ok(true)) => Step::new(Layer::Ipoib, Outcome::Ok, format!("in {name}")),
         (Ok(Some(group)), Ok(false)) => match climber.port.unfit_for(group) {
             Some(reason) => note(format!("not in {name}: {reason}")).action(IPOIB_ACTION),
@@ -63,7 +67,7 @@ fn of_partition(climber: &Climber<'_>, groups: &Groups, partition: u16) -> Step 
 }
 
 fn has_joined(subject: &Subject, partition: u16) -> Result<bool, Cause> {
-    for &(number, answer) in &subject.joined {
+    for &(number, answer) in subject.joined.as_ref().ok_or(Cause::NotCollected)? {
         if number == partition {
             return answer;
         }

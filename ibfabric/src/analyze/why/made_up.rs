@@ -1,15 +1,19 @@
-//! What a simulation of a file cannot rule out, as the simulator made it up.
+//! What a file cannot rule out, as it does not record it. A simulator makes that up.
 
-use super::{Layer, Outcome, Step};
-use crate::model::Recorded;
+use super::{Layer, Outcome, Source, Step};
 
 /// Takes back a step's all-clear, if it rests on what the file does not record. Returns whether it did.
-pub(super) fn withdraw(step: &mut Step, recorded: Recorded) -> bool {
+pub(super) fn withdraw(step: &mut Step, source: Source) -> bool {
+    let (recorded, lack) = match source {
+        Source::Live => return false,
+        Source::Simulated(it) => (it, "made up by the simulator, as the file does not record"),
+        Source::Saved(it) => (it, "the file does not record"),
+    };
     let what = match step.layer {
         Layer::LinkState if !recorded.states => "port states",
         Layer::SubnetManager if !recorded.managers => "subnet managers",
         Layer::Partition if !recorded.partitions => "partitions",
-        Layer::Route => "forwarding tables",
+        Layer::Route if !recorded.tables => "forwarding tables",
         Layer::Errors | Layer::Congestion if !recorded.rates => "two sweeps of the counters",
         Layer::Ipoib => "who has joined a group",
         _ => return false,
@@ -17,7 +21,7 @@ pub(super) fn withdraw(step: &mut Step, recorded: Recorded) -> bool {
     if step.outcome != Outcome::Ok {
         return false;
     }
-    step.summary = format!("made up by the simulator, as the file does not record {what}");
+    step.summary = format!("{lack} {what}");
     // A snapshot speaks of a real fabric, which is then not known. A topology file is a design.
     step.outcome = if recorded.states { Outcome::Unknown } else { Outcome::Note };
     true

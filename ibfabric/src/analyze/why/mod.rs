@@ -55,8 +55,17 @@ pub(crate) struct Case {
     pub(crate) questions: Vec<Question>,
     pub(crate) subjects: Vec<Subject>,
     pub(crate) lacks: Vec<Lack>,
-    /// What the simulator's file records, if a file is being simulated.
-    pub(crate) recorded: Option<Recorded>,
+    pub(crate) source: Source,
+}
+
+/// Where a case's facts come from, with what a file records.
+#[derive(Clone, Copy)]
+pub(crate) enum Source {
+    Live,
+    /// The simulator has made up the rest.
+    Simulated(Recorded),
+    /// The rest is not known.
+    Saved(Recorded),
 }
 
 impl Diagnosis {
@@ -68,11 +77,9 @@ impl Diagnosis {
         let shape = report.fabric().shape();
         for subject in &case.subjects {
             let mut climb = climb(report, &shape, subject);
-            if let Some(recorded) = case.recorded {
-                for step in &mut climb.steps {
-                    if made_up::withdraw(step, recorded) {
-                        climb.made_up.push(step.layer);
-                    }
+            for step in &mut climb.steps {
+                if made_up::withdraw(step, case.source) {
+                    climb.made_up.push(step.layer);
                 }
             }
             climbs.push(climb);

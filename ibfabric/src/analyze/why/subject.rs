@@ -11,8 +11,9 @@ pub(crate) struct Subject {
     pub(crate) peer: Option<PortId>,
     /// To the peer or to a stand-in for one, and back.
     pub(crate) routes: Option<[Route; 2]>,
-    /// For each partition of the port that has a broadcast group, whether it has joined.
-    pub(crate) joined: Vec<(u16, Result<bool, Cause>)>,
+    /// For each partition of the port that has a broadcast group, whether it has joined. No file
+    /// records that.
+    pub(crate) joined: Option<Vec<(u16, Result<bool, Cause>)>>,
 }
 
 impl Subject {

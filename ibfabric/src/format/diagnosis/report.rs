@@ -4,10 +4,11 @@ use std::fmt::{self, Display, Formatter};
 
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
-use crate::analyze::{Coverage, Finding, Report, Stage};
+use crate::analyze::{Coverage, Finding, JobSummary, Report, Stage};
 use crate::format::json::{Text, gaps, object};
 use crate::format::origin::{origin, origin_line};
 use crate::format::paragraph::{evidence_and_action, paragraph};
+use crate::format::routes::what_was_proved;
 use crate::model::{KnownFault, Printable, count, host_list};
 
 impl Display for Report {
@@ -19,8 +20,13 @@ impl Display for Report {
             writeln!(f)?;
         }
         match &self.job {
-            Some(job) => job_verdict(f, self, job.hosts, job.links)?,
-            None => stage_table(f, self)?,
+            Some(job) => job_verdict(f, self, job)?,
+            None => {
+                stage_table(f, self)?;
+                if let Some(summary) = &self.routes {
+                    what_was_proved(f, summary)?;
+                }
+            }
         }
         paragraph(f, "", &origin_line(self.fabric()))
     }
@@ -42,7 +48,7 @@ fn stage_table(f: &mut Formatter<'_>, report: &Report) -> fmt::Result {
 }
 
 /// In place of the table, only what a job's owner needs of it.
-fn job_verdict(f: &mut Formatter<'_>, report: &Report, hosts: usize, links: usize) -> fmt::Result {
+fn job_verdict(f: &mut Formatter<'_>, report: &Report, job: &JobSummary) -> fmt::Result {
     let mut lacking = Vec::new();
     for stage in report.stages() {
         match &stage.coverage {
@@ -59,8 +65,9 @@ fn job_verdict(f: &mut Formatter<'_>, report: &Report, hosts: usize, links: usiz
 
     let faults: usize = report.stages().iter().map(|stage| stage.errors + stage.warnings).sum();
     let faults = if faults == 0 { "No fault".into() } else { count(faults, "fault") };
-    let (hosts, links) = (count(hosts, "host"), count(links, "link"));
-    writeln!(f, "{faults} on {hosts} and the {links} that they can use.")?;
+    let (hosts, links) = (count(job.hosts, "host"), count(job.links, "link"));
+    let they_use = if job.is_by_routes { "their routes use" } else { "they can use" };
+    writeln!(f, "{faults} on {hosts} and the {links} that {they_use}.")?;
     match report.drain() {
         // It is one word, to be copied.
         Some(hosts) => writeln!(f, "Drain: {}", Printable(&hosts)),
@@ -123,6 +130,7 @@ impl Serialize for Report {
             "complete": self.is_complete(),
             "findings": self.findings(),
             "drain": self.drain(),
+            "routes": self.routes,
             "stages": self.stages(),
             "origin": origin(self.fabric()),
             "gaps": gaps(self.fabric()),

@@ -11,17 +11,22 @@ mod layout;
 mod nodes;
 mod origin;
 mod outline;
+mod packing;
 mod part;
 mod values;
 
+mod forwarding;
 mod gaps;
 mod groups;
 mod incomplete;
 mod labels;
 mod managers;
+mod packed_sweeps;
+mod path_sls;
 mod pkeys;
 mod probes;
 mod retries;
+mod sl_to_vl;
 mod sweeps;
 
 #[cfg(test)]
@@ -64,7 +69,21 @@ macro_rules! sections {
     };
 }
 
-sections!(gaps, incomplete, retries, probes, managers, pkeys, groups, labels, sweeps);
+sections!(
+    gaps,
+    incomplete,
+    retries,
+    probes,
+    managers,
+    pkeys,
+    groups,
+    labels,
+    forwarding,
+    path_sls,
+    sl_to_vl,
+    sweeps,
+    packed_sweeps
+);
 
 fn is_known(name: &str) -> bool {
     ["format", "version", "complete", "origin", "nodes"].contains(&name) || SECTIONS.contains(&name)

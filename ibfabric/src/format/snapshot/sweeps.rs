@@ -10,6 +10,7 @@ use serde::ser::SerializeMap;
 use serde::{Deserialize, Serialize, Serializer};
 
 use super::ids::{Loading, Saving};
+use super::packed_sweeps;
 use super::part::{Items, Part};
 use super::values::{Hex, List, Text, Time};
 use crate::Result;
@@ -29,7 +30,7 @@ struct SweepRecord<P> {
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(expecting = "a port's counters")]
-struct PortRecord<'a> {
+pub(super) struct PortRecord<'a> {
     node_guid: Text<Guid>,
     port: u8,
     #[serde(default)]
@@ -57,6 +58,12 @@ struct PortRecord<'a> {
     port_counters_ext: Option<Hex<PortCountersExtended>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     details: Option<DetailsRecord>,
+}
+
+impl PortRecord<'_> {
+    pub(super) fn without_counts(self) -> Self {
+        Self { counts: None, ..self }
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -87,7 +94,10 @@ impl Serialize for Counts<'_> {
 
 pub(super) fn write(saving: &Saving) -> Option<impl Serialize> {
     let sweeps = saving.fabric.sweeps();
-    if sweeps.is_empty() { None } else { Some(List(sweeps.iter().map(sweep_record))) }
+    if sweeps.is_empty() || packed_sweeps::is_needed(saving.fabric) {
+        return None;
+    }
+    Some(List(sweeps.iter().map(sweep_record)))
 }
 
 fn sweep_record(sweep: &Sweep) -> SweepRecord<impl Serialize> {
@@ -95,7 +105,10 @@ fn sweep_record(sweep: &Sweep) -> SweepRecord<impl Serialize> {
     SweepRecord { time: Time(sweep.time()), complete: sweep.is_complete(), ports }
 }
 
-fn port_record<'a>(key: &PortKey, record: Result<Reading<'a>, NoReading>) -> PortRecord<'a> {
+pub(super) fn port_record<'a>(
+    key: &PortKey,
+    record: Result<Reading<'a>, NoReading>,
+) -> PortRecord<'a> {
     let mut bare = PortRecord {
         node_guid: Text(key.guid),
         port: key.number,
@@ -140,7 +153,7 @@ pub(super) fn read(section: Part, loading: &mut Loading) -> Result<()> {
     Ok(())
 }
 
-fn push(sweep: &mut SweepBuilder, record: PortRecord) -> Result<(), String> {
+pub(super) fn push(sweep: &mut SweepBuilder, record: PortRecord) -> Result<(), String> {
     let key = PortKey {
         guid: record.node_guid.0,
         number: record.port,

@@ -2,8 +2,10 @@
 //!
 //! `docs/architecture.md` lists the steps to add one.
 
+pub(super) mod forwarding;
 pub(super) mod groups;
 pub(super) mod labels;
+pub(super) mod lanes;
 pub(super) mod managers;
 pub(super) mod partitions;
 pub(super) mod probes;
@@ -48,6 +50,9 @@ sections! {
     pkeys: Option<partitions::PKeyTables>,
     groups: Option<groups::Groups>,
     labels: labels::Labels,
+    forwarding: Option<forwarding::Tables>,
+    path_sls: Option<lanes::PathSls>,
+    sl_to_vl: Option<lanes::SlToVlTables>,
     sweeps: Vec<Sweep>,
     unknown: unknown::Unknown,
 }

@@ -8,6 +8,8 @@
 //! `match` of the agent for that class of MAD: `smp::answer`, `sa::answer` or `perf::reply_about`.
 
 pub(super) mod counters;
+pub(super) mod forwarding;
 pub(super) mod groups;
+pub(super) mod lanes;
 pub(super) mod managers;
 pub(super) mod partitions;
