@@ -1,7 +1,7 @@
 //! OpenSM under ibsim.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 
@@ -13,6 +13,7 @@ use crate::{Background, Program, Sim};
 pub struct OpenSm {
     program: Program,
     dir: PathBuf,
+    engine: Option<String>,
 }
 
 impl Sim {
@@ -27,7 +28,8 @@ impl Sim {
         let dir = TempDir::with_prefix_in("opensm-", self.dir()).unwrap().keep();
         // -d2 flushes the log after each line.
         let program = self.command("opensm -d2 -F /dev/null -f").arg(dir.join("log"));
-        OpenSm { program: program.env("OSM_CACHE_DIR", &dir).env("OSM_TMP_DIR", &dir), dir }
+        let program = program.env("OSM_CACHE_DIR", &dir).env("OSM_TMP_DIR", &dir);
+        OpenSm { program, dir, engine: None }
     }
 }
 
@@ -49,11 +51,32 @@ impl OpenSm {
         Self { program: self.program.arg("-P").arg(file), ..self }
     }
 
+    /// Has it route with this engine. It is a failure if it falls back to another.
+    pub fn engine(self, name: &str) -> Self {
+        Self { engine: Some(name.into()), ..self.args(&format!("-R {name}")) }
+    }
+
+    /// Gives updn or ftree the GUIDs of the top switches, unless there are none.
+    pub fn roots(self, guids: &[u64]) -> Self {
+        if guids.is_empty() {
+            return self;
+        }
+        let file = self.dir.join("roots");
+        fs::write(&file, String::from_iter(guids.iter().map(|it| format!("{it:#x}\n")))).unwrap();
+        Self { program: self.program.arg("-a").arg(file), ..self }
+    }
+
+    /// The folder of its log, and of the files that it dumps.
+    pub fn dir(&self) -> &Path {
+        &self.dir
+    }
+
     /// Routes the fabric, and exits.
     pub fn once(self) {
         let output = self.program.arg("-o").run().exits(0);
         let log = fs::read_to_string(self.dir.join("log")).unwrap();
         assert!(log.contains("SUBNET UP"), "the subnet is not up: {output}--- log\n{log}");
+        assert_routed_by(self.engine, &log);
     }
 
     /// Keeps it running. Returns once it has brought the subnet up.
@@ -70,6 +93,13 @@ impl OpenSm {
         let mut opensm = self.program.spawn();
         let log = || fs::read_to_string(self.dir.join("log")).unwrap_or_default();
         opensm.wait_for(message, |_| log().contains(message));
+        assert_routed_by(self.engine, &log());
         opensm
+    }
+}
+
+fn assert_routed_by(engine: Option<String>, log: &str) {
+    if let Some(engine) = engine {
+        assert!(log.contains(&format!("{engine} tables configured")), "not by {engine}:\n{log}");
     }
 }

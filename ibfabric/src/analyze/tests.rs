@@ -65,7 +65,7 @@ fn a_check_of_errors_is_incomplete() {
 fn a_diagnosis_is_incomplete() {
     let is_complete = |fabric: &Fabric| {
         let port = port(fabric, "host5", 1);
-        let subject = Subject { port, peer: None, routes: None, joined: Vec::new() };
+        let subject = Subject { port, peer: None, routes: None, joined: Some(Vec::new()) };
         diagnose(fabric, Vec::new(), vec![subject]).is_complete()
     };
     let whole = small().survey();
@@ -94,6 +94,6 @@ fn a_trace_is_incomplete() {
 }
 
 fn diagnose(fabric: &Fabric, questions: Vec<super::Question>, subjects: Vec<Subject>) -> Diagnosis {
-    let case = super::Case { questions, subjects, lacks: Vec::new(), recorded: None };
+    let case = super::Case { questions, subjects, lacks: Vec::new(), source: super::Source::Live };
     Diagnosis::of(&fabric.check(&CheckOptions::default()), None, &case).unwrap()
 }

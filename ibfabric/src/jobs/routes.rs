@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 
 use super::Scanner;
+use crate::Result;
 use crate::analyze::Routes;
 use crate::analyze::routes::{Dependencies, Network};
 use crate::collect::{DiscoverOptions, Planner, lanes, managers, tables};
 use crate::model::{Fabric, RouteKey};
-use crate::{Error, Result};
 
 impl Scanner {
     /// Reads every switch's forwarding table, and [judges](Fabric::routes) the routes. If the tables
@@ -97,17 +97,5 @@ impl Scanner {
         fabric.sections.path_sls.get_or_insert_default().extend(sls);
         fabric.sections.sl_to_vl.get_or_insert_default().extend(maps);
         Ok(())
-    }
-}
-
-impl Fabric {
-    /// The one switch that a name, a GUID or a LID stands for.
-    pub(crate) fn find_switch(&self, query: &str) -> Result<crate::Node<'_>> {
-        let node = self.find(query)?;
-        if !node.is_switch() {
-            let name = node.unique_name();
-            return Err(Error::Invalid(format!("{name} is not a switch, and so has no table")));
-        }
-        Ok(node)
     }
 }

@@ -1,7 +1,8 @@
 //! The simulator's routing engine, which goes by the graph alone, as a subnet manager does.
 //!
 //! The switches are put in order of height. A route climbs and then descends, and never climbs
-//! again, so it closes no credit loop. Only a switch with no such route takes another.
+//! again, so it closes no credit loop. A switch with no such route, as from one spine to another,
+//! heads for one chosen leaf, the root. On a tree, turns at or above a single leaf close none either.
 
 use std::cmp::Reverse;
 use std::collections::VecDeque;
@@ -16,8 +17,9 @@ pub(super) struct UpDown {
     lowest_first: Vec<usize>,
 }
 
-#[derive(Default)]
 struct Switch {
+    /// Its hops from the root.
+    depth: usize,
     up: Vec<Cable>,
     down: Vec<Cable>,
     /// The switches below take turns in sending destinations here, so only one in this many comes.
@@ -35,7 +37,8 @@ struct Cable {
 enum Course {
     Down,
     UpAndDown,
-    /// It has no better, as from one spine to another.
+    TowardRoot,
+    /// Not even the root has a route up and down.
     Any,
 }
 
@@ -49,11 +52,15 @@ pub(super) struct Courses<'a> {
 impl UpDown {
     pub(super) fn new(fabric: &Fabric) -> Self {
         let cables: Vec<_> = fabric.switches().map(active_cables).collect();
-        let mut leaves = leaves(fabric, &cables);
-        let ranks = distances(&cables, &leaves);
-        // Where ranks are equal, as all over a mesh, those nearer to one root are higher.
-        leaves.truncate(1);
-        let depths = distances(&cables, &leaves);
+        let leaves = leaves(fabric, &cables);
+        let mut ranks = vec![UNREACHED; cables.len()];
+        measure(&cables, &leaves, &mut ranks);
+        // Each part of the fabric that is cabled apart, as a plane is, gets its first leaf as root.
+        let mut depths = vec![UNREACHED; cables.len()];
+        for &leaf in &leaves {
+            measure(&cables, &[leaf], &mut depths);
+        }
+        // Where ranks are equal, as all over a mesh, those nearer to the root are higher.
         let height = |switch: usize| (ranks[switch], Reverse(depths[switch]), switch);
 
         let mut lowest_first: Vec<_> = (0..cables.len()).collect();
@@ -61,7 +68,7 @@ impl UpDown {
         let mut switches = Vec::new();
         for (near, cables) in cables.into_iter().enumerate() {
             let (up, down) = cables.into_iter().partition(|it| height(it.far) > height(near));
-            switches.push(Switch { up, down, stride: 1 });
+            switches.push(Switch { depth: depths[near], up, down, stride: 1 });
         }
 
         for &child in &lowest_first {
@@ -104,6 +111,16 @@ impl UpDown {
                 Some(least) => (hops[switch], courses[switch]) = (least + 1, Course::UpAndDown),
             }
         }
+        lost.sort_by_key(|&switch| self.switches[switch].depth);
+        for &switch in &lost {
+            let Switch { depth, up, down, .. } = &self.switches[switch];
+            let nearer = up.iter().chain(down).filter(|it| self.switches[it.far].depth < *depth);
+            if let Some(least) = nearer.map(|cable| hops[cable.far]).min()
+                && least != UNREACHED
+            {
+                (hops[switch], courses[switch]) = (least + 1, Course::TowardRoot);
+            }
+        }
         // The rest go to any neighbour that has a route.
         let mut queue = VecDeque::from(lost);
         while let Some(switch) = queue.pop_front() {
@@ -131,7 +148,7 @@ impl UpDown {
 impl Courses<'_> {
     /// The ports of a switch that are equally good. A home has none.
     pub(super) fn best_ports(&self, switch: usize) -> Vec<u8> {
-        let Switch { up, down, .. } = &self.engine.switches[switch];
+        let Switch { depth, up, down, .. } = &self.engine.switches[switch];
         let course = self.courses[switch];
         let up = if course == Course::Down { &[][..] } else { up };
         let down = if course == Course::UpAndDown { &[][..] } else { down };
@@ -140,7 +157,8 @@ impl Courses<'_> {
         for &Cable { far, port } in up.iter().chain(down) {
             let may_follow = match course {
                 Course::Down => self.courses[far] == Course::Down,
-                Course::UpAndDown => self.courses[far] != Course::Any,
+                Course::UpAndDown => matches!(self.courses[far], Course::Down | Course::UpAndDown),
+                Course::TowardRoot => self.engine.switches[far].depth < *depth,
                 Course::Any => true,
             };
             if may_follow && self.hops[far].checked_add(1) == Some(self.hops[switch]) {
@@ -188,8 +206,8 @@ fn leaves(fabric: &Fabric, cables: &[Vec<Cable>]) -> Vec<usize> {
     if leaves.is_empty() || between_hosts > others { (0..cables.len()).collect() } else { leaves }
 }
 
-fn distances(cables: &[Vec<Cable>], starts: &[usize]) -> Vec<usize> {
-    let mut distances = vec![UNREACHED; cables.len()];
+/// Gives each switch that has no distance yet its hops from the nearest of some.
+fn measure(cables: &[Vec<Cable>], starts: &[usize], distances: &mut [usize]) {
     let mut queue = VecDeque::from_iter(starts.iter().map(|&start| (start, 0)));
     while let Some((switch, distance)) = queue.pop_front() {
         if distances[switch] == UNREACHED {
@@ -197,5 +215,4 @@ fn distances(cables: &[Vec<Cable>], starts: &[usize]) -> Vec<usize> {
             queue.extend(cables[switch].iter().map(|cable| (cable.far, distance + 1)));
         }
     }
-    distances
 }

@@ -1,6 +1,6 @@
 //! A healthy fat tree, and ways to make it sick.
 
-use ibmad::wire::{PKey, PortInfo};
+use ibmad::wire::{Lid, PKey, PortInfo};
 
 use super::{FabricBuilder, port, scanner};
 use crate::sim::Simulator;
@@ -41,6 +41,15 @@ impl Simulator {
 
     pub(crate) fn node(&self, name: &str) -> NodeId {
         self.fabric.find(name).unwrap().id()
+    }
+
+    pub(crate) fn lid(&self, node: &str) -> Lid {
+        self.fabric.find(node).unwrap().lid().unwrap()
+    }
+
+    /// Has a switch send the LID of a node out of a port.
+    pub(crate) fn send_by(&mut self, switch: &str, node: &str, port: u8) -> &mut Self {
+        self.misroute(self.node(switch), self.lid(node), port)
     }
 
     /// Changes the PortInfo at both ends of a host's cable.

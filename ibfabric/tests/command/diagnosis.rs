@@ -87,7 +87,7 @@ fn what_cannot_run_exits_2_and_names_the_cause() {
         ("check --sim demo --baseline missing", "missing: No such file"),
         ("check --load file -c 5", "cannot be used with"),
         ("sm --load file", "does not record subnet managers"),
-        ("why node01 --load file", "needs to send MADs"),
+        ("why node01 --load file", "the file has no forwarding tables"),
         ("why node99 --sim demo --baseline file", "no node has the name"),
         ("trace node01 node99 --sim demo", "no node has the name"),
         ("ping 0 --sim demo", "0 is not the LID of a port"),

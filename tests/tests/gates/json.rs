@@ -10,12 +10,13 @@ use crate::snapshots::V1;
 use crate::workspace;
 
 /// `sick.json` has a gap, unread counters and duplicate GUIDs, so that few fields stay null.
-const REPORTS: [&str; 40] = [
+const REPORTS: [&str; 52] = [
     "cabling --sim demo",
     "cabling --load recabled.topo --plan plan.csv",
     "check --sim demo",
     "check --load sick.json",
     "check --sim demo -w node[01-04] --known known",
+    "check --sim demo --routes",
     "counters --sim demo node04",
     "counters --sim demo --details",
     "counters --sim demo --interval 1",
@@ -26,6 +27,8 @@ const REPORTS: [&str; 40] = [
     "diff demo.json.gz later.json",
     "diff demo.json.gz recabled.topo",
     "diff recabled.topo demo.json.gz",
+    "diff routed.json astray.json",
+    "diff routed.json unread.json",
     "discover --sim demo --max-hops 9",
     "discover --load sick.json",
     "errors --sim demo",
@@ -35,6 +38,13 @@ const REPORTS: [&str; 40] = [
     "nodes --sim demo",
     "nodes --load sick.json",
     "ping --sim demo node05",
+    "routes --sim demo",
+    "routes --sim sick.json",
+    "routes --load astray.json",
+    "routes --load unread.json leaf1",
+    "routes --sim sick.json --dump",
+    "routes --sim demo --through leaf1 21",
+    "routes --sim sick.json --through leaf1 1",
     "shape --sim demo",
     "slurm --sim demo",
     "sm --sim demo",
@@ -43,10 +53,12 @@ const REPORTS: [&str; 40] = [
     "snapshot --sim demo new.json",
     "snapshot --load sick.json new.json",
     "stat --sim demo",
-    "trace --sim demo node04 node20",
+    "trace --sim demo node04 node21",
     "trace --sim sick.json node01 node03",
     "trace --sim no-lid.topo node01 node20",
     "trace --sim two-rails.topo node01 node20",
+    "trace --load astray.json node01 node20",
+    "why --load astray.json node01 node20",
     "why --sim demo node04",
     "why --sim demo node05 node20",
     "why --sim demo nobody",
@@ -71,6 +83,17 @@ fn json_and_csv_keep_all_released_fields() {
     write("plan.csv", &run("cabling --sim demo").ok());
     run("snapshot --sim demo demo.json.gz").ok();
     run("snapshot --sim demo --interval 600 later.json").ok();
+    run("snapshot --sim demo --routes routed.json").ok();
+    let mut routed: Value =
+        serde_json::from_slice(&fs::read(folder.path().join("routed.json")).unwrap()).unwrap();
+    // With each other's tables, the two leaves send all astray.
+    routed["forwarding"].as_array_mut().unwrap().swap(0, 1);
+    let [a, b] = [0, 1].map(|index| routed["forwarding"][index]["node"].clone());
+    (routed["forwarding"][0]["node"], routed["forwarding"][1]["node"]) = (b, a);
+    write("astray.json", &routed.to_string());
+    routed["forwarding"][0]["gaps"] =
+        serde_json::json!([{"first": 1, "last": 9, "unread": "timeout"}]);
+    write("unread.json", &routed.to_string());
 
     let mut listing = Listing::new();
     for args in REPORTS {

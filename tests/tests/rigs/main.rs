@@ -10,6 +10,7 @@ mod harness;
 mod kernel;
 mod limits;
 mod recovery;
+mod routes;
 mod slurm;
 mod stand_in;
 mod stock_layouts;

@@ -149,7 +149,11 @@ fn add_cut_hosts(draft: &mut Draft, network: &Network<'_>, cut: &Cut, most_names
     let from = if are_all_sources { "any other host".into() } else { in_brief(&sources) };
     let to = if are_all_destinations { "any other host".into() } else { in_brief(&destinations) };
     let routes = count(cut.routes as usize, "route");
-    draft.add_evidence(format!("cut off: {to}, from {from} ({routes})"));
+    draft.add_evidence(if are_all_sources && are_all_destinations {
+        format!("cut off: {routes}, with some from and some to each host")
+    } else {
+        format!("cut off: {to}, from {from} ({routes})")
+    });
 
     if !are_all_destinations || are_all_sources {
         draft.add_ports(destinations);

@@ -8,7 +8,9 @@ use crate::model::{Break, Fabric, count};
 
 pub(super) fn check(checker: &mut Checker<'_>) -> Coverage {
     if !checker.fabric.has_tables() {
-        return Coverage::not_collected("forwarding tables were");
+        // The stage was asked for, so it is not merely skipped.
+        let reason = "no forwarding tables were collected, as by `ibfabric snapshot --routes`";
+        return Coverage::Failed(reason.into());
     }
     let census = Census::of(&Network::new(checker.fabric), &checker.shape.planes);
     judge(checker, &census)

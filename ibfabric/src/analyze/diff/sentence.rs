@@ -46,11 +46,8 @@ impl fmt::Display for Change<'_> {
             Self::LidChanged { old, new } => lids_changed(old, new),
             Self::RoutesMoved { moved, lost, compared, switches } => {
                 let switches = list_up_to(3, switches.iter().map(|switch| switch.unique_name()));
-                let gone = if *lost > 0 {
-                    format!("; {lost} of them lead nowhere")
-                } else {
-                    String::new()
-                };
+                let gone =
+                    if *lost > 0 { format!(", {lost} of them to nowhere") } else { String::new() };
                 format!("{moved} of {compared} routes moved, in the tables of {switches}{gone}")
             }
             Self::ErrorsGrew { ends } => {

@@ -73,8 +73,8 @@ fn flow<'a>(network: &Network<'a>, exit: Port<'a>) -> Flow<'a> {
     if exit.node().is_switch() {
         add_routes_of_switch(network, &mut flow);
     } else if network.switches.iter().any(|switch| switch.hosts.contains(&exit)) {
-        flow.sources.push(exit);
         for (to, _) in network.host_lids().filter(|(to, _)| !to.owns(exit)) {
+            flow.sources.push(exit);
             flow.destinations.push(to.port);
             flow.routes += 1;
         }

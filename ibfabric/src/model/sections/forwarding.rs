@@ -121,6 +121,16 @@ impl Fabric {
         Err(Error::Invalid(message.into()))
     }
 
+    /// The one switch that a name, a GUID or a LID stands for.
+    pub(crate) fn find_switch(&self, query: &str) -> Result<Node<'_>> {
+        let node = self.find(query)?;
+        if !node.is_switch() {
+            let name = node.unique_name();
+            return Err(Error::Invalid(format!("{name} is not a switch, and so has no table")));
+        }
+        Ok(node)
+    }
+
     /// Whether it holds the whole table of every switch.
     pub(crate) fn has_all_tables(&self) -> bool {
         self.switches().all(|it| it.forwarding_table().is_some_and(ForwardingTable::is_complete))

@@ -3,6 +3,7 @@ mod files;
 mod fixture;
 mod later_release;
 mod round_trip;
+mod routes;
 mod size;
 
 use serde_json::Value;

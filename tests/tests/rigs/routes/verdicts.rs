@@ -1,0 +1,148 @@
+//! Credit loops are those that `ibdmchk` finds, and what OpenSM routes is not called broken.
+
+use std::path::Path;
+use std::time::Duration;
+
+use rigs::{OpenSm, Program, Sim, Topology};
+use serde_json::Value;
+
+use super::{FIRST_SWITCH, RING4, RING5, TREE, report};
+use crate::diagnosis::faults;
+
+/// On more nodes than this, `ibdmchk` takes minutes.
+const LARGE: usize = 1000;
+
+/// Whether `ibdmchk` finds a credit loop in what OpenSM has dumped. It knows nothing of SLs.
+fn ibdmchk_finds_a_loop(dumps: &Path) -> bool {
+    let files = "-s opensm-subnet.lst -f opensm.fdbs -m opensm.mcfdbs";
+    let program = Program::new("ibdmchk").args(files).dir(dumps);
+    // It crashes after its verdict.
+    let output = program.timeout(Duration::from_secs(900)).run();
+    match output.stdout.lines().rfind(|line| line.contains("credit loops")) {
+        Some("-E- credit loops in routing") => true,
+        Some("-I- no credit loops found") => false,
+        _ => panic!("{output}"),
+    }
+}
+
+/// Our verdict on credit loops and that of `ibdmchk`, where no route may be broken.
+#[track_caller]
+fn verdicts(sim: &Sim, opensm: OpenSm, engine: &str) -> (Value, bool) {
+    let dumps = opensm.dir().to_owned();
+    let _master = opensm.engine(engine).args("-D 0x43").master();
+    let output = sim.ibfabric("routes --json").run();
+    let report: Value = serde_json::from_str(&output.stdout).unwrap();
+    assert!(report["complete"] == true && report["routes"]["total"] != 0, "{output}");
+    assert_eq!(report["routes"]["arrive"], report["routes"]["total"]);
+    assert!(!faults(&report).concat().contains("route-broken"), "{output}");
+    (report, ibdmchk_finds_a_loop(&dumps))
+}
+
+#[test]
+fn small_rings_and_a_tree() {
+    for (fabric, engine, has_loop) in [
+        (RING5, "minhop", true),
+        (RING5, "updn", false),
+        (RING4, "minhop", false),
+        (TREE, "ftree", false),
+    ] {
+        let sim = Sim::start(fabric);
+        let roots = if engine == "updn" { &[FIRST_SWITCH][..] } else { &[] };
+        let (ours, stock) = verdicts(&sim, sim.opensm().roots(roots), engine);
+        assert_eq!(stock, has_loop, "{engine}");
+        assert_eq!(ours["routes"]["credit_loop"], if has_loop { "proved" } else { "none" });
+        assert_eq!(faults(&ours).len(), usize::from(has_loop), "{ours}");
+    }
+}
+
+#[test]
+fn the_paths_and_loads_of_a_tree_are_those_that_ibdmchk_counts() {
+    let sim = Sim::start(TREE);
+    sim.opensm().engine("ftree").once();
+    let routes = &report(&sim, 0)["routes"];
+    assert_eq!(routes["total"], 56);
+    let uplinks = serde_json::json!([{"tier": "leaf", "ports": 8, "fewest": 3, "most": 3}]);
+    assert_eq!(routes["uplinks"], uplinks);
+}
+
+#[test]
+fn engines_that_separate_routes_by_vl_have_no_loop_though_their_tables_suggest_one() {
+    for engine in ["lash", "dfsssp"] {
+        let sim = Sim::start(RING5);
+        let (ours, by_tables_alone) = verdicts(&sim, sim.opensm().args("-Q"), engine);
+        assert!(by_tables_alone, "{engine}");
+        assert_eq!(ours["routes"]["credit_loop"], "separated");
+        assert_eq!(faults(&ours), [""; 0]);
+    }
+}
+
+#[test]
+fn with_no_sa_to_ask_a_cycle_is_a_warning() {
+    let sim = Sim::start(RING5);
+    sim.route();
+    let output = sim.ibfabric("routes --json").run();
+    let report: Value = serde_json::from_str(&output.stdout).unwrap();
+    assert!(report["complete"] == false && report["routes"]["credit_loop"] == "suspected");
+    assert_eq!(report["findings"][0]["severity"], "warning");
+}
+
+#[test]
+fn what_updn_and_ftree_leave_out_between_switches_is_no_fault() {
+    let fabric = Topology::three_level(4, 4);
+    let cores = ["core1", "core2", "core3", "core4"].map(|name| fabric.guid(fabric.node(name)));
+    for engine in ["updn", "ftree"] {
+        let sim = Sim::start(&fabric);
+        let (ours, stock) = verdicts(&sim, sim.opensm().roots(&cores), engine);
+        assert!(!stock && ours["routes"]["credit_loop"] == "none");
+        assert_eq!(faults(&ours), [""; 0]);
+        assert!(sim.ibfabric("routes").run().ok().contains("are left out"), "{engine}");
+    }
+}
+
+#[test]
+fn a_cable_that_is_pulled_breaks_the_routes_that_went_through_it_until_the_next_sweep() {
+    let sim = Sim::start(TREE);
+    sim.opensm().engine("ftree").once();
+    let through = sim.ibfabric("routes --through l3 6 --json").run().ok();
+    let through: Value = serde_json::from_str(&through).unwrap();
+    let routes = [0, 1].map(|flow| through["flows"][flow]["routes"].as_u64().unwrap());
+    assert_eq!(routes, [6, 6]);
+
+    sim.console(r#"Unlink "l3"[6]"#);
+    let broken = report(&sim, 1);
+    assert_eq!(broken["routes"]["broken"], 12);
+    let faults = faults(&broken);
+    assert!(faults.len() == 2 && faults.iter().all(|it| it.ends_with("is Down")), "{faults:?}");
+
+    sim.route();
+    assert_eq!(report(&sim, 0)["routes"]["broken"], 0);
+}
+
+/// Under minhop, which is OpenSM's default, on each file that has or has not many nodes.
+fn compare_on_topology_files(large: bool) -> usize {
+    let scratch = tempfile::tempdir().unwrap();
+    let mut files = crate::stock_layouts::files(scratch.path());
+    files.retain(|file| (ibfabric::Fabric::load(file).unwrap().nodes().len() > LARGE) == large);
+    for file in &files {
+        let sim = Sim::load(file);
+        let (ours, stock) = verdicts(&sim, sim.opensm(), "minhop");
+        println!("{}: {}", file.display(), ours["routes"]["credit_loop"]);
+        assert_eq!(ours["routes"]["credit_loop"], if stock { "proved" } else { "none" });
+
+        let tables = [sim.command("dump_fts -n"), sim.ibfabric("routes --dump -n")];
+        let [stock, ours] = tables.map(|program| program.run().ok());
+        assert!(stock == ours, "the tables of {} differ", file.display());
+    }
+    files.len()
+}
+
+#[test]
+fn small_topology_files() {
+    assert!(compare_on_topology_files(false) > 0);
+}
+
+#[test]
+#[ignore = "it needs IBFABRIC_FABRICS, and ibdmchk takes minutes"]
+fn large_topology_files() {
+    assert!(compare_on_topology_files(true) > 0, "IBFABRIC_FABRICS has no large fabric");
+}
