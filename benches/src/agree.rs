@@ -24,3 +24,9 @@ pub fn same_nodes_checked(a: &str, b: &str) -> bool {
     let [a, b] = [a, b].map(|text| text.split_once("## Summary:")?.1.split_whitespace().next());
     a.is_some() && a == b
 }
+
+/// Whether `routes` says that it has read as many tables as `dump_fts` has printed.
+pub fn same_tables_read(dump: &str, verdict: &str) -> bool {
+    let tables = dump.matches("valid lids dumped").count();
+    tables > 0 && verdict.contains(&format!(" {tables} of {tables} switch"))
+}

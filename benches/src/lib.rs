@@ -5,7 +5,7 @@ mod codec;
 mod mirror;
 mod work;
 
-pub use agree::{same_lines, same_nodes_checked, same_topology};
+pub use agree::{same_lines, same_nodes_checked, same_tables_read, same_topology};
 pub use codec::{directed_smp, port_counters, port_info};
 pub use mirror::Mirror;
 pub use work::{Subject, WORK};

@@ -10,15 +10,21 @@ fn it_runs_each_race_and_counts_the_mads_of_both_sides() {
     std::fs::write(&file, Topology::small().to_string()).unwrap();
     let table = Program::new(env!("CARGO_BIN_EXE_compare")).arg(file).run().ok();
 
-    let rows = table.lines().map(|row| row.split('|').map(str::trim).collect::<Vec<_>>());
+    let rows = table.lines().take_while(|row| !row.is_empty());
+    let rows = rows.map(|row| row.split('|').map(str::trim).collect::<Vec<_>>());
     let mads: Vec<[u32; 2]> = rows
         .filter(|row| row[2] == "Their MADs")
         .map(|row| [row[3], row[4]].map(|count| count.parse().unwrap()))
         .collect();
-    let [[stock, ours], _, [_, with_counters]] = mads[..] else { panic!("{table}") };
+    let [[stock, ours], _, [_, with_counters], [_, with_tables]] = mads[..] else {
+        panic!("{table}")
+    };
     // 49 for the switches and their ports, 36 for the hosts, 8 between switches, and 3 to start.
     assert_eq!(stock, 96, "{table}");
     // One request for each of 17 agents, and one for each end of 18 cables.
     assert!(with_counters >= ours + 17 + 36, "{table}");
+    // One block for each of five switches.
+    assert_eq!(with_tables, ours + 5, "{table}");
+    assert!(table.lines().last().unwrap().contains(" MB | "), "{table}");
     assert!(table.contains("`diff` of two snapshots"), "{table}");
 }

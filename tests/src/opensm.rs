@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use tempfile::TempDir;
 
@@ -64,6 +65,11 @@ impl OpenSm {
         let file = self.dir.join("roots");
         fs::write(&file, String::from_iter(guids.iter().map(|it| format!("{it:#x}\n")))).unwrap();
         Self { program: self.program.arg("-a").arg(file), ..self }
+    }
+
+    /// Allows it this long, instead of two minutes.
+    pub fn timeout(self, timeout: Duration) -> Self {
+        Self { program: self.program.timeout(timeout), ..self }
     }
 
     /// The folder of its log, and of the files that it dumps.

@@ -2,12 +2,14 @@
 //!
 //! Each argument is a topology file, or a fat tree as RADIXxPODS, such as `36x36`.
 
+mod judging;
 mod runs;
 
 use std::path::Path;
 
+use judging::Judging;
 use rigs::{Program, Sim, Topology};
-use runs::{alternate, compile, record};
+use runs::{PATIENCE, alternate, compile, record};
 
 /// Fabrics with more nodes get three rounds instead of nine, and only discovery with `-o 16`.
 const LARGE: usize = 20_000;
@@ -16,11 +18,15 @@ const LARGE: usize = 20_000;
 type Agree = fn(&str, &str) -> bool;
 
 fn main() {
+    if std::env::args().any(|arg| arg == judging::TIME_STEPS) {
+        return judging::time_steps().unwrap();
+    }
     let ours = std::env::current_exe().unwrap().with_file_name("ibfabric");
     println!(
         "| Fabric | Work | Stock | Ours | Stock / ours | Bare loop | Stock / bare | Ours / bare |"
     );
     println!("|---|---|---|---|---|---|---|---|");
+    let mut judgings = Vec::new();
     for fabric in std::env::args().skip(1) {
         let tree =
             fabric.split_once('x').and_then(|(a, b)| Some((a.parse().ok()?, b.parse().ok()?)));
@@ -41,11 +47,22 @@ fn main() {
             comparison.race("ibnetdiscover", "discover", benches::same_topology);
         }
         comparison.race("ibnetdiscover -o 16", "discover -o 16", benches::same_topology);
-        if !is_large && tree.is_none() {
-            comparison.sim.route();
+        if is_large {
+            continue;
+        }
+
+        // It stays, as a credit loop is proved with its help. It does not sweep, and so is idle.
+        let _master = comparison.sim.opensm().args("--sweep 0").timeout(PATIENCE).master();
+        if tree.is_none() {
             comparison.race("ibqueryerrors --skip-sl", "errors", benches::same_nodes_checked);
             comparison.diff();
+            comparison.race("dump_fts -n", "routes", benches::same_tables_read);
         }
+        judgings.push(Judging::measure(&comparison.name, &comparison.sim, comparison.ours));
+    }
+    println!("\n{}", judging::HEADING);
+    for judging in judgings {
+        println!("{judging}");
     }
 }
 

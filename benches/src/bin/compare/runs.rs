@@ -7,6 +7,8 @@ use std::time::Duration;
 use benches::median;
 use rigs::{Program, Sim};
 
+pub(crate) const PATIENCE: Duration = Duration::from_secs(900);
+
 /// The bytes that `record.c` writes for each MAD.
 const RECORD: u64 = 64 + 256;
 
@@ -29,7 +31,7 @@ pub(crate) fn alternate<const N: usize>(
         for (command, (seconds, megabytes, stdout)) in commands.iter().zip(&mut runs) {
             let time = Program::new("time").args("--quiet --format %e,%M --output").arg(&report);
             let program = command.iter().fold(time, Program::arg);
-            let output = sim.attach(program).timeout(Duration::from_secs(900)).run();
+            let output = sim.attach(program).timeout(PATIENCE).run();
             assert!(matches!(output.status, Some(0 | 1)), "{output}");
 
             let figures = fs::read_to_string(&report).unwrap();
@@ -53,7 +55,8 @@ pub(crate) fn record(sim: &Sim, command: &[&str]) -> (PathBuf, u64) {
     let program =
         command.iter().fold(Program::new("sh").arg("-c").arg(preload).arg("sh"), Program::arg);
     let mads = sim.dir().join("mads");
-    sim.attach(program.env("RECORD_TO", &mads)).timeout(Duration::from_secs(900)).run().ok();
+    let output = sim.attach(program.env("RECORD_TO", &mads)).timeout(PATIENCE).run();
+    assert!(matches!(output.status, Some(0 | 1)), "{output}");
     let count = fs::metadata(&mads).unwrap().len() / RECORD;
     (mads, count)
 }

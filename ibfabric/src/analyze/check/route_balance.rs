@@ -31,19 +31,33 @@ struct Burden<'a> {
 pub(super) fn report(checker: &mut Checker<'_>, census: &Census) {
     // A switch carries what others send it, so with one table unread any other may look uneven.
     if census.counts.unknown == 0 {
-        let mut uneven = Vec::new();
-        for switch in checker.fabric.switches() {
-            uneven.extend(of_switch(checker.shape, census, switch));
-        }
-        // The first few of a list are all that is shown.
-        uneven.sort_by(|a, b| b.0.total_cmp(&a.0));
-        checker.add_listed(uneven.into_iter().map(|(_, draft)| draft).collect(), |number| {
-            let summary = format!("{number} switches spread their destinations unevenly");
-            Draft::new(Code::RouteImbalance, summary).action(ROUTE_AFRESH)
-        });
+        report_uneven(checker, census);
     }
     if let Some(detours) = &census.detours {
         checker.add(of_detours(checker, census, detours));
+    }
+}
+
+/// A crowded link slows its routes. One that is little used only adds a little to each of the others.
+fn report_uneven(checker: &mut Checker<'_>, census: &Census) {
+    let crowded = checker.list_of_lines(|number| {
+        let summary = format!("{number} switches send far too many destinations over some links");
+        Draft::new(Code::RouteImbalance, summary).action(ROUTE_AFRESH)
+    });
+    let idle = checker.list_of_lines(|number| {
+        let summary = format!("{number} switches make little use of some links");
+        Draft::new(Code::RouteImbalance, summary).severity(Severity::Info).action(ROUTE_AFRESH)
+    });
+
+    let mut uneven = Vec::new();
+    for switch in checker.fabric.switches() {
+        uneven.extend(of_switch(checker.shape, census, switch));
+    }
+    // The first few of a list are all that is shown.
+    uneven.sort_by(|a, b| b.0.total_cmp(&a.0));
+    for (_, draft) in uneven {
+        let list = if draft.severity == Severity::Info { idle } else { crowded };
+        checker.add(draft.in_list(list));
     }
 }
 
@@ -54,21 +68,34 @@ fn of_switch(shape: &Shape<'_>, census: &Census, switch: Node<'_>) -> Option<(f3
         uneven.extend(burdens(census, &peers).into_iter().filter(Burden::is_uneven));
     }
     uneven.sort_by(|a, b| b.off().total_cmp(&a.off()));
-    let worst = uneven.first()?;
+    let (crowded, idle): (Vec<_>, Vec<_>) = uneven.iter().partition(|it| it.is_crowded());
+    let worst = crowded.first().or(idle.first())?;
 
     let links = if shape.is_tree() { "uplinks" } else { "parallel cables" };
     let summary = format!("the {links} of {} carry uneven loads", switch.unique_name());
     let mut draft = Draft::new(Code::RouteImbalance, summary).action(ROUTE_AFRESH);
+    if crowded.is_empty() {
+        draft.severity = Severity::Info;
+    }
     let port0 = switch.port(0)?;
     draft.add_port(port0);
-    for Burden { port, destinations, share } in &uneven {
-        let (number, destinations) = (port.number_and_label(), *destinations as usize);
-        let destinations = count(destinations, "destination");
-        draft
-            .observe(*port, format!("port {number} has {destinations}, for a share of {share:.0}"));
-    }
+    add_burdens(&mut draft, &crowded, "many");
+    add_burdens(&mut draft, &idle, "few");
     let reach = if shape.is_tree() { Reach::Uplinks } else { Reach::PortsBlameless };
-    Some((worst.off(), draft.subject(place(port0)).figure("ports", uneven.len()).reach(reach)))
+    Some((worst.off(), draft.subject(place(port0)).figure("ports", crowded.len()).reach(reach)))
+}
+
+/// Describes the first of some ports that are off in the same way, and counts the rest.
+fn add_burdens(draft: &mut Draft, burdens: &[&Burden<'_>], too: &str) {
+    let [Burden { port, destinations, share }, rest @ ..] = burdens else { return };
+    let destinations = count(*destinations as usize, "destination");
+    let number = port.number_and_label();
+    let mut line = format!("port {number} has {destinations}, for a share of {share:.0}");
+    if !rest.is_empty() {
+        line += &format!(", and {} far too {too}", count(rest.len(), "other port"));
+    }
+    draft.add_evidence_on(*port, line);
+    draft.add_ports(burdens.iter().flat_map(|burden| burden.port.with_peer()));
 }
 
 /// The sets of ports that should share a switch's traffic: in a tree its uplinks, and elsewhere its
@@ -109,6 +136,10 @@ fn burdens<'a>(census: &Census, peers: &[Port<'a>]) -> Vec<Burden<'a>> {
 impl Burden<'_> {
     fn off(&self) -> f32 {
         (self.destinations as f32 - self.share).abs()
+    }
+
+    fn is_crowded(&self) -> bool {
+        self.destinations as f32 > self.share
     }
 
     fn is_uneven(&self) -> bool {

@@ -26,7 +26,7 @@ pub(in crate::sim) fn answer(sim: &Simulator, switch: Node<'_>, request: &Mad) -
 
 impl Simulator {
     /// What a switch's table holds for a LID: what was planted, else recorded, else made up.
-    pub(in crate::sim) fn entry(&self, switch: Node<'_>, lid: Lid) -> u8 {
+    pub(crate) fn entry(&self, switch: Node<'_>, lid: Lid) -> u8 {
         if let Some(&planted) = self.defects.misroutes.get(&(switch.id(), lid)) {
             return planted;
         }

@@ -77,6 +77,25 @@ fn engines_that_separate_routes_by_vl_have_no_loop_though_their_tables_suggest_o
 }
 
 #[test]
+fn nor_has_a_torus_under_torus_2qos() {
+    let mut torus = Topology::default();
+    let switches = Vec::from_iter((0..25).map(|n| torus.switch(&format!("s{n}"), 8)));
+    for (n, &switch) in switches.iter().enumerate() {
+        let host = torus.ca(&format!("h{n}"), 1);
+        torus.cable((switch, 1), (switches[(n + 5) % 25], 2), "4xEDR");
+        torus.cable((switch, 3), (switches[n / 5 * 5 + (n + 1) % 5], 4), "4xEDR");
+        torus.cable((switch, 5), (host, 1), "4xEDR");
+    }
+    let sim = Sim::start(&torus);
+    let [origin, x, y] = [0, 5, 1].map(|n| format!("{:#x}", torus.guid(switches[n])));
+    let config = format!("torus 5 5 1\nxp_link {origin} {x}\nyp_link {origin} {y}\n");
+    std::fs::write(sim.dir().join("torus.conf"), config).unwrap();
+
+    let _master = sim.opensm().engine("torus-2QoS").args("-Q --torus_config torus.conf").master();
+    assert_eq!(report(&sim, 0)["routes"]["credit_loop"], "separated");
+}
+
+#[test]
 fn with_no_sa_to_ask_a_cycle_is_a_warning() {
     let sim = Sim::start(RING5);
     sim.route();
@@ -94,7 +113,9 @@ fn what_updn_and_ftree_leave_out_between_switches_is_no_fault() {
         let sim = Sim::start(&fabric);
         let (ours, stock) = verdicts(&sim, sim.opensm().roots(&cores), engine);
         assert!(!stock && ours["routes"]["credit_loop"] == "none");
-        assert_eq!(faults(&ours), [""; 0]);
+        // Under updn, the leaves of a pod all send a LID to the same spine, and so crowd its links.
+        let crowded = "route-imbalance: 8 switches send far too many destinations over some links";
+        assert_eq!(faults(&ours).concat(), if engine == "updn" { crowded } else { "" });
         assert!(sim.ibfabric("routes").run().ok().contains("are left out"), "{engine}");
     }
 }

@@ -4,7 +4,7 @@ use ibmad::wire::{Attribute, ForwardingBlock, Lid, Method};
 
 use super::{NO_ROUTE, Routes};
 use crate::sim::Simulator;
-use crate::testing::{Design, Tap, scanner, small, tree};
+use crate::testing::{Design, FIRST_UPLINK, Tap, scanner, small, tree};
 use crate::{CheckOptions, Code, Severity};
 
 /// The lines of the findings, without their advice.
@@ -179,6 +179,20 @@ fn an_uplink_that_carries_all_is_uneven_and_one_that_carries_a_few_more_is_not()
             "- port 10 has 0 destinations, for a share of 12"
         ]
     );
+}
+
+#[test]
+fn one_uplink_of_many_that_carries_nothing_is_only_noted() {
+    let mut simulator = Simulator::new(Design::RAILS.site().build()).unwrap();
+    let leaf = simulator.node("leaf-g1-r0");
+    for lid in (1..=simulator.fabric.highest_lid().0).map(Lid) {
+        if simulator.entry(simulator.fabric.node(leaf), lid) == FIRST_UPLINK {
+            simulator.misroute(leaf, lid, FIRST_UPLINK + 1 + (lid.0 % 7) as u8);
+        }
+    }
+    let routes = simulator.routes();
+    assert!(!routes.has_faults(), "{routes}");
+    assert_eq!(findings(&routes)[2..], ["- port 41 has 0 destinations, for a share of 7"]);
 }
 
 #[test]
