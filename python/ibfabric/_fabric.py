@@ -11,15 +11,16 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Union, overload
 from weakref import WeakValueDictionary
 
 from . import _native, _pieces, _show
-from ._arguments import Hosts, StrPath, Thresholds, host_list, limits, read_known
+from ._arguments import Hosts, StrPath, Thresholds, host_list, limits, read_known, within
 from ._cabling import Cabling, PlanFile, Plans, read_plans
 from ._counters import Rates, Sweep
-from ._diagnosis import Manager, Report
+from ._diagnosis import Diagnosis, Manager, Report, Trace
 from ._diff import Diff
 from ._errors import FabricWarning, IncompleteWarning, InvalidError, warn
 from ._fabric_tables import FabricTables
 from ._model import Link, Node, Port
 from ._recipe import with_recipe
+from ._routes import Routes, Through
 from ._shape import Shape
 from ._show import Svg
 
@@ -141,6 +142,32 @@ class Fabric(FabricTables):
         """Judge what it holds, as `Scanner.check` does. A stage that lacks its facts is skipped."""
         rules = Rules.of(baseline, ignore, thresholds, plan, hosts, known)
         return rules.noted_in(self._native.check(rules, self))
+
+    def routes(self) -> Routes:
+        """Judge the forwarding tables that it holds, as `Scanner.routes` does."""
+        return with_recipe(self._native.routes(self), self.routes)
+
+    def routes_through(self, node: Target, port: int | None = None) -> Through:
+        """Whose traffic uses a cable, which is given by a `Port`, or by a node and a number."""
+        node, port = node_and_number(node, port)
+        if port is None:
+            raise InvalidError("a node needs a port number")
+        return self._native.routes_through(query(node), within("port", port, 0, 254), self)
+
+    def trace(self, source: Target, destination: Target) -> Trace:
+        """As `Scanner.trace`, by the tables and the counters that it holds."""
+        return self._native.trace(query(source), query(destination), self)
+
+    def trace_rails(self, source: Target, destination: Target) -> tuple[Trace, ...]:
+        """As `Scanner.trace_rails`, by the tables and the counters that it holds."""
+        return self._native.trace_rails(query(source), query(destination), self)
+
+    def why(
+        self, host: Target, peer: Target | None = None, *, baseline: Fabric | StrPath | None = None
+    ) -> Diagnosis:
+        """As `Scanner.why`, from what it holds, which must include the tables."""
+        old = None if baseline is None else given(baseline)._native
+        return self._native.why(query(host), None if peer is None else query(peer), old, self)
 
     def shape(self) -> Shape:
         """How it is built: its tiers, pods, rails and planes, with tables of hosts and switches."""
@@ -311,6 +338,15 @@ def query(key: Target) -> str:
         raise TypeError(message) from None
     # No address is outside this range, but a node may have any number as its name.
     return _native.query_text(number) if 0 <= number < 2**64 else str(number)
+
+
+def node_and_number(node: Target, port: int | None) -> tuple[Target, int | None]:
+    """A `Port` stands for its node and its number."""
+    if not isinstance(node, Port):
+        return node, port
+    if port not in (None, node.number):
+        raise InvalidError(f"{node} is not port {port}")
+    return node.node, node.number
 
 
 def given(fabric: Fabric | StrPath) -> Fabric:

@@ -5,9 +5,11 @@ A new table is a property here, with the dataclass of its rows, whose name goes 
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, cast
 
+from . import _words
 from ._model import Gap, Link, Node, Port
 from ._recipe import with_recipe
 from ._table import Table
@@ -15,7 +17,18 @@ from ._table import Table
 if TYPE_CHECKING:
     from ._fabric import Fabric
 
-__all__: list[str] = []
+__all__ = ["ForwardingEntry"]
+
+
+@dataclass(frozen=True)
+class ForwardingEntry:
+    """Where a switch sends one LID. With adaptive routing it may use other ports too."""
+
+    node: Node
+    lid: int
+    port: int | None
+    """`None` if there is no route, or the entry was not read. Port 0 is the switch itself."""
+    unread: _words.Cause | None
 
 
 class FabricTables:
@@ -50,6 +63,11 @@ class FabricTables:
     def gaps(self) -> Table[Gap]:
         """What discovery could not read."""
         return self._table("gaps")
+
+    @cached_property
+    def forwarding(self) -> Table[ForwardingEntry]:
+        """Each LID of each switch's forwarding table. It is empty unless routes were read."""
+        return self._table("forwarding")
 
     def _table(self, name: str) -> Table[Any]:
         fabric = cast("Fabric", self)

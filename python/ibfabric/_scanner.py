@@ -12,11 +12,12 @@ from ._cabling import Plans
 from ._counters import Rates, SkippedPort, Sweep, skipped_ports, warn_of
 from ._diagnosis import Diagnosis, Manager, Pings, Report, Trace
 from ._errors import FabricWarning, IncompleteWarning, InvalidError, warn
-from ._fabric import Fabric, Rules, Target, announced, given, query
+from ._fabric import Fabric, Rules, Target, announced, given, node_and_number, query
 from ._local import LocalPort, Stat
-from ._model import Port
 from ._progress import Progress, Watcher
 from ._queries import Client
+from ._recipe import with_recipe
+from ._routes import Routes
 from ._table import Table
 
 __all__ = ["Scanner", "discover", "stat"]
@@ -130,14 +131,17 @@ class Scanner(Client):
             warn_of("read", sweep.unread)
         return fabric
 
-    def survey(self, *, interval: float = 1.0, probes: int = 0, counters: bool = True) -> Fabric:
+    def survey(
+        self, *, interval: float = 1.0, probes: int = 0, counters: bool = True, routes: bool = False
+    ) -> Fabric:
         """Collect all that `Fabric.check` reads, as `ibfabric snapshot` does.
 
         `interval` is the seconds between two sweeps of the counters. `probes` are sent over each
-        cable, to show rare losses.
+        cable, to show rare losses. `routes` adds the forwarding tables.
         """
+        between = seconds("interval", interval)
         with self._call() as native:
-            fabric = Fabric(native.survey(seconds("interval", interval), _probes(probes), counters))
+            fabric = Fabric(native.survey(between, _probes(probes), counters, routes))
         announced(fabric)
         for sweep in fabric.sweeps:
             warn_of("read", sweep.unread)
@@ -163,20 +167,32 @@ class Scanner(Client):
         plan: Plans = (),
         hosts: Hosts = None,
         known: StrPath | bytes | None = None,
+        routes: bool = False,
     ) -> Report:
         """Survey the fabric, and look for everything that is wrong with it.
 
         `baseline` is an earlier fabric, or its file. `ignore` has the codes of findings to leave
         out. `thresholds` are as for `Sweep.errors`, and `plan` as for `Fabric.cabling`. `hosts`
         restricts it to a job: some names, or a list such as `"gpu[001-016]"`. `known` is a file of
-        known faults, or its bytes.
+        known faults, or its bytes. `routes` also judges the routes.
         """
         rules = Rules.of(baseline, ignore, thresholds, plan, hosts, known)
         with self._call() as native:
-            report = native.check(rules, seconds("interval", interval), _probes(probes))
+            report = native.check(rules, seconds("interval", interval), _probes(probes), routes)
         if not report.complete:
             warn(IncompleteWarning, "the check is incomplete", _lacks(report))
         return rules.noted_in(report)
+
+    def routes(self) -> Routes:
+        """Read every forwarding table, and look for broken routes, credit loops and uneven loads.
+
+        The tables are then in the result's `fabric`.
+        """
+        with self._call() as native:
+            routes = native.routes()
+        if announced(routes.fabric).complete and not routes.complete:
+            warn(IncompleteWarning, "the routes are not all known", _lacks(routes.fabric.check()))
+        return with_recipe(routes, routes.fabric.routes)
 
     def why(
         self,
@@ -319,10 +335,7 @@ class Scope(NamedTuple):
             if port is not None:
                 raise InvalidError("a port number needs a node")
             return Scope(None, None, details)
-        if isinstance(node, Port):
-            if port not in (None, node.number):
-                raise InvalidError(f"{node} is not port {port}")
-            port, node = node.number, node.node
+        node, port = node_and_number(node, port)
         return Scope(query(node), within("port", port, 0, 254), details)
 
 

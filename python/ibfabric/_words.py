@@ -19,7 +19,9 @@ SmState = Literal["not active", "discovering", "standby", "master"]
 
 GapAttribute = Literal["NodeInfo", "PortInfo", "NodeDescription", "SwitchInfo"]
 Failure = Literal["timeout", "busy", "garbled", "redirect", "unsendable", "cut", "other"]
-Cause = Literal[Failure, "nonsense", "unstable", "changed", "too-far", "too-large"]
+Cause = Literal[
+    Failure, "nonsense", "unstable", "changed", "too-far", "too-large", "not-collected",
+]
 NoReading = Literal[
     Failure, "not-collected", "not-routed", "no-lid", "shared-lid", "not-active", "limited-member",
     "moved", "unconfirmed",
@@ -43,12 +45,13 @@ FindingCode = Literal[
     "link-not-active", "link-degraded", "errors-rising", "errors-old", "counter-saturated",
     "congestion", "partition", "ipoib", "table-capacity", "changed", "uneven-uplinks", "wrong-rail",
     "missing-adapter", "missing-switch", "missing-plane", "stray-cable", "unnamed-adapter",
-    "miscabled", "link-down", "counter-impossible", "missing-host",
+    "miscabled", "link-down", "counter-impossible", "missing-host", "route-broken", "credit-loop",
+    "route-imbalance",
 ]
 StageCode = Literal[
     "discovery", "guids", "lids", "subnet-manager", "link-states", "lost-requests", "new-errors",
     "link-rates", "baseline", "old-errors", "partitions", "ipoib", "table-capacity", "plan", "tree",
-    "adapters", "down-ports", "hosts",
+    "adapters", "down-ports", "hosts", "routes",
 ]
 StageStatus = Literal["ran", "partial", "skipped"]
 
@@ -62,7 +65,7 @@ Break = Literal["no-lid", "no-entry", "not-active", "silent", "loop", "astray", 
 ChangeCode = Literal[
     "other-subnet", "prefix-changed", "missing", "added", "replaced", "renamed", "swapped", "moved",
     "cable-lost", "cable-added", "rate-changed", "state-changed", "lid-changed", "errors-grew",
-    "unseen",
+    "routes-moved", "unseen",
 ]
 FixCode = Literal[
     "exchange", "move", "wrong-device", "missing", "wrong-rate", "unplanned", "unchecked",

@@ -10,7 +10,7 @@ use pyo3::prelude::*;
 use crate::cabling::{PlanFiles, plan};
 use crate::check::Report;
 use crate::error::{detached, exception, invalid, parse};
-use crate::options::{Rules, name_map};
+use crate::options::{Rules, name_map, why_options};
 use crate::record::{Object, Owner, Record, none, optional, tuple};
 use crate::rows::Rows;
 use crate::shape::ShapeRecord;
@@ -199,6 +199,33 @@ impl Fabric {
         let options = rules.into_options()?;
         let report = owner.py().detach(|| self.inner.check(&options));
         report.to_object(owner)
+    }
+
+    fn routes<'py>(&self, owner: &Owner<'py>) -> Object<'py> {
+        detached(owner.py(), || self.inner.routes())?.to_object(owner)
+    }
+
+    fn routes_through<'py>(&self, node: &str, number: u8, owner: &Owner<'py>) -> Object<'py> {
+        detached(owner.py(), || self.inner.routes_through(node, number))?.to_object(owner)
+    }
+
+    fn trace<'py>(&self, source: &str, destination: &str, owner: &Owner<'py>) -> Object<'py> {
+        detached(owner.py(), || self.inner.trace(source, destination))?.to_object(owner)
+    }
+
+    fn trace_rails<'py>(&self, source: &str, destination: &str, owner: &Owner<'py>) -> Object<'py> {
+        tuple(&detached(owner.py(), || self.inner.trace_rails(source, destination))?, owner)
+    }
+
+    fn why<'py>(
+        &self,
+        host: &str,
+        peer: Option<String>,
+        baseline: Option<&Self>,
+        owner: &Owner<'py>,
+    ) -> Object<'py> {
+        let options = why_options(peer, baseline);
+        detached(owner.py(), || self.inner.why_with(host, &options))?.to_object(owner)
     }
 
     fn diff<'py>(&self, old: &Owner<'py>, counters: bool, owner: &Owner<'py>) -> Object<'py> {

@@ -8,7 +8,7 @@
 //! | `worker`, `options`, `error` | Running a call, reading its arguments, raising its error |
 //! | `fabric_tables` | The tables that a fabric has |
 //! | `model`, `counters`, `check`, `diagnosis`, `diff`, `local`, `mad` | Each result's fields |
-//! | `shape`, `cabling` | The same for a shape and a comparison with a plan |
+//! | `shape`, `cabling`, `routes` | The same for a shape, a comparison with a plan, and routes |
 //! | `record`, `value`, `list` | From fields to objects and columns |
 //! | `rows`, `cells` | From those to a table |
 
@@ -27,6 +27,7 @@ mod mad;
 mod model;
 mod options;
 mod record;
+mod routes;
 mod rows;
 mod scanner;
 mod shape;

@@ -7,6 +7,7 @@ use std::time::Duration;
 use ibfabric::sim::Simulator;
 use ibfabric::{
     CheckOptions, Counter, CounterOptions, KnownFaults, NameMap, Options, Query, Thresholds,
+    WhyOptions,
 };
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
@@ -137,6 +138,17 @@ pub(crate) fn with_limits(mut thresholds: Thresholds, limits: Limits) -> PyResul
 pub(crate) fn validate_known(content: &[u8], name: PathBuf) -> PyResult<()> {
     KnownFaults::from_bytes(content, name).map_err(exception)?;
     Ok(())
+}
+
+pub(crate) fn why_options(peer: Option<String>, baseline: Option<&Fabric>) -> WhyOptions {
+    let mut options = WhyOptions::default();
+    if let Some(peer) = peer {
+        options = options.peer(peer);
+    }
+    if let Some(baseline) = baseline {
+        options = options.baseline(baseline.inner.clone());
+    }
+    options
 }
 
 /// What a check judges by.

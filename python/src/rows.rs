@@ -1,5 +1,7 @@
 //! What is behind an `ibfabric.Table`.
 
+use std::sync::Arc;
+
 use arrow_array::ffi_stream::FFI_ArrowArrayStream;
 use arrow_array::{RecordBatch, RecordBatchIterator};
 use pyo3::prelude::*;
@@ -9,13 +11,18 @@ use crate::cells::cells;
 use crate::record::{Fields, Object, Owner, Record, tuple};
 use crate::value::Columns;
 
+/// The rows of one Arrow batch. A column of text holds at most 2 GiB, and a reader that streams
+/// needs only one batch in memory.
+const BATCH: usize = 1 << 17;
+
 /// Records of one kind. Objects and columns are made only when they are asked for.
 #[pyclass(frozen, module = "ibfabric._native")]
+#[derive(Clone)]
 pub(crate) struct Rows {
     #[pyo3(get)]
     heading: &'static str,
     len: usize,
-    fill: Box<dyn Fn(Sink<'_, '_>) + Send + Sync>,
+    fill: Arc<dyn Fn(Sink<'_, '_>) + Send + Sync>,
 }
 
 /// Turns the chosen records into objects or columns.
@@ -49,6 +56,12 @@ impl Range {
         Ok(Self { start, step, len })
     }
 
+    /// The indices of one batch, from the `first` of these on.
+    fn batch(self, first: usize) -> Self {
+        let start = self.start + first as isize * self.step;
+        Self { start, step: self.step, len: BATCH.min(self.len - first) }
+    }
+
     fn indices(self) -> impl Iterator<Item = usize> {
         (0..self.len as isize).map(move |n| (self.start + n * self.step) as usize)
     }
@@ -73,7 +86,7 @@ impl Rows {
         len: usize,
         fill: impl Fn(Sink<'_, '_>) + Send + Sync + 'static,
     ) -> Self {
-        Self { heading, len, fill: Box::new(fill) }
+        Self { heading, len, fill: Arc::new(fill) }
     }
 
     /// An `ibfabric.Table`.
@@ -81,10 +94,15 @@ impl Rows {
         owner.py().import("ibfabric")?.getattr("Table")?.call1((self, owner))
     }
 
-    fn columns(&self, py: Python<'_>, chosen: Range) -> Columns {
+    fn columns(&self, chosen: Range) -> Columns {
         let mut columns = Vec::new();
-        py.detach(|| (self.fill)(Sink { chosen, output: Output::Columns(&mut columns) }));
+        (self.fill)(Sink { chosen, output: Output::Columns(&mut columns) });
         columns
+    }
+
+    fn batch(&self, chosen: Range) -> RecordBatch {
+        let nullable = self.columns(chosen).into_iter().map(|(name, column)| (name, column, true));
+        RecordBatch::try_from_iter_with_nullable(nullable).expect("all have one length")
     }
 }
 
@@ -103,22 +121,20 @@ impl Rows {
 
     /// A capsule, as the Arrow PyCapsule interface defines it.
     fn stream<'py>(&self, chosen: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyCapsule>> {
-        let py = chosen.py();
-        let columns = self.columns(py, Range::of(chosen)?);
-        let nullable = columns.into_iter().map(|(name, column)| (name, column, true));
-        let batch =
-            RecordBatch::try_from_iter_with_nullable(nullable).expect("all have one length");
-        let schema = batch.schema();
-        let batches = RecordBatchIterator::new([Ok(batch)], schema);
+        let (py, chosen, rows) = (chosen.py(), Range::of(chosen)?, self.clone());
+        let first = py.detach(|| self.batch(chosen.batch(0)));
+        let schema = first.schema();
+        let rest = (BATCH..chosen.len).step_by(BATCH).map(move |row| rows.batch(chosen.batch(row)));
+        let batches = RecordBatchIterator::new([first].into_iter().chain(rest).map(Ok), schema);
         let stream = FFI_ArrowArrayStream::new(Box::new(batches));
         PyCapsule::new_with_value(py, stream, c"arrow_array_stream")
     }
 
     /// The values of each column by its name, for use without an Arrow library.
     fn cells<'py>(&self, chosen: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyDict>> {
-        let py = chosen.py();
+        let (py, chosen) = (chosen.py(), Range::of(chosen)?);
         let by_name = PyDict::new(py);
-        for (name, column) in self.columns(py, Range::of(chosen)?) {
+        for (name, column) in py.detach(|| self.columns(chosen)) {
             by_name.set_item(name, cells(py, &column)?)?;
         }
         Ok(by_name)

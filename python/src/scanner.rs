@@ -4,13 +4,13 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use ibfabric::ibmad::wire::{McMemberRecord, NodeRecord, SaQuery};
-use ibfabric::{Clear, DiscoverOptions, Lid, PingOptions, SurveyOptions, WhyOptions};
+use ibfabric::{Clear, DiscoverOptions, Lid, PingOptions, SurveyOptions};
 use pyo3::prelude::*;
 
 use crate::error::{detached, parse};
 use crate::fabric::Fabric;
 use crate::mad::{self, Request};
-use crate::options::{Rules, Scope, Settings, Source, name_map};
+use crate::options::{Rules, Scope, Settings, Source, name_map, why_options};
 use crate::record::{Object, Record, none, tuple};
 use crate::sweep::{Skipped, Sweep};
 use crate::worker::Worker;
@@ -115,8 +115,10 @@ impl Scanner {
         interval: Duration,
         probes: u32,
         counters: bool,
+        routes: bool,
     ) -> PyResult<Fabric> {
-        let options = SurveyOptions::default().interval(interval).probes(probes).counters(counters);
+        let options = SurveyOptions::default().interval(interval).probes(probes);
+        let options = options.counters(counters).routes(routes);
         self.worker.run(py, |scanner| scanner.survey_with(&options).map(Fabric::new))
     }
 
@@ -130,10 +132,16 @@ impl Scanner {
         rules: Rules<'py>,
         interval: Duration,
         probes: u32,
+        routes: bool,
     ) -> Object<'py> {
-        let options = rules.into_options()?.interval(interval).probes(probes);
+        let options = rules.into_options()?.interval(interval).probes(probes).routes(routes);
         let report = self.worker.run(py, |scanner| scanner.check_with(&options))?;
         report.to_object(&Fabric::new_owner(py, report.fabric())?)
+    }
+
+    fn routes<'py>(&mut self, py: Python<'py>) -> Object<'py> {
+        let routes = self.worker.run(py, |scanner| scanner.routes())?;
+        routes.to_object(&Fabric::new_owner(py, routes.fabric())?)
     }
 
     fn why<'py>(
@@ -144,13 +152,7 @@ impl Scanner {
         baseline: Option<&Fabric>,
         interval: Duration,
     ) -> Object<'py> {
-        let mut options = WhyOptions::default().interval(interval);
-        if let Some(peer) = peer {
-            options = options.peer(peer);
-        }
-        if let Some(baseline) = baseline {
-            options = options.baseline(baseline.inner.clone());
-        }
+        let options = why_options(peer, baseline).interval(interval);
         let diagnosis = self.worker.run(py, |scanner| scanner.why_with(host, &options))?;
         diagnosis.to_object(&Fabric::new_owner(py, diagnosis.fabric())?)
     }

@@ -76,7 +76,8 @@ def test_the_words_that_are_only_text():
 def test_the_words_that_the_library_lists(scanner, demo, tmp_path):
     assert words(_words.Counter) == set(scanner.counters(demo)[0].counters)
     (tmp_path / "plan").write_text(demo.to_plan())
-    stages = demo.check(baseline=demo, plan=tmp_path / "plan", hosts="node01").stages
+    routed = scanner.routes().fabric
+    stages = routed.check(baseline=demo, plan=tmp_path / "plan", hosts="node01").stages
     assert words(_words.StageCode) == {stage.code for stage in stages}
     with pytest.raises(ibfabric.InvalidError) as caught:
         demo.check(ignore="?")
