@@ -72,6 +72,7 @@ fuzz-%: | target/bin/cargo-fuzz fuzz/corpus
 fuzz/corpus:
 	mkdir -p $(FUZZ_TARGETS:%=$@/%)
 	cp ibfabric/src/format/snapshot/tests/v1.json $@/snapshot
+	gzip -cd ibfabric/tests/command/cases/ring-minhop.json.gz > $@/snapshot/ring.json
 	cargo run -- discover --load $@/snapshot/v1.json --allow-partial > $@/topology/v1
 	echo '0x0002c90300001234 "leaf1"' > $@/name_map/one
 	cargo run -- cabling --sim demo > $@/plan/demo

@@ -25,6 +25,9 @@ pub fn exercise(fabric: &Fabric) {
     if let Ok(topology) = fabric.slurm(&SlurmOptions::default()) {
         text += &topology.to_string();
     }
+    if let (Ok(routes), Ok(tables)) = (fabric.routes(), format::TableLayout::of_all(fabric)) {
+        text += &format!("{routes}{tables}");
+    }
     assert_is_text(&text);
 
     for rates in Rates::of(fabric).iter().flat_map(Rates::worst_first) {

@@ -4,6 +4,7 @@
 
 mod counters;
 mod diagnosis;
+mod routes;
 mod shape;
 mod snapshots;
 mod verdicts;

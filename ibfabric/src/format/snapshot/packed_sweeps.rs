@@ -13,7 +13,7 @@ use crate::Result;
 use crate::model::{Fabric, Sweep, SweepBuilder};
 
 /// Spelt out, this many readings take up to 150 MiB.
-const MOST_SPELT_OUT: usize = 200_000;
+pub(super) const MOST_SPELT_OUT: usize = 200_000;
 const RECORDS_PER_STRING: usize = 1000;
 
 #[derive(Serialize, Deserialize)]

@@ -185,7 +185,8 @@ fn an_uplink_that_carries_all_is_uneven_and_one_that_carries_a_few_more_is_not()
 fn one_uplink_of_many_that_carries_nothing_is_only_noted() {
     let mut simulator = Simulator::new(Design::RAILS.site().build()).unwrap();
     let leaf = simulator.node("leaf-g1-r0");
-    for lid in (1..=simulator.fabric.highest_lid().0).map(Lid) {
+    let hosts = simulator.fabric.nodes().filter(|node| node.is_host());
+    for lid in Vec::from_iter(hosts.filter_map(|host| host.lid())) {
         if simulator.entry(simulator.fabric.node(leaf), lid) == FIRST_UPLINK {
             simulator.misroute(leaf, lid, FIRST_UPLINK + 1 + (lid.0 % 7) as u8);
         }

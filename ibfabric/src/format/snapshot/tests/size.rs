@@ -1,6 +1,8 @@
 //! The limit on size against the largest subnet.
 
 use crate::format::MAX_FILE_SIZE;
+use crate::format::snapshot::packed_sweeps;
+use crate::format::snapshot::packing::Packer;
 use crate::sim::Simulator;
 use crate::testing::{FabricBuilder, scanner};
 use crate::{Counter, Fabric, Lid};
@@ -21,8 +23,8 @@ fn slice() -> Fabric {
     builder.topology()
 }
 
-#[test]
-fn two_sweeps_of_a_full_and_busy_subnet_fit_in_a_file() {
+/// A survey of a slice, and how many slices a full subnet has.
+fn busy_slice() -> (Fabric, usize) {
     let truth = slice();
     let mut simulator = Simulator::new(truth.clone()).unwrap();
     for port in truth.ports() {
@@ -34,6 +36,28 @@ fn two_sweeps_of_a_full_and_busy_subnet_fit_in_a_file() {
     assert!(fabric.sweeps().len() == 2 && fabric.sweeps().iter().all(|sweep| sweep.is_complete()));
 
     let slices = usize::from(Lid::MAX_UNICAST.0).div_ceil(fabric.nodes().len());
+    (fabric, slices)
+}
+
+#[test]
+fn two_sweeps_of_a_full_and_busy_subnet_fit_in_a_file() {
+    let (fabric, slices) = busy_slice();
     let size = (fabric.to_json().unwrap().len() * slices) as u64;
+    assert!(size < MAX_FILE_SIZE, "{} MiB", size >> 20);
+}
+
+#[test]
+fn once_they_are_packed_so_do_tables_without_any_pattern() {
+    let (fabric, slices) = busy_slice();
+    let readings: usize = fabric.sweeps().iter().map(|sweep| sweep.records().count()).sum();
+    assert!(readings * slices > packed_sweeps::MOST_SPELT_OUT);
+    let sweeps = serde_json::to_string(&packed_sweeps::Section(fabric.sweeps())).unwrap();
+
+    let mut random = fastrand::Rng::with_seed(1);
+    let entries = Vec::from_iter((0..=Lid::MAX_UNICAST.0).map(|_| random.u8(1..=64)));
+    let tables = Packer::default().pack(&entries).unwrap().len() * fabric.switches().count();
+
+    let rest = fabric.without_sweeps().to_json().unwrap();
+    let size = ((rest.len() + sweeps.len() + tables) * slices) as u64;
     assert!(size < MAX_FILE_SIZE, "{} MiB", size >> 20);
 }
