@@ -52,7 +52,7 @@ def test_a_fabric_without_tables_has_no_entries_and_no_verdict(demo):
 def test_loads_add_up_and_agree_with_the_routes_through_a_cable(scanner):
     routes = scanner.routes()
     assert (routes.complete, routes.has_faults, len(routes.findings)) == (True, False, 0)
-    assert "Each host reaches every LID" in str(routes)
+    assert "from each Active host to every LID" in str(routes)
 
     loads = pl.DataFrame(routes.loads)
     assert len(loads) == 2 * len(routes.fabric.links)

@@ -2,11 +2,11 @@
 //! administrator (SA), and the SL-to-VL table of each switch on it.
 
 use ibmad::engine::{Lane, Outcome, Queue};
-use ibmad::wire::{Method, PathRecord, SaQuery};
+use ibmad::wire::{Method, PathRecord, SaQuery, Status};
 use ibmad::{Address, Failure};
 use rustc_hash::FxHashMap;
 
-use super::ask::{Inquiry, Planner, Question, Routing, Target, ask, lane};
+use super::ask::{Inquiry, Patience, Planner, Question, Routing, Target, ask, lane};
 use super::{Reporter, Sender};
 use crate::model::{Cause, Fabric, NodeId, PathSls, RouteKey, SlToVl, SlToVlTables, Turn};
 use crate::{Error, Result};
@@ -27,7 +27,9 @@ pub(crate) fn read_sls(
         return Ok(None);
     }
     let (sa, total) = (client.sa_address()?, routes.len());
-    let mut asker = SlAsker { fabric, progress, sa, total, is_silent: false, sls: PathSls::new() };
+    let sees_all = client.pkey().is_some_and(|key| key.is_full());
+    let sls = PathSls::new();
+    let mut asker = SlAsker { fabric, progress, sa, total, sees_all, is_silent: false, sls };
     let queue = routes.iter().map(|&route| (asker.lane(route), route)).collect();
     match ask(client, Routing::by_lid(fabric), &mut asker, queue) {
         Ok(()) => {}
@@ -47,6 +49,9 @@ struct SlAsker<'a> {
     progress: &'a mut Reporter,
     sa: Address,
     total: usize,
+    /// The SA hides the paths of ports with which the local one shares no partition. A full member
+    /// of the default partition shares that with all.
+    sees_all: bool,
     /// An SA that is silent is waited for once, not for each route.
     is_silent: bool,
     sls: PathSls,
@@ -65,11 +70,19 @@ impl Inquiry for SlAsker<'_> {
             return None;
         }
         let source = self.fabric.port(route.source).lid()?;
-        Some(Question::by_lid(SaQuery::path(source, route.lid).mad(Method::GET), self.sa))
+        let query = SaQuery::path(source, route.lid).mad(Method::GET);
+        // One that has answered before may be busy with a sweep.
+        let has_answered = !self.sls.is_empty() || self.fabric.sa_has_answered();
+        let patience = if has_answered { Patience::Expected } else { Patience::Usual };
+        Some(Question::by_lid(query, self.sa).patience(patience))
     }
 
     fn answer(&mut self, route: RouteKey, outcome: Outcome<'_>, _: &mut Queue<RouteKey>) {
-        let sl = outcome.attribute().map(|path: PathRecord| path.sl()).map_err(Cause::from);
+        let sl = match outcome.attribute::<PathRecord>() {
+            Ok(path) => Ok(Some(path.sl())),
+            Err(Failure::Status(Status::NO_RECORDS)) if self.sees_all => Ok(None),
+            Err(failure) => Err(failure.into()),
+        };
         self.is_silent |= sl == Err(SILENCE);
         self.sls.insert(route, sl);
         self.progress.report("service levels read", self.sls.len(), Some(self.total));

@@ -86,7 +86,7 @@ impl Scanner {
         let Some(sls) = lanes::read_sls(&mut self.sender, fabric, &routes)? else { return Ok(()) };
 
         let mut turns = BTreeSet::new();
-        for (&route, _) in sls.iter().filter(|(_, sl)| sl.is_ok()) {
+        for (&route, _) in sls.iter().filter(|(_, sl)| matches!(sl, Ok(Some(_)))) {
             turns.extend(dependencies.turns_of(fabric, route));
         }
         if let Some(known) = &fabric.sections.sl_to_vl {

@@ -39,7 +39,7 @@ pub(crate) fn time_steps() -> ibfabric::Result<()> {
     let read = Instant::now();
     let routes = fabric.routes()?;
     let judging = read.elapsed().as_secs_f64();
-    assert!(routes.to_string().contains("Each host reaches every LID"), "{routes}");
+    assert!(routes.to_string().contains("from each Active host to every LID"), "{routes}");
 
     let reading = (read - discovered).as_secs_f64() - (discovered - start).as_secs_f64();
     let tables = fabric.switches().filter_map(|switch| switch.forwarding_table());

@@ -33,13 +33,27 @@ pub(super) fn report(checker: &mut Checker<'_>, network: &Network<'_>, breaks: &
     worst_first
         .sort_by_key(|it| std::cmp::Reverse((it.between_hosts.routes, it.management.routes)));
     for broken in worst_first {
-        let draft = of_cause(network, broken, MAX_NAMES / breaks.len());
+        let mut draft = of_cause(network, broken, MAX_NAMES / breaks.len());
+        if checker.job.is_some() {
+            add_hosts_cut_from_master(&mut draft, network, broken);
+        }
         if let Some(cause) = duplicate_lid(checker, broken) {
             cause.add_evidence(draft.summary);
         } else if draft.severity == Severity::Error {
             checker.add(draft.in_list(between_hosts));
         } else {
             checker.add(draft.in_list(management));
+        }
+    }
+}
+
+/// The subnet manager is not one of a job's hosts, so to name it would not say who is affected.
+fn add_hosts_cut_from_master(draft: &mut Draft, network: &Network<'_>, broken: &BrokenRoutes) {
+    let Some(master) = network.fabric.expected_master() else { return };
+    for cut in [&broken.between_hosts, &broken.management] {
+        if cut.destinations.contains(&master.id()) {
+            let sources = starts(cut).flat_map(|switch| network.hosts_on(switch));
+            draft.more_hosts.extend(sources.map(|port| host(port.node())));
         }
     }
 }
@@ -92,18 +106,21 @@ fn of_flaw(fabric: &Fabric, broken: &BrokenRoutes) -> Draft {
     match &broken.flaw {
         Flaw::NoEntry(switches) => {
             ports = Vec::from_iter(switches.iter().filter_map(|&id| fabric.node(id).port(0)));
+            // To accept one hole in a table must not accept another.
+            let places = broken.lids.iter().map(|&(port, _)| place(fabric.port(port)));
+            let lacking = places.min().unwrap_or_default();
             if let [only] = ports[..] {
                 summary = format!("{} has no route to {lids}", end(only));
-                subject = format!("no-entry/{}", place(only));
+                subject = format!("no-entry/{lacking}/in/{}", place(only));
             } else {
                 summary = format!("{} switches have no route to {lids}", ports.len());
-                let places = broken.lids.iter().map(|&(port, _)| place(fabric.port(port)));
-                subject = format!("no-entry-for/{}", places.min().unwrap_or_default());
+                subject = format!("no-entry/{lacking}");
             }
         }
         &Flaw::NotActive(port) => {
             let port = fabric.port(port);
-            summary = format!("{lids} {is} sent to {}", inactive(port));
+            let to = if port.peer().is_some() { "over the cable of" } else { "to" };
+            summary = format!("{lids} {is} sent {to} {}", inactive(port));
             subject = format!("not-active/{}", port_place(port));
             ports = port.with_peer().collect();
         }
@@ -167,8 +184,11 @@ fn add_cut_hosts(draft: &mut Draft, network: &Network<'_>, cut: &Cut, most_names
 fn add_cut_management(draft: &mut Draft, network: &Network<'_>, cut: &Cut) {
     let fabric = network.fabric;
     let from = list(starts(cut).map(|switch| network.switch(switch).unique_name()));
-    let to = list(cut.destinations.iter().map(|&id| end(fabric.port(id))));
-    draft.add_evidence(format!("management traffic is lost from {from}, or their hosts, to {to}"));
+    let mut destinations = Vec::from_iter(cut.destinations.iter().map(|&id| fabric.port(id)));
+    // Only the first few are shown, and an aggregation node's name says little.
+    destinations.sort_by_key(|port| port.node().is_aggregator());
+    let to = list(destinations.into_iter().map(end));
+    draft.add_evidence(format!("management traffic is lost on the way from {from} to {to}"));
     if draft.severity == Severity::Warning {
         draft.add_ports(cut.destinations.iter().map(|&id| fabric.port(id)));
     }

@@ -34,8 +34,13 @@ fn judge(checker: &mut Checker<'_>, census: &Census) -> Coverage {
         return Coverage::Failed("no subnet manager has routed the fabric".into());
     }
 
-    // A job needs only the routes between its hosts. A loop or a crowded link slows it all the same.
-    let of_job = checker.job.as_ref().map(|job| Network::between(fabric, job.host_ports()));
+    // A job needs only the routes among its hosts and the subnet manager. A credit loop or a
+    // crowded link slows it all the same.
+    let of_job = checker.job.as_ref().map(|job| {
+        let mut ends = job.host_ports();
+        ends.extend(fabric.expected_master());
+        Network::between(fabric, ends)
+    });
     let census_of_job = of_job.as_ref().map(|it| Census::of(it, &checker.shape.planes));
     let (network, own) = match (&of_job, &census_of_job) {
         (Some(network), Some(census)) => (network, census),

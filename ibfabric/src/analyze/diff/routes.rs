@@ -13,10 +13,11 @@ pub(super) fn compare<'a>(after: &Side<'a>, diff: &mut Diff<'a>) {
     let (mut compared, mut moved, mut lost) = (0, 0, 0);
     let (mut switches, mut unread) = (Vec::new(), Vec::new());
     for switch in after.own.switches() {
-        let Some(old) = after.other_node(switch).and_then(|it| it.forwarding_table()) else {
+        let Some(old) = after.other_node(switch) else { continue };
+        let (Some(old), Some(new)) = (old.forwarding_table(), switch.forwarding_table()) else {
+            unread.push(switch);
             continue;
         };
-        let Some(new) = switch.forwarding_table() else { continue };
         if !old.is_complete() || !new.is_complete() {
             unread.push(switch);
         }

@@ -14,7 +14,7 @@ use crate::model::{Break, NodeId, PortId};
 pub(crate) enum Flaw {
     /// These switches have no entry. LIDs that the same switches lack have one cause.
     NoEntry(Vec<NodeId>),
-    /// They are sent to a port that passes no packets.
+    /// They are sent to a port that passes no packets, or to the other end of its cable.
     NotActive(PortId),
     /// They go round by these ports, of which the first in the fabric's order comes first.
     Loop(Vec<PortId>),
@@ -98,7 +98,7 @@ impl<'n, 'a> BreakFinder<'n, 'a> {
                 starts.push(start);
             } else if self.has_planes && distances[switch] == UNREACHED {
                 // The destination is not on this plane.
-            } else if self.is_left_out(&start, end, to) {
+            } else if self.is_left_out(&start, end, to, distances[switch]) {
                 self.left_out += 1;
             } else {
                 is_at_fault[step.end as usize] = true;
@@ -128,31 +128,33 @@ impl<'n, 'a> BreakFinder<'n, 'a> {
         let hosts = u64::from(self.network.senders(switch, to));
         if hosts > 0 {
             Some(Start { switch, routes: hosts, is_between_hosts: to.is_host })
-        } else if self.network.has_management {
+        } else if self.network.has_management || self.network.master == Some(switch) {
             Some(Start { switch, routes: 1, is_between_hosts: false })
         } else {
             None
         }
     }
 
-    /// Whether a routing engine meant there to be no route.
+    /// Whether a routing engine meant there to be no route, and nothing needs one.
     ///
     /// Those that keep to up and down have none between two switches with no switch above both.
     /// The hosts of one such switch then have none to the other switch either, nor it to them.
-    fn is_left_out(&self, start: &Start, end: End, to: &Destination<'_>) -> bool {
-        if start.is_between_hosts {
+    fn is_left_out(&self, start: &Start, end: End, to: &Destination<'_>, distance: u32) -> bool {
+        if start.is_between_hosts || distance <= 1 {
             return false;
         }
-        let near = &self.network.switches[start.switch];
+        let (near, far) =
+            (&self.network.switches[start.switch], &self.network.switches[to.home[0]]);
         if near.hosts.is_empty() && !to.is_host {
             return true;
         }
-        let far = &self.network.switches[to.home[0]];
+        // No host can do without the subnet manager.
+        let other_end = if to.is_host { start.switch } else { to.port.node().id().index() };
+        if self.network.master == Some(other_end) {
+            return false;
+        }
         let lacks = |a: &Switch, b: &Switch| b.node.lid().is_some_and(|lid| a.exit(lid).is_none());
-        end.switch == start.switch
-            && start.switch != to.home[0]
-            && lacks(near, far)
-            && lacks(far, near)
+        end.switch == start.switch && lacks(near, far) && lacks(far, near)
     }
 
     /// For each end that is at fault, the index of its cause.
@@ -169,7 +171,9 @@ impl<'n, 'a> BreakFinder<'n, 'a> {
                     lacking.push(switch);
                     continue;
                 }
-                Some(Break::NotActive(port)) => Flaw::NotActive(port),
+                Some(Break::NotActive(port)) => {
+                    Flaw::NotActive(self.network.fabric.port(port).first_end().id())
+                }
                 Some(Break::Astray(port)) => Flaw::Astray(port),
                 Some(Break::Loop(_)) => Flaw::Loop(exits_of_loop(tree, end.switch)),
                 _ => continue,

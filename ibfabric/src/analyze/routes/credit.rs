@@ -4,17 +4,20 @@
 //! The tables give the ports, which is enough to rule a loop out. Only if they show a cycle does it
 //! take the lanes, and so the service level (SL) of the routes on it.
 
-use ibmad::wire::Lid;
+use ibmad::Failure;
+use ibmad::wire::{Lid, Status};
 
 use super::census::PortSet;
 use super::cycles::{Edge, cyclic_part, edges_of, short_cycle};
 use super::network::Network;
 use super::tree::Tree;
-use crate::model::{Cause, Fabric, Port, PortId, Route, RouteKey, SlToVl, Turn};
+use crate::model::{Cause, Fabric, Port, PortId, Route, RouteKey, Turn};
 
 /// The most routes whose SL is asked for. Each is a query that the subnet manager must answer.
 pub(crate) const MAX_ROUTES_ASKED: usize = 50_000;
 const LANES: u32 = 16;
+const HIDDEN: &str = "the subnet administrator shows some paths only to a full member of the \
+    default partition, such as its own port";
 
 /// The dependencies between ports that are on a cycle, whatever the lanes.
 pub(crate) struct Dependencies(Vec<Edge>);
@@ -24,6 +27,8 @@ pub(crate) enum Credit {
     /// The tables have a cycle, and the lanes of all these routes on it break it.
     Separated {
         routes: usize,
+        /// How many more are on it that the subnet administrator has no path for.
+        unused: usize,
     },
     /// The same for these routes, which are not all.
     SeparatedInSample {
@@ -123,7 +128,8 @@ impl Dependencies {
         }
         match all_routes(network, &self.0) {
             Some(all) if all.iter().all(|route| sls.contains_key(route)) => {
-                Credit::Separated { routes: all.len() }
+                let unused = all.iter().filter(|route| sls[route] == Ok(None)).count();
+                Credit::Separated { routes: all.len() - unused, unused }
             }
             None if graph.routes > 0 => Credit::SeparatedInSample { routes: graph.routes },
             _ => self.suspect(network, "the SLs of its routes were not asked for".into()),
@@ -144,7 +150,9 @@ impl Dependencies {
         for (&route, &sl) in fabric.sections.path_sls.iter().flatten() {
             graph.routes += 1;
             let added = match sl {
-                Ok(sl) => self.add_route(fabric, route, sl, &mut graph),
+                Ok(Some(sl)) => self.add_route(fabric, route, sl, &mut graph),
+                Ok(None) => Ok(()),
+                Err(Cause::Failed(Failure::Status(Status::NO_RECORDS))) => Err(HIDDEN.into()),
                 Err(cause) => Err(format!("the subnet administrator gave no SL: {cause}")),
             };
             if let Err(reason) = added {
@@ -173,9 +181,6 @@ impl Dependencies {
                 continue;
             }
             let lanes = [lane(fabric, pair[0], sl)?, lane(fabric, pair[1], sl)?];
-            if lanes.contains(&SlToVl::DROP) {
-                break;
-            }
             let edge = [first * LANES + u32::from(lanes[0]), second * LANES + u32::from(lanes[1])];
             graph.edges.push((edge, Some(route)));
         }
@@ -202,9 +207,13 @@ fn index(port: PortId) -> u32 {
 
 fn lane(fabric: &Fabric, turn: Turn, sl: u8) -> Result<u8, String> {
     let exit = fabric.port(turn.exit);
-    exit.lane_from(turn.entry, sl).map_err(|cause: Cause| {
-        format!("an SL-to-VL table of {} was not read: {cause}", exit.node().unique_name())
-    })
+    match exit.lane_from(turn.entry, sl) {
+        Ok(lane) if exit.has_lane(lane) => Ok(lane),
+        Ok(lane) => Err(format!("{exit} drops SL {sl}, as it maps it to VL {lane}")),
+        Err(cause) => {
+            Err(format!("an SL-to-VL table of {} was not read: {cause}", exit.node().unique_name()))
+        }
+    }
 }
 
 /// How a route passes through each switch.

@@ -18,6 +18,8 @@ pub(crate) struct Network<'a> {
     pub(super) destinations: Vec<Destination<'a>>,
     /// Whether the routes to and from the switches themselves count.
     pub(super) has_management: bool,
+    /// The switch on which the subnet manager runs, if it does not on a host. Its routes count.
+    pub(super) master: Option<usize>,
 }
 
 pub(super) struct Switch<'a> {
@@ -46,13 +48,15 @@ impl<'a> Network<'a> {
         Self { has_management: true, ..Self::of(fabric, fabric.end_ports()) }
     }
 
-    /// With no other sources or destinations than some hosts' ports.
-    pub(crate) fn between(fabric: &'a Fabric, mut hosts: Vec<Port<'a>>) -> Self {
-        hosts.sort_by_key(|port| port.id());
-        Self::of(fabric, hosts.into_iter())
+    /// With no other sources or destinations than some end ports.
+    pub(crate) fn between(fabric: &'a Fabric, mut ends: Vec<Port<'a>>) -> Self {
+        ends.sort_by_key(|port| port.id());
+        ends.dedup();
+        Self::of(fabric, ends.into_iter())
     }
 
     fn of(fabric: &'a Fabric, ends: impl Iterator<Item = Port<'a>>) -> Self {
+        let master = fabric.expected_master().map(Port::node).filter(|node| node.is_switch());
         let mut network = Self {
             fabric,
             switches: Vec::new(),
@@ -60,6 +64,7 @@ impl<'a> Network<'a> {
             leaves: Vec::new(),
             destinations: Vec::new(),
             has_management: false,
+            master: master.map(|switch| switch.id().index()),
         };
         for node in fabric.switches() {
             network.add_switch(node);

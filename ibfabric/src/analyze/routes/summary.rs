@@ -9,7 +9,7 @@ use crate::model::{Fabric, ForwardingTable, Port, count};
 const STATIC_ONLY: &str = "Adaptive routing: a table shows one of the ports that a switch may use. \
     If it is on, which cannot be read, the paths, their balance and freedom from loops may differ.";
 const UNICAST_ONLY: &str =
-    "Credit loops through multicast, or through routes to and from switches.";
+    "Credit loops through multicast, or routes to and from switches and aggregation nodes.";
 
 #[derive(Clone, Debug)]
 pub(crate) struct RouteSummary {
@@ -47,6 +47,8 @@ impl RouteSummary {
         let is_whole = census.counts.unknown == 0 && fabric.is_complete();
         if census.counts.total() > 0 {
             summary.add_arrival(is_whole);
+        }
+        if census.counts.total() > census.counts.broken {
             summary.add_credit(credit, is_whole);
         }
         summary.add_idle_hosts(fabric);
@@ -56,7 +58,8 @@ impl RouteSummary {
 
     fn add_arrival(&mut self, is_whole: bool) {
         if self.counts.broken == 0 && is_whole {
-            self.proved.push("Each host reaches every LID of every other.".into());
+            self.proved
+                .push("The tables lead from each Active host to every LID of every other.".into());
         } else if self.counts.unknown > 0 {
             let routes = count(self.counts.unknown as usize, "route");
             self.not_proved.push(format!("Whether {routes} arrive, past what could not be read."));
@@ -84,12 +87,20 @@ impl RouteSummary {
                 let line = "That there is no credit loop, though what was read shows none.";
                 self.not_proved.push(line.into());
             }
-            Credit::Separated { routes } => {
+            Credit::Separated { routes, unused } => {
                 self.credit_loop = "separated";
                 self.proved.push(format!(
-                    "No credit loop between hosts: the tables have a cycle, but separate VLs break \
-                     it, by the SLs of all {routes} routes on it."
+                    "No credit loop between hosts: the tables have a cycle, but the SLs and VLs of \
+                     all {} on it close none.",
+                    count(routes, "route")
                 ));
+                if unused > 0 {
+                    self.not_proved.push(format!(
+                        "The subnet administrator has no path for {} on the cycle, as between \
+                         partitions. They are taken to be unused.",
+                        count(unused, "route")
+                    ));
+                }
                 let line = "Credit loops for programs that do not take their SL from the subnet \
                     administrator.";
                 self.not_proved.push(line.into());

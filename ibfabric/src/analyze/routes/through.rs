@@ -72,6 +72,12 @@ fn flow<'a>(network: &Network<'a>, exit: Port<'a>) -> Flow<'a> {
     let mut flow = Flow { exit, sources: Vec::new(), destinations: Vec::new(), routes: 0 };
     if exit.node().is_switch() {
         add_routes_of_switch(network, &mut flow);
+    } else if let Some(peer) = exit.cross().ok().filter(|peer| !peer.node().is_switch()) {
+        // Two hosts back to back need no table.
+        if let Some(lids) = peer.lids() {
+            (flow.sources, flow.destinations) = (vec![exit], vec![peer]);
+            flow.routes = lids.len() as u64;
+        }
     } else if network.switches.iter().any(|switch| switch.hosts.contains(&exit)) {
         for (to, _) in network.host_lids().filter(|(to, _)| !to.owns(exit)) {
             flow.sources.push(exit);

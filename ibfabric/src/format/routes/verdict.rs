@@ -44,7 +44,7 @@ fn figures(f: &mut Formatter<'_>, fabric: &Fabric, summary: &RouteSummary) -> fm
     }
     let hosts = count(counts.host_ports, "host port");
     writeln!(f, "Routes      {} between {hosts}: {}", counts.total(), fates.join(", "))?;
-    if counts.left_out > 0 {
+    if counts.left_out > 0 && counts.broken == 0 {
         writeln!(f, "            Some to or from switches are left out, as by updn or ftree")?;
     }
 
@@ -55,8 +55,9 @@ fn figures(f: &mut Formatter<'_>, fabric: &Fabric, summary: &RouteSummary) -> fm
     let mut lead = "Uplinks     ";
     for tier in uplinks {
         let (name, ports, fewest, most) = (tier.tier, tier.ports, tier.fewest, tier.most);
-        let range = if fewest == most { most.to_string() } else { format!("{fewest} to {most}") };
-        writeln!(f, "{lead}{ports} from the {name} tier, with {range} destinations each")?;
+        let from = if fewest == most { String::new() } else { format!("{fewest} to ") };
+        let most = count(most as usize, "destination");
+        writeln!(f, "{lead}{ports} from the {name} tier, with {from}{most} each")?;
         lead = "            ";
     }
     Ok(())

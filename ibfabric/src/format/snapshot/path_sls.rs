@@ -26,7 +26,13 @@ pub(super) fn write(saving: &Saving) -> Option<impl Serialize> {
     let sls = saving.fabric.sections.path_sls.as_ref()?;
     Some(List(sls.iter().map(|(route, answer)| {
         let PortRef { node, port } = saving.port(route.source);
-        Record { node, port, lid: route.lid.0, sl: answer.ok(), unread: write_unread(answer) }
+        Record {
+            node,
+            port,
+            lid: route.lid.0,
+            sl: answer.unwrap_or(None),
+            unread: write_unread(answer),
+        }
     })))
 }
 
@@ -37,7 +43,8 @@ pub(super) fn read(section: Part, loading: &mut Loading) -> Result<()> {
             return Err("a service level is at most 15".into());
         }
         let route = RouteKey { source: loading.port(PortRef { node, port })?, lid: Lid(lid) };
-        sls.insert(route, read_answer("sl", sl, unread)?);
+        // A record with neither field is an answer too: there is no such path.
+        sls.insert(route, read_answer("sl", Some(sl), unread)?);
         Ok(())
     })?;
     loading.fabric.sections.path_sls = Some(sls);

@@ -9,8 +9,9 @@ use super::{Answers, without_ids};
 use crate::model::assemble::NewIds;
 use crate::model::{Cause, Fabric, Port, PortId, Renumber};
 
-/// The service level that the subnet administrator gives each route.
-pub(crate) type PathSls = Answers<RouteKey, u8>;
+/// The service level that the subnet administrator gives each route. `None` if it has no path for
+/// it, as between partitions.
+pub(crate) type PathSls = Answers<RouteKey, Option<u8>>;
 /// How each switch maps service levels to lanes, between two of its ports.
 pub(crate) type SlToVlTables = Answers<Turn, SlToVl>;
 
@@ -33,9 +34,6 @@ pub(crate) struct Turn {
 pub(crate) struct SlToVl(pub(crate) [u8; 8]);
 
 impl SlToVl {
-    /// A switch drops the packets that it maps to the lane of subnet management.
-    pub(crate) const DROP: u8 = 15;
-
     /// The modifier that asks a switch for the table between two ports.
     pub(crate) fn modifier(entry: u8, exit: u8) -> u32 {
         u32::from(entry) << 8 | u32::from(exit)
@@ -85,6 +83,15 @@ impl Port<'_> {
         self.info().is_some_and(|info| info.operational_vls() == 1)
     }
 
+    /// Whether a lane carries data. A switch drops what it maps to any other, such as VL 15.
+    pub(crate) fn has_lane(self, lane: u8) -> bool {
+        let lanes = match self.info().map(|info| info.operational_vls()) {
+            Some(code @ 1..=4) => 1 << (code - 1),
+            _ => 15,
+        };
+        lane < lanes
+    }
+
     /// The lane on which a switch's port sends what came in by `entry` with a service level.
     pub(crate) fn lane_from(self, entry: PortId, sl: u8) -> Result<u8, Cause> {
         if self.has_one_lane() {
@@ -97,9 +104,9 @@ impl Port<'_> {
 }
 
 impl Fabric {
-    /// Whether the subnet administrator was asked for service levels, and did not stay silent.
+    /// Whether the subnet administrator was asked for service levels, and has answered for any.
     pub(crate) fn sa_has_answered(&self) -> bool {
         let silence = Err(Cause::Failed(Failure::Timeout));
-        self.sections.path_sls.as_ref().is_some_and(|sls| sls.values().all(|sl| *sl != silence))
+        self.sections.path_sls.as_ref().is_some_and(|sls| sls.values().any(|sl| *sl != silence))
     }
 }

@@ -38,4 +38,10 @@ impl Fabric {
     pub(crate) fn master(&self) -> Option<Port<'_>> {
         Some(self.managers()?.into_iter().find(Manager::is_master)?.port)
     }
+
+    /// The port at which the local one looks for the subnet manager, whether or not one answers.
+    pub(crate) fn expected_master(&self) -> Option<Port<'_>> {
+        let lid = self.local_port()?.info()?.sm_lid();
+        self.ports_by_lid(lid).next()
+    }
 }

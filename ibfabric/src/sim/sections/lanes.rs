@@ -16,7 +16,9 @@ pub(in crate::sim) fn answer_path(sim: &Simulator, request: &Mad) -> Option<Vec<
     };
     let route = RouteKey { source: source.id(), lid: path.dlid() };
     let sl = match sim.fabric.sections.path_sls.as_ref().and_then(|sls| sls.get(&route)) {
-        Some(recorded) => recorded.ok()?,
+        Some(&Ok(Some(sl))) => sl,
+        Some(Ok(None)) => return Some(request.reply(Status::NO_RECORDS).bytes().to_vec()),
+        Some(Err(_)) => return None,
         // To make one up for tables that are real would prove a credit loop that may not be there.
         None if sim.fabric.has_tables() => return None,
         None => 0,

@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::{FIRST_SWITCH, RING4, RING5, TREE, report};
 use crate::diagnosis::faults;
 
-/// On more nodes than this, `ibdmchk` takes minutes.
+/// On more nodes than this, `ibdmchk` can take minutes.
 const LARGE: usize = 1000;
 
 /// Whether `ibdmchk` finds a credit loop in what OpenSM has dumped. It knows nothing of SLs.
@@ -25,17 +25,23 @@ fn ibdmchk_finds_a_loop(dumps: &Path) -> bool {
     }
 }
 
-/// Our verdict on credit loops and that of `ibdmchk`, where no route may be broken.
+/// Our report, in which no route may be broken.
 #[track_caller]
-fn verdicts(sim: &Sim, opensm: OpenSm, engine: &str) -> (Value, bool) {
-    let dumps = opensm.dir().to_owned();
-    let _master = opensm.engine(engine).args("-D 0x43").master();
+fn unbroken(sim: &Sim) -> Value {
     let output = sim.ibfabric("routes --json").run();
     let report: Value = serde_json::from_str(&output.stdout).unwrap();
     assert!(report["complete"] == true && report["routes"]["total"] != 0, "{output}");
     assert_eq!(report["routes"]["arrive"], report["routes"]["total"]);
     assert!(!faults(&report).concat().contains("route-broken"), "{output}");
-    (report, ibdmchk_finds_a_loop(&dumps))
+    report
+}
+
+/// That report, and whether `ibdmchk` finds a credit loop.
+#[track_caller]
+fn verdicts(sim: &Sim, opensm: OpenSm, engine: &str) -> (Value, bool) {
+    let dumps = opensm.dir().to_owned();
+    let _master = opensm.engine(engine).args("-D 0x43").master();
+    (unbroken(sim), ibdmchk_finds_a_loop(&dumps))
 }
 
 #[test]
@@ -96,6 +102,20 @@ fn nor_has_a_torus_under_torus_2qos() {
 }
 
 #[test]
+fn hosts_that_partitions_keep_apart_have_no_path_and_so_close_no_loop() {
+    let sim = Sim::start(RING5);
+    let guid = |host: u64| format!("{:#x}=full", 0x10_0001 + 2 * host);
+    let [a, b] = [&[0, 1, 2][..], &[3, 4]].map(|it| Vec::from_iter(it.iter().copied().map(guid)));
+    let (a, b) = (a.join(","), b.join(","));
+    let partitions = format!("Default=0x7fff: ALL=limited, SELF=full;\nA=1: {a};\nB=2: {b};\n");
+    let _master = sim.opensm().engine("minhop").partitions(&partitions).master();
+
+    let routes = &report(&sim, 0)["routes"];
+    assert_eq!(routes["credit_loop"], "separated");
+    assert!(routes["not_proved"].to_string().contains("no path for 8 routes"), "{routes}");
+}
+
+#[test]
 fn with_no_sa_to_ask_a_cycle_is_a_warning() {
     let sim = Sim::start(RING5);
     sim.route();
@@ -116,7 +136,7 @@ fn what_updn_and_ftree_leave_out_between_switches_is_no_fault() {
         // Under updn, the leaves of a pod all send a LID to the same spine, and so crowd its links.
         let crowded = "route-imbalance: 8 switches send far too many destinations over some links";
         assert_eq!(faults(&ours).concat(), if engine == "updn" { crowded } else { "" });
-        assert!(sim.ibfabric("routes").run().ok().contains("are left out"), "{engine}");
+        assert!(sim.ibfabric("routes").run().stdout.contains("are left out"), "{engine}");
     }
 }
 
@@ -146,13 +166,23 @@ fn compare_on_topology_files(large: bool) -> usize {
     files.retain(|file| (ibfabric::Fabric::load(file).unwrap().nodes().len() > LARGE) == large);
     for file in &files {
         let sim = Sim::load(file);
-        let (ours, stock) = verdicts(&sim, sim.opensm(), "minhop");
-        println!("{}: {}", file.display(), ours["routes"]["credit_loop"]);
-        assert_eq!(ours["routes"]["credit_loop"], if stock { "proved" } else { "none" });
-
+        let master = sim.opensm().master();
+        let whole = unbroken(&sim);
         let tables = [sim.command("dump_fts -n"), sim.ibfabric("routes --dump -n")];
         let [stock, ours] = tables.map(|program| program.run().ok());
         assert!(stock == ours, "the tables of {} differ", file.display());
+        drop(master);
+
+        // ibdmchk would take the SHARP aggregation nodes within switches for hosts.
+        let fabric = ibfabric::Fabric::load(file).unwrap();
+        for node in fabric.nodes().filter(|node| node.name().contains("Aggregation Node")) {
+            sim.console(&format!(r#"Unlink "H-{:016x}""#, node.guid().0));
+        }
+        let (ours, stock) = verdicts(&sim, sim.opensm(), "minhop");
+        println!("{}: {}", file.display(), ours["routes"]["credit_loop"]);
+        for report in [whole, ours] {
+            assert_eq!(report["routes"]["credit_loop"], if stock { "proved" } else { "none" });
+        }
     }
     files.len()
 }

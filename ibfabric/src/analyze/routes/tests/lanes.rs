@@ -17,7 +17,7 @@ fn set_sls(simulator: &mut Simulator, sl: fn(u8, u8) -> u8) {
     for &from in &hosts {
         for &to in &hosts {
             let route = RouteKey { source: from.id(), lid: to.lid().unwrap() };
-            sls.insert(route, Ok(sl(number(from), number(to))));
+            sls.insert(route, Ok(Some(sl(number(from), number(to)))));
         }
     }
     simulator.fabric.sections.path_sls = Some(sls);
@@ -71,7 +71,7 @@ fn separate_lanes_break_the_cycle_and_separate_sls_on_one_lane_do_not() {
     };
     let routes = ring().routes();
     assert_eq!(verdict(&routes), ("separated", false, true));
-    assert!(routes.to_string().contains("all 40 routes"), "{routes}");
+    assert!(routes.summary().proved[1].contains("all 40 routes"), "{routes}");
 
     let mut one_lane = ring();
     set_lanes(&mut one_lane, Ok(SlToVl([0; 8])));
@@ -84,7 +84,7 @@ fn one_route_on_the_wrong_sl_among_many_is_found() {
     set_sls(&mut simulator, apart);
     for (from, to) in [("h3-2", "h0-3"), ("h4-1", "h1-2")] {
         let route = RouteKey { source: simulator.at(from, 1), lid: simulator.lid(to) };
-        simulator.fabric.sections.path_sls.as_mut().unwrap().insert(route, Ok(0));
+        simulator.fabric.sections.path_sls.as_mut().unwrap().insert(route, Ok(Some(0)));
     }
     let routes = simulator.routes();
     assert_eq!(verdict(&routes), ("proved", true, true));
@@ -123,6 +123,32 @@ fn a_cycle_whose_lanes_cannot_be_read_is_a_warning_with_the_reason() {
     let mut silent_switches = ring_of_shortest_routes(5, 2);
     set_lanes(&mut silent_switches, Err(silence));
     assert_eq!(reason(silent_switches), "an SL-to-VL table of s0 was not read: no answer");
+
+    let mut dropping = ring_of_shortest_routes(5, 2);
+    set_lanes(&mut dropping, Ok(SlToVl([0xff; 8])));
+    assert_eq!(reason(dropping), "s0 port 1 drops SL 0, as it maps it to VL 15");
+}
+
+#[test]
+fn a_route_without_a_path_is_unused_unless_the_sa_may_be_hiding_it() {
+    let ring = || {
+        let mut simulator = ring_of_shortest_routes(5, 1);
+        set_sls(&mut simulator, apart);
+        let sls = simulator.fabric.sections.path_sls.as_mut().unwrap();
+        sls.values_mut().filter(|sl| **sl == Ok(Some(1))).for_each(|sl| *sl = Ok(None));
+        simulator
+    };
+    let routes = ring().routes();
+    assert_eq!(verdict(&routes), ("separated", false, true));
+    assert!(routes.summary().not_proved[0].contains("no path for 4 routes"), "{routes}");
+    let saved = Fabric::from_bytes(routes.fabric().to_json().unwrap().as_bytes()).unwrap();
+    assert!(saved == **routes.fabric());
+
+    let mut limited = ring();
+    limited.set_pkeys("h0-0", &[0x7fff]);
+    let routes = limited.routes();
+    assert_eq!(verdict(&routes), ("suspected", true, false));
+    assert!(routes.faults()[0].contains("only to a full member"), "{routes}");
 }
 
 #[test]

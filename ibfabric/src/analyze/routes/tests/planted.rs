@@ -43,11 +43,11 @@ fn a_lid_that_many_tables_lack_is_one_finding() {
     assert_eq!(
         findings(&routes),
         [
-            "error route-broken:no-entry-for/0x0002c90300100c00/1",
+            "error route-broken:no-entry/0x0002c90300100c00/1",
             "4 switches have no route to LID 14 of host9 port 1",
             "- they are leaf1, leaf2, spine1 and spine2",
             "- cut off: host9 port 1, from host[1-8] (8 routes)",
-            "- management traffic is lost from spine1 and spine2, or their hosts, to host9 port 1"
+            "- management traffic is lost on the way from spine1 and spine2 to host9 port 1"
         ]
     );
     assert!(routes.is_complete() && routes.summary().proved.len() == 1, "{routes}");
@@ -63,12 +63,12 @@ fn a_table_that_is_empty_is_one_finding() {
     assert_eq!(
         findings(&simulator.routes()),
         [
-            "error route-broken:no-entry/0x0002c90300100c00",
+            "error route-broken:no-entry/0x0002c90300100000/in/0x0002c90300100c00",
             "leaf3 has no route to 17 LIDs",
             "- cut off: 76 routes, with some from and some to each host",
-            "- management traffic is lost from leaf1, leaf2, leaf3, spine1 and spine2, or their \
-             hosts, to leaf1, leaf2, leaf3, host9 port 1, host10 port 1 and 4 more",
-            "error route-broken:no-entry/0x0002c90300100200",
+            "- management traffic is lost on the way from leaf1, leaf2, leaf3, spine1 and spine2 \
+             to leaf1, leaf2, leaf3, host9 port 1, host10 port 1 and 4 more",
+            "error route-broken:no-entry/0x0002c90300100700/1/in/0x0002c90300100200",
             "leaf1 has no route to LID 9 of host5 port 1",
             "- cut off: host5 port 1, from host[1-4] (4 routes)"
         ]
@@ -87,11 +87,11 @@ fn a_down_port_a_loop_and_a_wrong_end_are_told_apart() {
             "error route-broken:astray/0x0002c90300100700/1",
             "LID 10 of host6 port 1 is delivered to host5 port 1 instead",
             "- cut off: host6 port 1, from any other host (11 routes)",
-            "- management traffic is lost from spine1 and spine2, or their hosts, to host6 port 1",
+            "- management traffic is lost on the way from spine1 and spine2 to host6 port 1",
             "error route-broken:loop/0x0002c90300100000/3",
             "LID 16 of host11 port 1 is sent in a loop, out of leaf3 port 5 and spine1 port 3",
             "- cut off: host11 port 1, from any other host (11 routes)",
-            "- management traffic is lost from spine1 and spine2, or their hosts, to host11 port 1",
+            "- management traffic is lost on the way from spine1 and spine2 to host11 port 1",
             "error route-broken:not-active/0x0002c90300100700/7",
             "2 LIDs are sent to leaf2 port 7, whose state is Down",
             "- cut off: host[9-10], from host[5-8] (8 routes)"
@@ -127,6 +127,50 @@ fn routes_between_spines_may_be_left_out_but_not_those_of_the_subnet_manager() {
         simulator.routes().faults(),
         ["warning route-broken: leaf1 has no route to LID 2 of spine2"]
     );
+}
+
+#[test]
+fn nothing_is_left_out_between_neighbours_or_between_hosts_and_a_manager_on_a_switch() {
+    let holes = |master: &str, a: &str, b: &str| {
+        let fabric = Design::PODS.site().build();
+        let local = crate::testing::port(&fabric, master, 1);
+        let mut simulator = Simulator::attached(fabric, local);
+        simulator.send_by(a, b, NO_ROUTE).send_by(b, a, NO_ROUTE);
+        simulator.routes().faults()
+    };
+    assert_eq!(holes("gpu001", "leaf-g4-r0", "core-1-1"), [""; 0]);
+    assert_eq!(holes("gpu001", "core-1-1", "spine-p2-1").len(), 2);
+    assert_eq!(
+        holes("core-1-1", "leaf-g4-r0", "core-1-1"),
+        ["warning route-broken: leaf-g4-r0 has no route to LID 6 of core-1-1"]
+    );
+}
+
+#[test]
+fn a_cable_that_is_not_active_is_one_finding_for_both_directions() {
+    let mut simulator = small();
+    let mut scanner = scanner(small());
+    simulator.fabric.sections.forwarding = scanner.read_tables(None).unwrap().sections.forwarding;
+    let cable = simulator.fabric.port(simulator.at("leaf3", 6));
+    for end in Vec::from_iter(cable.with_peer().map(|end| end.id())) {
+        let info = simulator.fabric.port_mut(end).info.as_mut().unwrap();
+        info.set_state(crate::PortState::Init);
+    }
+    let faults = simulator.routes().faults();
+    assert!(
+        faults.len() == 1 && faults[0].contains("over the cable of leaf3 port 6"),
+        "{faults:?}"
+    );
+}
+
+#[test]
+fn two_hosts_back_to_back_use_their_cable() {
+    let mut builder = crate::FabricBuilder::new();
+    let [a, b] = ["a", "b"].map(|name| builder.ca(name, 1));
+    builder.cable((a, 1), (b, 1));
+    let routes = Simulator::new(builder.topology()).unwrap().routes();
+    assert!(routes.is_complete() && routes.findings().is_empty(), "{routes}");
+    assert_eq!(routes.fabric().routes_through("a", 1).unwrap().flows.map(|it| it.routes), [1, 1]);
 }
 
 #[test]
@@ -245,4 +289,26 @@ fn a_job_is_judged_by_the_routes_between_its_own_hosts() {
     assert!(check("gpu[009,020]").has_faults());
     let elsewhere = check("gpu[001,020]");
     assert!(!elsewhere.has_faults() && elsewhere.is_complete(), "{elsewhere}");
+}
+
+#[test]
+fn a_job_also_needs_its_routes_to_and_from_the_subnet_manager() {
+    for master in ["gpu001", "core-1-1"] {
+        let affected = |switch: &str, lid_of: &str| {
+            let fabric = Design::PODS.site().build();
+            let local = crate::testing::port(&fabric, master, 1);
+            let mut simulator = Simulator::attached(fabric, local);
+            simulator.send_by(switch, lid_of, NO_ROUTE);
+            let survey = crate::SurveyOptions::default().routes(true).counters(false);
+            let fabric = scanner(simulator).survey_with(&survey).unwrap();
+            let report =
+                fabric.check(&CheckOptions::default().hosts("gpu[030,060]".parse().unwrap()));
+            let broken = report.findings().iter().filter(|it| it.code() == Code::RouteBroken);
+            Vec::from_iter(broken.flat_map(|finding| finding.hosts()))
+        };
+        assert_eq!(affected("leaf-g4-r0", master), ["gpu030"]);
+        assert_eq!(affected("leaf-g5-r0", master), [""; 0]);
+        let beside_master = if master == "gpu001" { "leaf-g1-r0" } else { master };
+        assert_eq!(affected(beside_master, "gpu060"), ["gpu060"]);
+    }
 }

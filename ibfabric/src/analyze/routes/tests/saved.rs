@@ -81,6 +81,9 @@ fn a_diff_counts_the_entries_that_moved_in_one_change() {
     );
 
     assert!(before.diff(&saved(small())).changes().is_empty());
+    let mut lacking = before.clone();
+    lacking.sections.forwarding.as_mut().unwrap().pop_first();
+    assert!(!before.diff(&lacking).is_complete() && !lacking.diff(&before).is_complete());
     assert!(after.diff(&small().survey()).changes().is_empty());
 }
 
