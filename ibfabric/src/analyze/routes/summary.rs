@@ -7,7 +7,7 @@ use crate::analyze::Shape;
 use crate::model::{Fabric, ForwardingTable, Port, count};
 
 const STATIC_ONLY: &str = "Adaptive routing: a table shows one of the ports that a switch may use. \
-    If it is on, which cannot be read, the paths, their balance and freedom from loops may differ.";
+    If it is on, which is not checked, the paths, their balance and freedom from loops may differ.";
 const UNICAST_ONLY: &str =
     "Credit loops through multicast, or routes to and from switches and aggregation nodes.";
 
