@@ -143,7 +143,8 @@ pub(super) fn read(bytes: &[u8]) -> Result<Fabric> {
     let mut fabric = loading.fabric;
     fabric.sections.unknown.sections = outline.unknown_sections()?;
     let is_marked_incomplete = outline.get("complete").is_some_and(|it| it.text() == "false");
-    if is_marked_incomplete && has_hidden_failure(&fabric) {
+    // One that lacks the mark is given it when it is saved, and must then load the same.
+    if (is_marked_incomplete || !fabric.is_survey_complete()) && has_hidden_failure(&fabric) {
         fabric.sections.unknown.gaps.push(UnknownGap::unexplained());
     }
     Ok(fabric)

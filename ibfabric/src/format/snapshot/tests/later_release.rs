@@ -79,3 +79,13 @@ fn a_failure_that_this_release_knows_does_not_hide_one_that_it_does_not() {
     assert_eq!(fabric.unknown_gaps().len(), 1);
     assert_eq!(load(fabric.to_json().unwrap()).unwrap(), fabric);
 }
+
+#[test]
+fn a_file_that_has_lost_its_mark_loads_the_same_once_it_is_saved() {
+    let mut json = tree(&super::fixture::fabric());
+    json.as_object_mut().unwrap().remove("complete");
+    json["later"] = json!([{"unread": "timeout"}]);
+    let fabric = load(json).unwrap();
+    assert_eq!(fabric.unknown_gaps().count(), 1);
+    assert!(load(fabric.to_json().unwrap()).unwrap() == fabric);
+}
