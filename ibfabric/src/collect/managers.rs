@@ -8,7 +8,7 @@ use crate::Result;
 use crate::model::{Cause, Fabric, Managers, Port};
 
 pub(crate) fn read(client: &mut Client, fabric: &Fabric, planner: &Planner) -> Result<Managers> {
-    let master_lid = fabric.local_port().and_then(Port::info).map(|info| info.sm_lid());
+    let master_lid = fabric.last_masters_lid();
     let mut gets = Vec::new();
     for port in fabric.end_ports() {
         if claims_a_manager(port) {

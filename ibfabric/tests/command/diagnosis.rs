@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{run, run_on, with_gap};
+use super::{assert_cannot_run, run, run_on, with_gap};
 
 fn parsed(args: &str) -> (i32, Value) {
     let (status, stdout, _) = run(&format!("{args} --json"));
@@ -81,7 +81,7 @@ fn each_gives_its_status_and_one_json_object() {
 
 #[test]
 fn what_cannot_run_exits_2_and_names_the_cause() {
-    for (args, cause) in [
+    assert_cannot_run(&[
         ("check --sim demo --ignore typo", "The codes are unresponsive, "),
         ("check --sim demo --interval 0", "expected seconds"),
         ("check --sim demo --baseline missing", "missing: No such file"),
@@ -94,11 +94,7 @@ fn what_cannot_run_exits_2_and_names_the_cause() {
         ("ping -G node01 --sim demo", "expected a GUID"),
         ("stat mlx5_9 --sim demo", "this host has no mlx5_9; it has sim0 port 1"),
         ("stat sim0 2 --sim demo", "this host has no sim0 port 2"),
-    ] {
-        let (status, stdout, stderr) = run_on(|text| text, args);
-        assert_eq!((status, stdout.as_str()), (2, ""), "{args}");
-        assert!(stderr.contains(cause), "{args}: {stderr}");
-    }
+    ]);
 }
 
 #[test]

@@ -38,6 +38,16 @@ fn run_on(change: impl FnOnce(String) -> String, args: &str) -> (i32, String, St
     finish(command(args).current_dir(&folder))
 }
 
+/// Each of these arguments, beside the demo's topology as `file`, exits 2 and names its cause.
+#[track_caller]
+fn assert_cannot_run(cases: &[(&str, &str)]) {
+    for &(args, cause) in cases {
+        let (status, stdout, stderr) = run_on(|text| text, args);
+        assert_eq!((status, stdout.as_str()), (2, ""), "{args}");
+        assert!(stderr.contains(cause), "{args}: {stderr}");
+    }
+}
+
 fn with_gap(text: String) -> String {
     text + "# Gap: \"S-0002c90300100000\"[19] NodeInfo timeout 0,1,19\n"
 }
@@ -64,7 +74,7 @@ fn a_gap_exits_3_also_in_a_saved_file_and_shows_in_json() {
 
 #[test]
 fn what_cannot_run_exits_2_and_names_the_cause() {
-    for (args, cause) in [
+    assert_cannot_run(&[
         ("nodes --load missing", "missing: No such file"),
         ("nodes --sim demo --load file", "cannot be used with"),
         ("nodes --sim demo -o 0", "0 is not in 1..=128"),
@@ -72,11 +82,7 @@ fn what_cannot_run_exits_2_and_names_the_cause() {
         ("links --sim demo -G 0x1", "no node has the name, GUID or LID"),
         ("links --sim demo -D 0,1,19", "the route 0,1,19 leads to no known node"),
         ("links --load file -d", "does not say which ports are down"),
-    ] {
-        let (status, stdout, stderr) = run_on(|text| text, args);
-        assert_eq!((status, stdout.as_str()), (2, ""), "{args}");
-        assert!(stderr.contains(cause), "{args}: {stderr}");
-    }
+    ]);
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::Value;
 
-use super::{command, finish, run, run_on};
+use super::{assert_cannot_run, command, finish, run, run_on};
 
 /// A ring of five switches that OpenSM has routed with minhop, saved under ibsim.
 const RING: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/command/cases/ring-minhop.json.gz");
@@ -82,7 +82,7 @@ fn a_fault_beside_the_routes_of_a_job_is_only_a_remark() {
 
 #[test]
 fn what_cannot_run_exits_2_and_names_the_cause() {
-    for (args, cause) in [
+    assert_cannot_run(&[
         ("routes --load file", "`ibfabric snapshot --routes` saves them"),
         ("routes node01 --sim demo", "node01 mlx5_0 is not a switch"),
         ("routes leaf9 --sim demo", "no node has the name"),
@@ -93,11 +93,7 @@ fn what_cannot_run_exits_2_and_names_the_cause() {
         ("routes --through leaf1 99 --sim demo", "leaf1 has no port 99"),
         ("routes --through leaf1 19 --sim demo", "leaf1 port 19 has no cable"),
         ("snapshot --routes --load file new", "cannot be used with"),
-    ] {
-        let (status, stdout, stderr) = run_on(|text| text, args);
-        assert_eq!((status, stdout.as_str()), (2, ""), "{args}");
-        assert!(stderr.contains(cause), "{args}: {stderr}");
-    }
+    ]);
 }
 
 #[test]

@@ -87,9 +87,8 @@ fn json_and_csv_keep_all_released_fields() {
     let mut routed: Value =
         serde_json::from_slice(&fs::read(folder.path().join("routed.json")).unwrap()).unwrap();
     // With each other's tables, the two leaves send all astray.
-    routed["forwarding"].as_array_mut().unwrap().swap(0, 1);
-    let [a, b] = [0, 1].map(|index| routed["forwarding"][index]["node"].clone());
-    (routed["forwarding"][0]["node"], routed["forwarding"][1]["node"]) = (b, a);
+    let [a, b] = [0, 1].map(|index| routed["forwarding"][index]["ports"].take());
+    (routed["forwarding"][0]["ports"], routed["forwarding"][1]["ports"]) = (b, a);
     write("astray.json", &routed.to_string());
     routed["forwarding"][0]["gaps"] =
         serde_json::json!([{"first": 1, "last": 9, "unread": "timeout"}]);

@@ -1,7 +1,5 @@
 //! `no-sm` and `multiple-masters`.
 
-use ibmad::wire::Lid;
-
 use super::draft::Reach;
 use super::{Checker, Code, Coverage, Draft};
 use crate::analyze::wording::{end, list};
@@ -61,17 +59,11 @@ pub(super) fn is_missing(fabric: &Fabric) -> bool {
     }
     // The master that the local port names may be behind a gap.
     if !fabric.is_complete()
-        && let Some(lid) = last_masters_lid(fabric)
+        && let Some(lid) = fabric.last_masters_lid()
     {
         return fabric.ports_by_lid(lid).len() > 0;
     }
     true
-}
-
-/// The LID by which the local port knows its master, unless none has set it.
-fn last_masters_lid(fabric: &Fabric) -> Option<Lid> {
-    let lid = fabric.local_port()?.info()?.sm_lid();
-    if lid.is_unicast() { Some(lid) } else { None }
 }
 
 fn describe(manager: &Manager<'_>) -> String {
@@ -121,7 +113,7 @@ fn of_no_master(fabric: &Fabric, managers: &[Manager<'_>]) -> Draft {
 
     // With no port Active, the LID may be left over from another subnet.
     if active > 0
-        && let Some(lid) = last_masters_lid(fabric)
+        && let Some(lid) = fabric.last_masters_lid()
     {
         let mut owner = "which nothing has now".into();
         if let Some(port) = fabric.ports_by_lid(lid).next() {

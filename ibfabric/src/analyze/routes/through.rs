@@ -80,9 +80,11 @@ fn flow<'a>(network: &Network<'a>, exit: Port<'a>) -> Flow<'a> {
         }
     } else if network.switches.iter().any(|switch| switch.hosts.contains(&exit)) {
         for (to, _) in network.host_lids().filter(|(to, _)| !to.owns(exit)) {
-            flow.sources.push(exit);
             flow.destinations.push(to.port);
             flow.routes += 1;
+        }
+        if flow.routes > 0 {
+            flow.sources.push(exit);
         }
     }
     for ports in [&mut flow.sources, &mut flow.destinations] {

@@ -143,17 +143,18 @@ pub(super) fn read(bytes: &[u8]) -> Result<Fabric> {
     let mut fabric = loading.fabric;
     fabric.sections.unknown.sections = outline.unknown_sections()?;
     let is_marked_incomplete = outline.get("complete").is_some_and(|it| it.text() == "false");
-    // One that lacks the mark is given it when it is saved, and must then load the same.
-    if (is_marked_incomplete || !fabric.is_survey_complete()) && has_hidden_failure(&fabric) {
+    if has_hidden_failure(&fabric, is_marked_incomplete) {
         fabric.sections.unknown.gaps.push(UnknownGap::unexplained());
     }
     Ok(fabric)
 }
 
-/// Whether a file that is marked incomplete has a reason that no gap of the fabric stands for yet.
-fn has_hidden_failure(fabric: &Fabric) -> bool {
+/// Whether a file is incomplete for a reason that no gap of the fabric stands for yet.
+fn has_hidden_failure(fabric: &Fabric, is_marked_incomplete: bool) -> bool {
+    // Only here does the mark decide. Any other fabric gets it when it is saved, and must then
+    // load the same.
     if fabric.is_survey_complete() {
-        return true;
+        return is_marked_incomplete;
     }
     // Failures that can be seen here need not be all: a later release keeps a section's failures in
     // that section. Whatever else is unknown about it, the format has them in `unread`.

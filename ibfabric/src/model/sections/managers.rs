@@ -1,6 +1,6 @@
 //! The section `managers`: the subnet managers.
 
-use ibmad::wire::{SmInfo, SmState};
+use ibmad::wire::{Lid, SmInfo, SmState};
 
 use super::{Answers, without_ids};
 use crate::model::{Cause, Fabric, Port, PortId};
@@ -39,9 +39,14 @@ impl Fabric {
         Some(self.managers()?.into_iter().find(Manager::is_master)?.port)
     }
 
-    /// The port at which the local one looks for the subnet manager, whether or not one answers.
-    pub(crate) fn expected_master(&self) -> Option<Port<'_>> {
+    /// The LID by which the local port knows its master, unless none has set it.
+    pub(crate) fn last_masters_lid(&self) -> Option<Lid> {
         let lid = self.local_port()?.info()?.sm_lid();
-        self.ports_by_lid(lid).next()
+        if lid.is_unicast() { Some(lid) } else { None }
+    }
+
+    /// The port with that LID, whether or not a subnet manager answers there.
+    pub(crate) fn expected_master(&self) -> Option<Port<'_>> {
+        self.ports_by_lid(self.last_masters_lid()?).next()
     }
 }
