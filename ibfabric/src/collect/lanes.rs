@@ -2,7 +2,7 @@
 //! administrator (SA), and the SL-to-VL table of each switch on it.
 
 use ibmad::engine::{Lane, Outcome, Queue};
-use ibmad::wire::{Method, PathRecord, SaQuery, Status};
+use ibmad::wire::{Method, PKey, PathRecord, SaQuery, Status};
 use ibmad::{Address, Failure};
 use rustc_hash::FxHashMap;
 
@@ -27,7 +27,7 @@ pub(crate) fn read_sls(
         return Ok(None);
     }
     let (sa, total) = (client.sa_address()?, routes.len());
-    let sees_all = client.pkey().is_some_and(|key| key.is_full());
+    let sees_all = client.local_port()?.pkeys.contains(&PKey::DEFAULT);
     let sls = PathSls::new();
     let mut asker = SlAsker { fabric, progress, sa, total, sees_all, is_silent: false, sls };
     let queue = routes.iter().map(|&route| (asker.lane(route), route)).collect();
