@@ -36,6 +36,10 @@ impl<'a> Rates<'a> {
     /// taken of the same discovery.
     pub fn between(fabric: &'a Fabric, a: &'a Sweep, b: &'a Sweep) -> Self {
         let (before, after) = if a.time() <= b.time() { (a, b) } else { (b, a) };
+        Self::in_order(fabric, before, after)
+    }
+
+    pub(crate) fn in_order(fabric: &'a Fabric, before: &'a Sweep, after: &'a Sweep) -> Self {
         Self { fabric, before, after }
     }
 
@@ -102,9 +106,16 @@ impl<'a> PortRates<'a> {
         [self.readings.before, self.readings.after]
     }
 
-    /// The time between the two readings.
+    /// The time between the two readings. It is zero if their file does not say, as ibdiagnet's
+    /// does not. Then growths are known, and rates are not.
     pub fn interval(&self) -> Duration {
         self.readings.interval()
+    }
+
+    /// The interval, if it is known.
+    pub(crate) fn seconds(&self) -> Option<f64> {
+        let interval = self.interval();
+        if interval.is_zero() { None } else { Some(interval.as_secs_f64()) }
     }
 
     /// How much a counter grew.

@@ -68,7 +68,7 @@ impl Args {
             options = options.known(KnownFaults::load(path)?);
         }
         let report = match &session.global.load {
-            Some(path) => session.load(path)?.check(&options),
+            Some(path) => session.load_source(path)?.check(&options),
             None if self.routes => scanner_of_tables(session)?.check_with(&options)?,
             None => session.scanner()?.check_with(&options)?,
         };

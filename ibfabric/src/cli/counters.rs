@@ -50,7 +50,7 @@ impl Args {
     pub(super) fn run(self, session: &mut Session) -> Result<Verdict> {
         let hosts = self.hosts.read()?;
         if let Some(path) = session.global.load.clone() {
-            let fabric = session.load(&path)?;
+            let fabric = session.load_source(&path)?;
             let mut run = Run::new(&self, session, &fabric, hosts.as_ref())?;
             run.saved(&path)?;
             return run.finish();

@@ -59,7 +59,7 @@ impl Args {
             old = old.without_sweeps();
         }
         let new = match self.new.as_ref().or(session.global.load.as_ref()) {
-            Some(path) => session.load(path)?,
+            Some(path) => session.load_source(path)?,
             None => session.scanner()?.rediscover(&old)?,
         };
         Ok((old, new))

@@ -42,7 +42,7 @@ impl Args {
         }
         let hosts = self.hosts.read()?;
         if let Some(path) = session.global.load.clone() {
-            let fabric = session.load(&path)?;
+            let fabric = session.load_source(&path)?;
             let job = find_job(session, &fabric, hosts.as_ref())?;
             let sweep = last_sweep(&fabric, &path)?;
             return self.report(session, &ErrorCheck::judge(&fabric, job, sweep, &thresholds));

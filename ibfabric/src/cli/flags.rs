@@ -1,6 +1,6 @@
 //! The flags that every subcommand takes.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use ibmad::Options;
@@ -23,10 +23,15 @@ pub(super) struct Global {
     #[arg(long, value_name = "demo|FILE", global = true, help_heading = "Source")]
     pub(super) sim: Option<PathBuf>,
 
-    /// Read a topology file or a snapshot, and send nothing
+    /// Read a snapshot, ibdiagnet's folder, or the output of ibnetdiscover or iblinkinfo, and send
+    /// nothing
     #[arg(long, value_name = "FILE", global = true, help_heading = "Source")]
     #[arg(conflicts_with = "sim")]
     pub(super) load: Option<PathBuf>,
+
+    /// Add forwarding tables to that file: a file or a folder from ibroute, dump_fts or OpenSM
+    #[arg(long, value_name = "PATH", global = true, help_heading = "Source")]
+    pub(super) load_routes: Option<PathBuf>,
 
     /// Wait this long for each attempt
     #[arg(short, long, value_name = "MS", global = true, help_heading = "Sending")]
@@ -83,6 +88,11 @@ impl Global {
             || self.sim.is_some()
             || self.device.is_some()
             || self.local_port.is_some()
+    }
+
+    /// The file that the fabric is to come from, as it is or through the simulator.
+    pub(super) fn source_file(&self) -> Option<&Path> {
+        self.load.as_deref().or(self.sim.as_deref().filter(|path| path.as_os_str() != "demo"))
     }
 
     /// The settings for the local port.

@@ -55,8 +55,8 @@ impl Args {
     pub(super) fn run(self, session: &mut Session) -> Result<Verdict> {
         let hosts = self.hosts.read()?;
         let fabric = session.fabric(&self.discover_options())?;
-        if self.down && fabric.ports().all(|port| port.state().is_none()) {
-            return Err(Error::Invalid("a topology file does not say which ports are down".into()));
+        if self.down && !says_what_is_down(&fabric) {
+            return Err(Error::Invalid("the file does not say which ports are down".into()));
         }
         let mut nodes = session.out.warn_of_gaps_on_error(&fabric, self.choose(&fabric))?;
         let job = find_job(session, &fabric, hosts.as_ref())?;
@@ -117,4 +117,11 @@ impl Args {
         };
         Ok(fabric.nodes_near(&starts, self.hops.unwrap_or(0)))
     }
+}
+
+/// A topology file has no states, and ibdiagnet's dump may have only those of ports with a cable.
+fn says_what_is_down(fabric: &Fabric) -> bool {
+    fabric.was_discovered()
+        || fabric.has_all_switch_states()
+        || fabric.ports().any(Port::is_down_switch_port)
 }

@@ -52,7 +52,7 @@ impl Args {
 
 fn judge(session: &mut Session) -> Result<Verdict> {
     let routes = match &session.global.load {
-        Some(path) => session.load(path)?.routes()?,
+        Some(path) => session.load_source(path)?.routes()?,
         None => scanner_of_tables(session)?.routes()?,
     };
     session.show(&routes)?;
@@ -77,7 +77,7 @@ fn through(session: &mut Session, node: &str, port: &str) -> Result<Verdict> {
 
 fn with_tables(session: &Session, switch: Option<&str>) -> Result<Fabric> {
     match &session.global.load {
-        Some(path) => session.load(path),
+        Some(path) => session.load_source(path),
         None => scanner_of_tables(session)?.read_tables(switch),
     }
 }

@@ -1,5 +1,6 @@
 //! What all subcommands share: the source, the name map, Ctrl-C, progress and the exit status.
 
+use std::cell::OnceCell;
 use std::fmt::Display;
 use std::io::{self, IsTerminal};
 use std::path::Path;
@@ -22,10 +23,16 @@ pub(super) struct Session {
     pub(super) out: Output,
     cancel: Cancel,
     progress: ProgressBar,
+    /// Read once, however many files it names.
+    names: OnceCell<NameMap>,
 }
 
 impl Session {
     pub(super) fn new(global: Global) -> Result<Self> {
+        if global.load_routes.is_some() && global.source_file().is_none() {
+            let reason = "tables have no cables, so --load-routes needs --load FILE or --sim FILE";
+            return Err(Error::Invalid(reason.into()));
+        }
         let cancel = cancel_on_ctrl_c()
             .map_err(|cause| Error::Invalid(format!("cannot handle Ctrl-C: {cause}")))?;
         // A log and a progress line would write over each other.
@@ -36,14 +43,20 @@ impl Session {
             progress.set_style(ProgressStyle::with_template("{wide_msg}").expect("it is valid"));
             progress.set_draw_target(ProgressDrawTarget::stderr());
         }
-        Ok(Self { global, out: Output::new(progress.clone()), cancel, progress })
+        let out = Output::new(progress.clone());
+        Ok(Self { global, out, cancel, progress, names: OnceCell::new() })
     }
 
-    fn names(&self) -> Result<NameMap> {
-        match &self.global.node_name_map {
-            Some(path) => NameMap::load(path),
-            None => NameMap::load_default(),
+    fn names(&self) -> Result<&NameMap> {
+        if let Some(names) = self.names.get() {
+            return Ok(names);
         }
+        let names = match &self.global.node_name_map {
+            Some(path) => NameMap::load(path)?,
+            None => NameMap::load_default()?,
+        };
+        names.warnings().iter().for_each(warn);
+        Ok(self.names.get_or_init(|| names))
     }
 
     /// The settings for the local port.
@@ -57,7 +70,7 @@ impl Session {
         let simulator = if source.as_os_str() == "demo" {
             Simulator::demo()
         } else {
-            let fabric = load(source)?;
+            let fabric = self.with_routes(load(source)?)?;
             // Other gaps are simulated as silence, and so are found again.
             for gap in fabric.unknown_gaps() {
                 warn(format_args!("not simulated: {gap}"));
@@ -83,7 +96,7 @@ impl Session {
                 "this needs to send MADs, which --load does not. Try --sim with that file.";
             return Err(Error::Invalid(reason.into()));
         }
-        let names = self.names()?;
+        let names = self.names()?.clone();
         let mut scanner = match self.simulator()? {
             None => Scanner::open(options)?,
             Some(simulator) => Scanner::simulate(simulator, options)?,
@@ -97,13 +110,25 @@ impl Session {
 
     /// A saved fabric, named by the map.
     pub(super) fn load(&self, path: &Path) -> Result<Fabric> {
-        Ok(load(path)?.with_more_names(&self.names()?))
+        Ok(load(path)?.with_more_names(self.names()?))
+    }
+
+    /// The same for the file of `--load`, which may have its tables apart.
+    pub(super) fn load_source(&self, path: &Path) -> Result<Fabric> {
+        self.with_routes(self.load(path)?)
+    }
+
+    fn with_routes(&self, fabric: Fabric) -> Result<Fabric> {
+        match &self.global.load_routes {
+            Some(path) => fabric.load_routes(path),
+            None => Ok(fabric),
+        }
     }
 
     /// The fabric from whichever source was chosen.
     pub(super) fn fabric(&self, options: &DiscoverOptions) -> Result<Fabric> {
         match &self.global.load {
-            Some(path) => self.load(path),
+            Some(path) => self.load_source(path),
             None => self.scanner()?.discover_with(options),
         }
     }

@@ -17,7 +17,7 @@ struct Report<'a> {
 impl Args {
     pub(super) fn run(self, session: &mut Session) -> Result<Verdict> {
         let fabric = match &session.global.load {
-            Some(path) => session.load(path)?,
+            Some(path) => session.load_source(path)?,
             None => session.scanner()?.find_managers()?,
         };
         let Some(managers) = fabric.managers() else {

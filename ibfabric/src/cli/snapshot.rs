@@ -37,7 +37,7 @@ impl Args {
     pub(super) fn run(self, session: &mut Session) -> Result<Verdict> {
         let options = SurveyOptions::default().counters(!self.no_counters).interval(self.interval);
         let fabric = match &session.global.load {
-            Some(path) => session.load(path)?,
+            Some(path) => session.load_source(path)?,
             None if self.routes => {
                 scanner_of_tables(session)?.survey_with(&options.routes(true))?
             }

@@ -22,7 +22,7 @@ struct Rails<'a> {
 impl Args {
     pub(super) fn run(self, session: &mut Session) -> Result<Verdict> {
         let traces = match &session.global.load {
-            Some(path) => session.load(path)?.trace_rails(&self.from, &self.to)?,
+            Some(path) => session.load_source(path)?.trace_rails(&self.from, &self.to)?,
             None => session.scanner()?.trace_rails(&self.from, &self.to)?,
         };
         let (fabric, complete) = (traces[0].fabric(), traces.iter().all(Trace::is_complete));

@@ -32,7 +32,7 @@ impl Args {
             options = options.baseline(session.load(path)?);
         }
         let diagnosis = match &session.global.load {
-            Some(path) => session.load(path)?.why_with(&self.host, &options)?,
+            Some(path) => session.load_source(path)?.why_with(&self.host, &options)?,
             None => session.scanner()?.why_with(&self.host, &options)?,
         };
         session.show(&diagnosis)?;

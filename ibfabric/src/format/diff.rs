@@ -34,7 +34,7 @@ struct ErrorRecord<'a> {
     counter: &'static str,
     growth: u64,
     exact: bool,
-    seconds: f64,
+    seconds: Option<f64>,
 }
 
 #[derive(Serialize)]
@@ -84,7 +84,7 @@ fn new_errors<'a>(change: &Change<'a>) -> Vec<ErrorRecord<'a>> {
                 counter: counter.name(),
                 growth: growth.at_least(),
                 exact: matches!(growth, Growth::Exact(_)),
-                seconds: rates.interval().as_secs_f64(),
+                seconds: rates.seconds(),
             });
         }
     }

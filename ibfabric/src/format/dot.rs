@@ -3,6 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use super::lazy::lazy;
+use super::stock::node_guid;
 use crate::model::{Fabric, Link, Node, Unread};
 
 /// The fabric as a Graphviz graph, with an edge for each cable and a `?` behind each gap.
@@ -25,7 +26,7 @@ fn vertex(f: &mut Formatter<'_>, node: Node<'_>) -> fmt::Result {
     let id = node.id().index();
     let label = escape(&node.to_string());
     let shape = if node.is_switch() { "box" } else { "ellipse" };
-    writeln!(f, "  n{id} [label=\"{label}\", shape={shape}, guid=\"{}\"];", node.guid())
+    writeln!(f, "  n{id} [label=\"{label}\", shape={shape}, guid=\"{}\"];", node_guid(node))
 }
 
 fn edge(f: &mut Formatter<'_>, link: Link<'_>) -> fmt::Result {

@@ -81,6 +81,7 @@ impl Serialize for Node<'_> {
             "name": self.name(),
             "kind": self.kind().to_string().to_lowercase(),
             "guid": Text(self.guid()),
+            "guid_known": self.is_guid_known(),
             "lid": self.lid().map(lid_number),
             "num_ports": self.num_ports(),
             "description": self.description().map(String::from_utf8_lossy),

@@ -36,7 +36,7 @@ fn read(bytes: &[u8]) -> Result<KnownFaults> {
         return Err(file::too_large(KnownFaults::MAX_SIZE));
     }
     let mut by_key = BTreeMap::new();
-    for (number, line) in file::lines(bytes) {
+    for (number, line) in file::lines(&file::decode(bytes)?) {
         if line.starts_with(b"#") {
             continue;
         }
@@ -111,6 +111,7 @@ impl Report {
         let path = path.as_ref();
         let old = read_if_any(path)?;
         let mut known = KnownFaults::from_bytes(&old, path)?;
+        let old = file::decode(&old)?;
         let mut lines: BTreeMap<usize, Vec<u8>> =
             file::lines(&old).map(|(number, line)| (number, line.to_vec())).collect();
 

@@ -5,8 +5,8 @@ use std::fmt::{self, Display, Formatter};
 use ibmad::wire::{PortState, Speed, Width};
 
 use super::lazy::lazy;
-use super::stock::{self, Known, Name};
-use crate::model::{Link, Node, Port};
+use super::stock::{self, Name};
+use crate::model::{Known, Link, Node, Port};
 
 /// `iblinkinfo`'s layout: a line for each port, under a heading for each node.
 #[derive(Clone, Copy, Debug, Default)]

@@ -5,13 +5,14 @@ use std::fmt::{self, Display, Formatter};
 use ibmad::wire::NodeKind;
 
 use super::lazy::lazy;
-use super::stock::{self, Heading, Known, Name, PortSpeed, PortWidth, keyword};
-use crate::model::{Node, Port};
+use super::stock::{self, Heading, Name, PortSpeed, PortWidth, keyword};
+use crate::model::{Known, Node, Port};
 
 /// A node's line from `ibnodes`, `ibhosts`, `ibswitches` or `ibrouters`, without its end.
 pub fn node_line(node: Node<'_>) -> impl Display {
     lazy(move |f| {
-        write!(f, "{}\t: {} ports {} ", keyword(node), node.guid(), node.num_ports())?;
+        let (guid, ports) = (stock::node_guid(node), stock::num_ports(node));
+        write!(f, "{}\t: {guid} ports {ports} ", keyword(node))?;
         if node.is_switch() {
             write!(f, "{}", Heading(node))
         } else {
@@ -25,7 +26,7 @@ pub fn node_line(node: Node<'_>) -> impl Display {
 pub fn node_summary(node: Node<'_>) -> impl Display {
     lazy(move |f| {
         let kind = if node.kind() == NodeKind::Router { "Router" } else { keyword(node) };
-        write!(f, "{kind}\t : {} ports {} ", node.guid(), node.num_ports())?;
+        write!(f, "{kind}\t : {} ports {} ", stock::node_guid(node), stock::num_ports(node))?;
         write!(f, "devid {} vendid {} ", hex(node.device_id()), hex(node.vendor_id()))?;
         write!(f, "\"{}\"", Name(node))
     })
@@ -43,7 +44,7 @@ pub fn port_lines(node: Node<'_>) -> impl Display {
     lazy(move |f| {
         // The stock tool counts down.
         for port in node.ports().rev() {
-            if port.info().is_some() || port.has_link() {
+            if port.state().is_some() || port.has_link() {
                 port_line(f, port)?;
             }
         }

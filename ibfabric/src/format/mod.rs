@@ -14,11 +14,13 @@
 //! working. A value that was not collected is shown as `?`.
 
 mod counters;
+mod cursor;
 mod diagnosis;
 mod diff;
 mod dot;
 mod errors;
 pub(crate) mod file;
+mod ibdiagnet;
 mod json;
 mod known;
 mod lazy;
@@ -28,6 +30,7 @@ mod name_map;
 mod origin;
 mod paragraph;
 mod plan;
+mod port_list;
 mod routes;
 mod shape;
 mod slurm;

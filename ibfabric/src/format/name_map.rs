@@ -2,22 +2,24 @@
 
 use std::path::Path;
 
-use ibmad::wire::Guid;
+use ibmad::wire::{Guid, NodeDescription};
 
 use super::file;
 use crate::error::{Error, Result};
-use crate::model::NameMap;
+use crate::model::{Fabric, NameMap, NodeId, count};
 
 const MAX_SIZE: u64 = 32 << 20;
+const MAX_WARNINGS: usize = 10;
 
 impl NameMap {
     /// The file that the stock tools read by default.
     pub const DEFAULT_PATH: &str = "/etc/rdma/ib-node-name-map";
 
     /// Reads a map of at most 32 MiB. Each line is `0x0002c90300001234 "name"`, or a `#` comment.
+    /// Any other is passed over, with a [warning](Self::warnings).
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        Self::from_bytes(&file::read(path, MAX_SIZE)?).map_err(|error| error.in_file(path))
+        read(&file::read(path, MAX_SIZE)?, Some(path)).map_err(|error| error.in_file(path))
     }
 
     /// Reads [`DEFAULT_PATH`](Self::DEFAULT_PATH). Without that file, the map is empty.
@@ -28,36 +30,53 @@ impl NameMap {
 
     /// Reads the bytes of a file that [`load`](Self::load) accepts.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        let mut entries = Vec::new();
-        for (number, line) in file::lines(bytes) {
-            if line.starts_with(b"#") {
-                continue;
-            }
-            let Some(entry) = entry(&String::from_utf8_lossy(line)) else {
-                let message = "expected a GUID and a name, such as 0x0002c90300001234 \"leaf1\"";
-                return Err(Error::format(number, message));
-            };
-            entries.push(entry);
-        }
-        Ok(Self::from_iter(entries))
+        read(bytes, None)
     }
 }
 
-fn entry(line: &str) -> Option<(Guid, String)> {
-    let (guid, rest) = line.split_at(line.find([' ', '\t', '"'])?);
+fn read(bytes: &[u8], path: Option<&Path>) -> Result<NameMap> {
+    let warning =
+        |line, message| Error::Format { path: path.map(Path::to_owned), line, message }.to_string();
+    let (mut entries, mut warnings, mut more) = (Vec::new(), Vec::new(), 0);
+    for (number, line) in file::lines(&file::decode(bytes)?) {
+        if line.starts_with(b"#") {
+            continue;
+        }
+        match entry(&String::from_utf8_lossy(line)) {
+            Ok(entry) => entries.push(entry),
+            Err(_) if warnings.len() == MAX_WARNINGS => more += 1,
+            Err(fault) => {
+                warnings.push(warning(Some(number), format!("{fault}, so it is ignored")))
+            }
+        }
+    }
+    if more > 0 {
+        warnings.push(warning(None, format!("{} ignored too", count(more, "more line"))));
+    }
+    let mut map = NameMap::from_iter(entries);
+    map.warnings = warnings;
+    Ok(map)
+}
+
+fn entry(line: &str) -> Result<(Guid, String), &'static str> {
+    if line.contains('\0') {
+        return Err("the line is not UTF-8 text");
+    }
+    let (guid, rest) = line.split_at(line.find([' ', '\t', '"']).unwrap_or(line.len()));
+    let guid = guid.parse().or(Err("the line does not start with a GUID"))?;
     let name = match rest.trim_start().strip_prefix('"') {
-        Some(quoted) => up_to_closing_quote(quoted)?,
+        Some(quoted) => up_to_closing_quote(quoted).ok_or("the line lacks a closing quote")?,
         // Without quotes, it runs up to a comment.
-        None => rest.split('#').next()?.trim(),
+        None => rest.split('#').next().unwrap_or_default().trim(),
     };
     if name.is_empty() {
-        return None;
+        return Err("the line has a GUID, but no name");
     }
-    Some((guid.parse().ok()?, name.to_owned()))
+    Ok((guid, name.to_owned()))
 }
 
 /// A name may hold quotes itself, and so may a comment after it. So the quote that closes the name
-/// is the first that only a comment follows, or nothing.
+/// is the first that only a comment follows, or nothing. Failing that, the rest is a remark.
 fn up_to_closing_quote(text: &str) -> Option<&str> {
     for (at, _) in text.match_indices('"') {
         let after = text[at + 1..].trim_start();
@@ -65,7 +84,29 @@ fn up_to_closing_quote(text: &str) -> Option<&str> {
             return Some(&text[..at]);
         }
     }
-    None
+    Some(text.split_once('"')?.0)
+}
+
+/// The names in a listing that came from a map, and are too long to be descriptions.
+#[derive(Default)]
+pub(super) struct LongNames(Vec<(NodeId, String)>);
+
+impl LongNames {
+    /// Gives a node the name that a file has for it.
+    pub(super) fn describe(&mut self, fabric: &mut Fabric, node: NodeId, name: &[u8]) {
+        let description = NodeDescription::new(name);
+        fabric.node_mut(node).description = description;
+        if description.is_none() {
+            self.0.push((node, String::from_utf8_lossy(name).into()));
+        }
+    }
+
+    /// Finishes a fabric whose nodes all have their GUIDs.
+    pub(super) fn finish(self, fabric: Fabric) -> Fabric {
+        let names = self.0.into_iter().map(|(node, name)| (fabric.node(node).guid(), name));
+        let names = NameMap::from_iter(names);
+        fabric.finish().with_names(names)
+    }
 }
 
 #[cfg(test)]
@@ -75,17 +116,36 @@ mod tests {
     #[test]
     fn reads_maps_as_people_write_them() {
         let text = "\u{feff}# racks\r\n\r\n0x0A \"leaf #1\"  # the \"old\" one\r\n  0X0b\tspine 2 # new\n\
-                    0xa \"again\"\n0xc\"19\" rack\"";
-        let expected = [(Guid(10), "leaf #1"), (Guid(11), "spine 2"), (Guid(12), "19\" rack")];
+                    0xa \"again\"\n0xc\"19\" rack\"\n0xd \"spare\" in rack 3";
+        let expected = [
+            (Guid(10), "leaf #1"),
+            (Guid(11), "spine 2"),
+            (Guid(12), "19\" rack"),
+            (Guid(13), "spare"),
+        ];
         assert_eq!(NameMap::from_bytes(text.as_bytes()).unwrap(), NameMap::from_iter(expected));
     }
 
     #[test]
-    fn names_the_malformed_line() {
-        for bad in ["leaf1 0x0a", "0x0a", "0x0a \"open", "0x0a # no name"] {
-            let error =
-                NameMap::from_bytes(format!("0x1 \"a\"\n\n{bad}\n").as_bytes()).unwrap_err();
-            assert!(error.to_string().starts_with("line 3: expected a GUID"), "{bad}: {error}");
+    fn an_odd_line_is_named_and_the_rest_is_used() {
+        for (odd, fault) in [
+            ("leaf1 0x0a", "does not start with a GUID"),
+            ("0xXXXX \"spare\"", "does not start with a GUID"),
+            ("0x0a", "has a GUID, but no name"),
+            ("0x0a # no name", "has a GUID, but no name"),
+            ("0x0a \"\"", "has a GUID, but no name"),
+            ("0x0a \"open", "lacks a closing quote"),
+            ("0\0x\0a\0", "is not UTF-8 text"),
+        ] {
+            let map = NameMap::from_bytes(format!("0x1 a\n\n{odd}\n0x2 b").as_bytes()).unwrap();
+            assert_eq!(map, NameMap::from_iter([(Guid(1), "a"), (Guid(2), "b")]));
+            assert_eq!(map.warnings(), [format!("line 3: the line {fault}, so it is ignored")]);
         }
+    }
+
+    #[test]
+    fn a_file_of_another_kind_does_not_flood_the_terminal() {
+        let map = NameMap::from_bytes("hello\n".repeat(500).as_bytes()).unwrap();
+        assert_eq!(map.warnings()[MAX_WARNINGS..], ["490 more lines ignored too"]);
     }
 }

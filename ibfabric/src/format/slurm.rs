@@ -20,7 +20,7 @@ impl HostList {
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         let mut text = String::new();
-        for (_, line) in file::lines(&file::read(path, MAX_LIST_SIZE)?) {
+        for (_, line) in file::lines(&file::decode(&file::read(path, MAX_LIST_SIZE)?)?) {
             text += String::from_utf8_lossy(line).split('#').next().unwrap_or_default();
             text.push('\n');
         }

@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Formatter};
 
 use ibmad::wire::{Guid, NodeKind, PortInfo, PortState, Speed, Width};
 
-use crate::model::{Node, Port, Printable};
+use crate::model::{GuidSource, Known, Node, Port, Printable};
 
 /// `Switch`, `Ca` or `Rt`, which starts a node in a topology file.
 pub(super) fn keyword(node: Node<'_>) -> &'static str {
@@ -15,21 +15,19 @@ pub(super) fn keyword(node: Node<'_>) -> &'static str {
     }
 }
 
-/// A port's GUID, or zero if it was not collected.
-pub(super) fn guid(port: Port<'_>) -> Guid {
-    port.guid().unwrap_or_default()
+pub(super) fn guid(port: Port<'_>) -> Known<Guid> {
+    Known(port.guid())
 }
 
-/// A value, or `?` if it was not collected.
-pub(super) struct Known<T>(pub(super) Option<T>);
+/// A node's GUID, and never a stand-in.
+pub(super) fn node_guid(node: Node<'_>) -> Known<Guid> {
+    Known(if node.is_guid_known() { Some(node.guid()) } else { None })
+}
 
-impl<T: Display> Display for Known<T> {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        match &self.0 {
-            Some(value) => value.fmt(f),
-            None => f.pad("?"),
-        }
-    }
+/// A listing shows only those ports of an adapter that have a cable.
+pub(super) fn num_ports(node: Node<'_>) -> Known<u8> {
+    let is_listed = node.data().guid_source == GuidSource::Port;
+    Known(if is_listed { None } else { Some(node.num_ports()) })
 }
 
 /// A node's description, with a space for each byte that is not printable ASCII.

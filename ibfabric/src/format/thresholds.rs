@@ -20,7 +20,7 @@ impl Thresholds {
     /// Reads the bytes of a file that [`load`](Self::load) accepts.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         let mut thresholds = Self::default();
-        for (number, line) in file::lines(bytes) {
+        for (number, line) in file::lines(&file::decode(bytes)?) {
             if line.starts_with(b"#") {
                 continue;
             }

@@ -4,11 +4,13 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
+use ibmad::wire::Guid;
 use ibmad::{Cancel, Client, Options};
+use rustc_hash::FxHashMap;
 
 use crate::Result;
 use crate::collect::{DiscoverOptions, Progress, Reporter, Sender, Sweeper, discover};
-use crate::model::{Fabric, NameMap, Recorded};
+use crate::model::{Fabric, GuidSource, NameMap, Recorded};
 use crate::sim::Simulator;
 
 /// Owns a local port, and collects facts through it. It only reads, unless told to clear counters.
@@ -18,6 +20,8 @@ pub struct Scanner {
     /// What the simulator's fabric records, if it stands for a real one.
     pub(super) recorded: Option<Recorded>,
     names: Arc<NameMap>,
+    /// Those of the simulator's GUIDs that only stand in for a node's own.
+    stand_ins: FxHashMap<Guid, GuidSource>,
 }
 
 impl Scanner {
@@ -30,7 +34,9 @@ impl Scanner {
     /// Attaches to a simulator instead of a real port.
     pub fn simulate(simulator: Simulator, options: Options) -> Result<Self> {
         let recorded = simulator.recorded;
-        Ok(Self { recorded, ..Client::new(simulator, options)?.into() })
+        let lacking = simulator.fabric.nodes().filter(|node| !node.is_guid_known());
+        let stand_ins = lacking.map(|node| (node.guid(), node.data().guid_source)).collect();
+        Ok(Self { recorded, stand_ins, ..Client::new(simulator, options)?.into() })
     }
 
     /// Names the nodes of each fabric that it discovers by this map.
@@ -63,7 +69,11 @@ impl Scanner {
 
     /// Like [`discover`](Self::discover), with options.
     pub fn discover_with(&mut self, options: &DiscoverOptions) -> Result<Fabric> {
-        let fabric = discover(&mut self.sender, options)?.with_names(self.names.clone());
+        let mut fabric = discover(&mut self.sender, options)?;
+        for node in &mut fabric.nodes {
+            node.guid_source = self.stand_ins.get(&node.guid).copied().unwrap_or(GuidSource::Node);
+        }
+        let fabric = fabric.with_names(self.names.clone());
         for gap in fabric.gaps() {
             tracing::debug!("gap: {}", gap.describe(&fabric));
         }
@@ -86,7 +96,8 @@ impl Scanner {
 impl From<Client> for Scanner {
     fn from(client: Client) -> Self {
         let sender = Sender { client, progress: Reporter::default() };
-        Self { sender, sweeper: Sweeper::default(), recorded: None, names: Arc::default() }
+        let (sweeper, names, stand_ins) = Default::default();
+        Self { sender, sweeper, recorded: None, names, stand_ins }
     }
 }
 

@@ -64,6 +64,26 @@ impl Fabric {
         self.port_mut(b).peer = Some(a);
     }
 
+    /// The same for a cable that a file names, perhaps once from each end.
+    pub(crate) fn try_connect(&mut self, a: PortId, b: PortId) -> Result<(), String> {
+        for (port, expected) in [(self.port(a), b), (self.port(b), a)] {
+            if let Some(peer) = port.peer().filter(|peer| peer.id() != expected) {
+                return Err(format!("{port} is also cabled to {peer}"));
+            }
+        }
+        self.connect(a, b);
+        Ok(())
+    }
+
+    /// A port that can take a cable, as a switch's port 0 cannot.
+    pub(crate) fn external_port(&self, node: NodeId, number: u8) -> Result<PortId, String> {
+        let node = self.node(node);
+        match node.port(number) {
+            Some(port) if number != 0 => Ok(port.id()),
+            _ => Err(format!("{node} has ports 1 to {}, not {number}", node.num_ports())),
+        }
+    }
+
     /// Pulls a port's cable, if it has one.
     #[cfg(test)]
     pub(crate) fn disconnect(&mut self, port: PortId) {

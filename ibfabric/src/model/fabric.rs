@@ -27,7 +27,7 @@ pub struct Fabric {
     /// All that was collected onto the graph.
     pub(crate) sections: Sections,
     pub(crate) names: Arc<NameMap>,
-    /// Whether it was read from a snapshot or a topology file.
+    /// Whether it was read from a file of any format.
     pub(crate) is_from_file: bool,
     pub(super) index: Index,
     pub(super) numbering: Numbering,
@@ -68,6 +68,12 @@ impl Fabric {
     pub(crate) fn highest_lid(&self) -> Lid {
         let lids = self.end_ports().filter_map(Port::lids);
         Lid(lids.map(|lids| *lids.end()).max().unwrap_or(0))
+    }
+
+    /// Whether it has the state of every port of every switch, as not every file has.
+    pub(crate) fn has_all_switch_states(&self) -> bool {
+        self.holdings().states
+            && self.switches().flat_map(Node::ports).all(|it| it.state().is_some())
     }
 
     /// All cables, each once.
@@ -125,6 +131,11 @@ impl Fabric {
     /// The port from which the fabric was seen: a CA's, or a switch's port 0.
     pub fn local_port(&self) -> Option<Port<'_>> {
         Some(self.port(self.origin.port?))
+    }
+
+    /// Whether we asked the fabric ourselves. Only then are silence and lost requests on record.
+    pub(crate) fn was_discovered(&self) -> bool {
+        self.local_port().is_some_and(|port| port.node().info().is_some())
     }
 
     /// The subnet prefix, as the local port reported it.

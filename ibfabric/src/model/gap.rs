@@ -17,7 +17,8 @@ pub struct Gap {
     /// The last good port: the one by which the request left for the device that failed.
     /// `None` if that device is the local one.
     pub last_good: Option<PortId>,
-    /// The directed route that was last tried. If it would be too long, as much as fits.
+    /// The directed route that was last tried. If it would be too long, as much as fits. It means
+    /// nothing with [`Cause::NotInFile`].
     pub route: DrPath,
     /// What went wrong.
     pub cause: Cause,
@@ -55,6 +56,8 @@ pub enum Cause {
     TooLarge,
     /// It was not asked for.
     NotCollected,
+    /// It is missing from another tool's file, which does not say why.
+    NotInFile,
     /// A snapshot from a later release gives a cause that this one does not know.
     Other,
 }
@@ -74,6 +77,12 @@ pub struct Retries {
 }
 
 impl Gap {
+    /// Another tool's file shows link on a port, and nothing at the other end.
+    pub(crate) fn without_peer(port: PortId) -> Self {
+        let (what, last_good) = (Unread::Neighbor(port), Some(port));
+        Self { what, last_good, route: DrPath::LOCAL, cause: Cause::NotInFile }
+    }
+
     /// The gap in a sentence, such as `cannot see behind leaf1 port 7: no answer (...)`.
     pub fn describe(&self, fabric: &Fabric) -> String {
         let what = match self.what {
@@ -84,6 +93,9 @@ impl Gap {
                 format!("cannot read the settings of {}", fabric.node(node).unique_name())
             }
         };
+        if self.cause == Cause::NotInFile {
+            return format!("{what}: {}", self.cause);
+        }
         format!("{what}: {} ({} by route {})", self.cause, self.what.attribute(), self.route)
     }
 }
@@ -159,7 +171,7 @@ impl Unread {
 }
 
 /// The causes' codes in files. They never change.
-const CODES: [(Cause, &str); 12] = [
+const CODES: [(Cause, &str); 13] = [
     (Cause::Failed(Failure::Timeout), "timeout"),
     (Cause::Failed(Failure::Busy), "busy"),
     (Cause::Failed(Failure::Garbled), "garbled"),
@@ -172,6 +184,7 @@ const CODES: [(Cause, &str); 12] = [
     (Cause::TooFar, "too-far"),
     (Cause::TooLarge, "too-large"),
     (Cause::NotCollected, "not-collected"),
+    (Cause::NotInFile, "not-in-file"),
 ];
 
 impl Cause {
@@ -218,6 +231,7 @@ impl fmt::Display for Cause {
             Self::TooFar => "it is more than 63 hops away",
             Self::TooLarge => "the fabric is over the limit on nodes or ports",
             Self::NotCollected => "it was not asked for",
+            Self::NotInFile => "it is not in the file",
             Self::Other => "a cause that this release does not know",
         })
     }

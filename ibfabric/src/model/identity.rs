@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use ibmad::wire::Guid;
 
-use super::{Fabric, Node, NodeId, Port, PortKey};
+use super::{Fabric, GuidSource, Node, NodeId, Port, PortKey};
 
 /// Shared by the fabrics in which an ID means the same: one discovery and its clones.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -67,9 +67,42 @@ impl Bookmark {
 
 impl Fabric {
     /// The node that a node of any fabric is here. That of another discovery goes by its GUID,
-    /// which must be unique in both.
+    /// which must be unique in both, or by [what stands in](Self::same_node_without_guid) for that.
     pub(crate) fn same_node(&self, other: Node<'_>) -> Option<Node<'_>> {
-        Identity::of(other).find(self)
+        if self.numbering == other.fabric().numbering {
+            return Some(self.node(other.id()));
+        }
+        let found = Identity::of(other).find(self);
+        let found = found.filter(|node| !node.is_guid_made_up() && !other.is_guid_made_up());
+        found.or_else(|| self.same_node_without_guid(other))
+    }
+
+    /// The same where one of the two lacks its GUID. An adapter from a listing goes by those of its
+    /// ports, and a node of a netlist by its name.
+    pub(crate) fn same_node_without_guid(&self, other: Node<'_>) -> Option<Node<'_>> {
+        if other.is_guid_known() && self.are_guids_known() {
+            return None;
+        }
+        for guid in other.end_ports().filter_map(Port::guid) {
+            let mut owners = self.nodes_by_guid(guid);
+            if let (1, Some(node)) = (owners.len(), owners.next())
+                && node.shares_port_in_listing(other)
+            {
+                return Some(node);
+            }
+        }
+        // A sketch has `node07` where the fabric has `node07 mlx5_0`.
+        for name in [other.name().into_owned()].into_iter().chain(other.host_name()) {
+            let mut named = self.nodes_by_name(&name);
+            if let (1, Some(node)) = (named.len(), named.next())
+                && other.fabric().nodes_by_name(&name).len() == 1
+                && node.kind() == other.kind()
+                && (node.is_guid_made_up() || other.is_guid_made_up())
+            {
+                return Some(node);
+            }
+        }
+        None
     }
 
     /// The same for a port.
@@ -80,6 +113,25 @@ impl Fabric {
     /// The same for an end port, unless it was not reached here, and so has no GUID.
     pub(crate) fn same_end_port(&self, other: Port<'_>) -> Option<Port<'_>> {
         self.same_port(other).filter(|port| port.guid().is_some())
+    }
+}
+
+impl Node<'_> {
+    /// Whether the GUIDs show that a node of another fabric is another device.
+    pub(crate) fn is_other_device_than(self, other: Node<'_>) -> bool {
+        self.guid() != other.guid()
+            && !self.is_guid_made_up()
+            && !other.is_guid_made_up()
+            && !self.shares_port_in_listing(other)
+    }
+
+    /// Whether one of two nodes is known only by its ports' GUIDs, and the other has one of those.
+    fn shares_port_in_listing(self, other: Node<'_>) -> bool {
+        let sources = [self, other].map(|node| node.data().guid_source);
+        let has = |guid| other.end_ports().any(|port| port.guid() == Some(guid));
+        sources.contains(&GuidSource::Port)
+            && !sources.contains(&GuidSource::MadeUp)
+            && self.end_ports().filter_map(Port::guid).any(has)
     }
 }
 

@@ -47,13 +47,17 @@ impl<'a> Link<'a> {
     /// The widest that both ends say they support. Cables and settings often allow less.
     pub fn best_width(self) -> Option<Width> {
         let [a, b] = self.ends;
-        (a.info()?.widths_supported() & b.info()?.widths_supported()).widest()
+        let (Some(one), Some(other)) = (a.info(), b.info()) else { return a.listed()?.best_width };
+        (one.widths_supported() & other.widths_supported()).widest()
     }
 
     /// The fastest that both ends say they support. Cables and settings often allow less.
     pub fn best_speed(self) -> Option<Speed> {
         let [a, b] = self.ends;
-        (a.speeds_supported()? & b.speeds_supported()?).fastest()
+        let (Some(one), Some(other)) = (a.speeds_supported(), b.speeds_supported()) else {
+            return a.listed()?.best_speed;
+        };
+        (one & other).fastest()
     }
 }
 

@@ -8,7 +8,7 @@ use ibmad::wire::{Guid, Lid};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::names::{host_in, without_domain};
-use super::{Fabric, Node, NodeId, Port, PortId, Query};
+use super::{Fabric, Known, Node, NodeId, Port, PortId, Query};
 use crate::{Error, Result};
 
 /// Each table is made when it is first used.
@@ -19,6 +19,7 @@ pub(super) struct Index {
     names: OnceLock<Names>,
     duplicates: OnceLock<FxHashSet<Guid>>,
     shared_names: OnceLock<FxHashSet<NodeId>>,
+    are_guids_known: OnceLock<bool>,
 }
 
 #[derive(Clone)]
@@ -140,6 +141,11 @@ impl Fabric {
         self.index.duplicates.get_or_init(all).contains(&guid)
     }
 
+    /// Whether no node has a stand-in for its GUID.
+    pub(crate) fn are_guids_known(&self) -> bool {
+        *self.index.are_guids_known.get_or_init(|| self.nodes().all(Node::is_guid_known))
+    }
+
     /// The end ports that have this among their LIDs. For a switch, that is port 0.
     pub fn ports_by_lid(&self, lid: Lid) -> impl ExactSizeIterator<Item = Port<'_>> + Clone {
         let lids = self.index.lids.get_or_init(|| index_lids(self));
@@ -222,7 +228,7 @@ impl Fabric {
     /// The one end port that a name, a GUID or a LID stands for.
     pub(crate) fn find_port(&self, query: &str) -> Result<Port<'_>> {
         let named = |port: &Port| {
-            format!("{} port {} ({})", port.node(), port.number(), port.guid().unwrap_or_default())
+            format!("{} port {} ({})", port.node(), port.number(), Known(port.guid()))
         };
         let mut ports = self.find_ports(query)?;
         ports.retain(|port| !port.is_extra_plane());

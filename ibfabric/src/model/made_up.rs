@@ -6,7 +6,7 @@ use ibmad::wire::{
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Fabric, Node, NodeId, Port, PortId, Unread};
+use super::{Fabric, ListedState, Node, NodeId, Port, PortId, Unread};
 
 const SUBNET_PREFIX: u64 = 0xfe80 << 48;
 
@@ -27,12 +27,15 @@ impl Fabric {
         if !self.is_from_file && self.origin.time.is_none() {
             return None;
         }
-        Some(self.holdings())
+        // A simulation cannot go on at a pace that is not known.
+        let has_pace =
+            matches!(self.sweeps(), [.., before, after] if before.time() != after.time());
+        Some(Recorded { rates: has_pace, ..self.holdings() })
     }
 
     pub(crate) fn holdings(&self) -> Recorded {
         Recorded {
-            states: self.ports().any(|port| port.info().is_some()),
+            states: self.ports().any(|port| port.state().is_some()),
             managers: self.sections.managers.is_some(),
             partitions: self.sections.pkeys.is_some(),
             tables: self.has_tables(),
@@ -45,6 +48,7 @@ impl Fabric {
     /// If `local` has a LID, a subnet manager there has activated every link between ports with one.
     pub(crate) fn make_up_attributes(&mut self, local: PortId) {
         let gaps: FxHashSet<_> = self.gaps().iter().map(|gap| gap.what).collect();
+        self.make_up_lids();
         let top_lid = self.highest_lid();
 
         self.make_up_speeds();
@@ -55,6 +59,20 @@ impl Fabric {
             self.make_up_port(id, local, &gaps);
         }
         self.decode();
+    }
+
+    /// A netlist has no LIDs, and stands for a fabric that a subnet manager has brought up.
+    fn make_up_lids(&mut self) {
+        if !self.is_from_file || self.end_ports().any(|port| port.lid().is_some()) {
+            return;
+        }
+        let ports: Vec<_> = self.end_ports().map(Port::id).collect();
+        let mut lids = (1..=Lid::MAX_UNICAST.0).map(Lid);
+        for id in ports {
+            // The planes of a port share one.
+            let lid = self.port(id).first_plane().lid().or_else(|| lids.next());
+            self.port_mut(id).lid = lid;
+        }
     }
 
     /// A cable whose speed is not recorded gets the most common one, and so does not look degraded.
@@ -99,7 +117,10 @@ impl Fabric {
             return;
         }
         let sm_lid = self.port(local).lids().map_or(Lid(0), |lids| Lid(*lids.start()));
-        let info = port_info(port, has_link, sm_lid, id == local);
+        let mut info = port_info(port, has_link, sm_lid, id == local);
+        if let Some(listed) = port.listed() {
+            keep_listed(&mut info, listed);
+        }
         let data = self.port_mut(id);
         data.info = Some(info);
         if data.speed == Some(Speed::Fdr10) {
@@ -166,6 +187,24 @@ fn port_info(port: Port<'_>, has_link: bool, sm_lid: Lid, is_local: bool) -> Por
     let width = port.width().or_else(|| port.peer()?.width()).unwrap_or(Width::X4);
     set_rate(&mut info, width, port.speed().unwrap_or(Speed::Sdr));
     info
+}
+
+/// What a listing says takes the place of what was made up.
+fn keep_listed(info: &mut PortInfo, listed: &ListedState) {
+    if let Some(state) = listed.state {
+        info.set_state(state);
+    }
+    if let Some(state) = listed.phys_state {
+        info.set_phys_state(state);
+    }
+    let mut best = *info;
+    if let (Some(width), Some(speed)) = (listed.best_width, listed.best_speed) {
+        set_rate(&mut best, width, speed);
+    }
+    info.set_widths_supported(best.widths_supported() | info.width().into())
+        .set_link_speed_supported(best.link_speed_supported())
+        .set_link_speed_ext_supported(best.link_speed_ext_supported())
+        .set_link_speed_ext2_supported(best.link_speed_ext2_supported());
 }
 
 /// Makes a port run at a rate, and support nothing better. No port has only one lane, though.

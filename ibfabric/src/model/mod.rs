@@ -48,16 +48,16 @@ pub use stat::{Interface, Stat};
 
 pub(crate) use assemble::Renumber;
 pub(crate) use counters::{
-    CounterClass, CounterSource, Details, Form, PortKey, ReadingPair, SweepBuilder,
+    CounterClass, CounterSource, Details, Form, NoValue, PortKey, ReadingPair, SweepBuilder, Values,
 };
 pub(crate) use hosts::Machine;
 pub(crate) use identity::Bookmark;
 pub(crate) use known::{KnownFault, Level, key_word};
 pub(crate) use made_up::Recorded;
 pub(crate) use names::{
-    Printable, count, folded_name, is_unsafe, natural_order, short_name, without_domain,
+    Known, Printable, count, folded_name, is_unsafe, natural_order, short_name, without_domain,
 };
-pub(crate) use node::NodeData;
+pub(crate) use node::{GuidSource, NodeData};
 pub(crate) use paths::Paths;
 pub(crate) use plan::{Place, PlanEnd, PlanRow, PlannedRate};
 pub(crate) use port::PortData;
@@ -68,5 +68,6 @@ pub(crate) use sections::lanes::{PathSls, RouteKey, SlToVl, SlToVlTables, Turn};
 pub(crate) use sections::managers::Managers;
 pub(crate) use sections::partitions::PKeyTables;
 pub(crate) use sections::probes::Probes;
+pub(crate) use sections::states::ListedState;
 pub(crate) use sections::unknown::UnknownGap;
 pub(crate) use sections::{Answers, Sections};

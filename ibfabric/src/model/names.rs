@@ -7,20 +7,38 @@ use ibmad::wire::Guid;
 use rustc_hash::FxHashMap;
 
 /// Names for nodes, by node GUID, that stand in for their descriptions.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct NameMap(FxHashMap<Guid, String>);
+#[derive(Clone, Debug, Default)]
+pub struct NameMap {
+    names: FxHashMap<Guid, String>,
+    pub(crate) warnings: Vec<String>,
+}
 
 impl NameMap {
     /// The name for a node.
     pub fn get(&self, guid: Guid) -> Option<&str> {
-        self.0.get(&guid).map(String::as_str)
+        self.names.get(&guid).map(String::as_str)
     }
 
     /// Each GUID and its name, in no order.
     pub fn iter(&self) -> impl Iterator<Item = (Guid, &str)> {
-        self.0.iter().map(|(&guid, name)| (guid, name.as_str()))
+        self.names.iter().map(|(&guid, name)| (guid, name.as_str()))
+    }
+
+    /// A sentence for each line of its file that was passed over, up to ten and then one for all
+    /// the rest.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
     }
 }
+
+/// Two maps are equal if they give the same names.
+impl PartialEq for NameMap {
+    fn eq(&self, other: &Self) -> bool {
+        self.names == other.names
+    }
+}
+
+impl Eq for NameMap {}
 
 /// Of two names for one GUID, the first wins, as in the stock tools.
 impl<S: Into<String>> FromIterator<(Guid, S)> for NameMap {
@@ -29,7 +47,7 @@ impl<S: Into<String>> FromIterator<(Guid, S)> for NameMap {
         for (guid, name) in names {
             map.entry(guid).or_insert_with(|| name.into());
         }
-        Self(map)
+        Self { names: map, warnings: Vec::new() }
     }
 }
 
@@ -47,6 +65,18 @@ impl fmt::Display for Printable<'_> {
             f.pad(&self.0.replace(is_unsafe, " "))
         } else {
             f.pad(self.0)
+        }
+    }
+}
+
+/// Shows a value, or `?` if it was not collected.
+pub(crate) struct Known<T>(pub(crate) Option<T>);
+
+impl<T: fmt::Display> fmt::Display for Known<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.0 {
+            Some(value) => value.fmt(f),
+            None => f.pad("?"),
         }
     }
 }

@@ -26,11 +26,22 @@ impl NodeId {
     }
 }
 
+/// Every node goes by a GUID, but not every file gives it one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum GuidSource {
+    Node,
+    /// That of its first port stands in, as a listing has no other.
+    Port,
+    /// A netlist's nodes are numbered. That says nothing of any real node.
+    MadeUp,
+}
+
 /// What is known of a node. The decoded fields stand beside the attributes because a topology file
 /// states some of the former and none of the latter.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct NodeData {
     pub(crate) guid: Guid,
+    pub(crate) guid_source: GuidSource,
     pub(crate) kind: NodeKind,
     pub(crate) num_ports: u8,
     pub(crate) system_guid: Option<Guid>,
@@ -47,6 +58,7 @@ impl NodeData {
     pub(crate) fn new(kind: NodeKind, guid: Guid, num_ports: u8) -> Self {
         Self {
             guid,
+            guid_source: GuidSource::Node,
             kind,
             num_ports,
             system_guid: None,
@@ -115,10 +127,21 @@ impl<'a> Node<'a> {
         self.id
     }
 
-    /// Its GUID. On a sick fabric, another node may have the same.
+    /// Its GUID, or a stand-in if that is [not known](Self::is_guid_known). On a sick fabric,
+    /// another node may have the same.
     #[inline]
     pub fn guid(self) -> Guid {
         self.data().guid
+    }
+
+    /// Whether [`guid`](Self::guid) is its own. An adapter in a listing of ports goes by the GUID
+    /// of its first port, and the nodes of a netlist are numbered as ibsim does it.
+    pub fn is_guid_known(self) -> bool {
+        self.data().guid_source == GuidSource::Node
+    }
+
+    pub(crate) fn is_guid_made_up(self) -> bool {
+        self.data().guid_source == GuidSource::MadeUp
     }
 
     /// CA, switch or router.

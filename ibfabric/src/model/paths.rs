@@ -126,6 +126,31 @@ impl<'a> Port<'a> {
 }
 
 impl Fabric {
+    /// For each port by its index, the first port of the part that it is in. Cables and switches
+    /// join ports into a part. An adapter does not, unless they are its planes.
+    pub(crate) fn parts(&self) -> Vec<PortId> {
+        let mut parts = vec![None; self.ports.len()];
+        for first in (0..self.ports.len()).map(PortId::new) {
+            let mut stack = vec![self.port(first)];
+            while let Some(port) = stack.pop() {
+                if parts[port.id().index()].is_some() {
+                    continue;
+                }
+                parts[port.id().index()] = Some(first);
+                stack.extend(port.peer());
+                let node = port.node();
+                if port.number() == 0 {
+                    stack.extend(node.ports());
+                } else if node.is_switch() {
+                    stack.push(port.end_port());
+                } else {
+                    stack.extend(node.ports().filter(|&other| other.is_plane_with(port)));
+                }
+            }
+        }
+        parts.into_iter().flatten().collect()
+    }
+
     /// One of the shortest paths between two nodes, as the port by which each hop leaves.
     ///
     /// It follows the cables, so traffic may take another. `None` if there is no path.

@@ -211,12 +211,18 @@ impl<'a> Port<'a> {
 
     /// Its logical state. A topology file does not record it.
     pub fn state(self) -> Option<PortState> {
-        Some(self.info()?.state())
+        match self.info() {
+            Some(info) => Some(info.state()),
+            None => self.listed()?.state,
+        }
     }
 
     /// Its physical state. A topology file does not record it.
     pub fn phys_state(self) -> Option<PhysState> {
-        Some(self.info()?.phys_state())
+        match self.info() {
+            Some(info) => Some(info.phys_state()),
+            None => self.listed()?.phys_state,
+        }
     }
 
     /// Whether its link is up, or a cable was found on it.
@@ -229,7 +235,7 @@ impl<'a> Port<'a> {
 
     /// Whether it is a switch's, and is known to have no link.
     pub(crate) fn is_down_switch_port(self) -> bool {
-        self.node().is_switch() && self.number() != 0 && self.info().is_some() && !self.has_link()
+        self.node().is_switch() && self.number() != 0 && self.state().is_some() && !self.has_link()
     }
 
     /// Whether something may be on it that was not seen.

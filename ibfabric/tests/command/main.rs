@@ -4,6 +4,7 @@
 
 mod counters;
 mod diagnosis;
+mod dumps;
 mod routes;
 mod shape;
 mod snapshots;
@@ -78,7 +79,7 @@ fn what_cannot_run_exits_2_and_names_the_cause() {
         ("nodes --load missing", "missing: No such file"),
         ("nodes --sim demo --load file", "cannot be used with"),
         ("nodes --sim demo -o 0", "0 is not in 1..=128"),
-        ("nodes --sim demo --node-name-map file", "file:6: expected a GUID and a name"),
+        ("nodes --sim demo --node-name-map missing", "missing: No such file"),
         ("links --sim demo -G 0x1", "no node has the name, GUID or LID"),
         ("links --sim demo -D 0,1,19", "the route 0,1,19 leads to no known node"),
         ("links --load file -d", "does not say which ports are down"),

@@ -94,7 +94,7 @@ macro_rules! layout {
 ///
 /// `name / setter: Type = word[low; count]` is `count` bits of `word`, of which the least
 /// significant is bit `low`. Without brackets it is the whole word. Setters are optional, and
-/// hidden from the docs: only a program that answers MADs needs them.
+/// hidden from the docs: only a program that makes attributes up needs them.
 macro_rules! fields {
     ($name:ident {$(
         $(#[$meta:meta])*

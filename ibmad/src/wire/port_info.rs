@@ -83,9 +83,9 @@ fields! {
         /// CapabilityMask. See [`capabilities`](Self::capabilities).
         capability_mask / set_capability_mask: u32 = capability_mask,
         /// The result of the port's self test; 0 is good.
-        diag_code: u16 = diag_code,
+        diag_code / set_diag_code: u16 = diag_code,
         /// Seconds for which an M_Key outlives its subnet manager.
-        m_key_lease_period: u16 = m_key_lease,
+        m_key_lease_period / set_m_key_lease_period: u16 = m_key_lease,
         /// The port at which the request arrived, not the one described.
         local_port / set_local_port: u8 = local_port,
         /// The widths that the link may train to.
@@ -101,7 +101,7 @@ fields! {
         /// The physical state.
         phys_state / set_phys_state: PhysState = phys_state[4; 4],
         /// The physical state that the port takes when its link drops.
-        link_down_default: PhysState = phys_state[0; 4],
+        link_down_default / set_link_down_default: PhysState = phys_state[0; 4],
         /// From 2 up, Gets need the M_Key.
         m_key_protection / set_m_key_protection: u8 = protect_lmc[6; 2],
         /// The port has 2 to this power LIDs.
@@ -117,15 +117,15 @@ fields! {
         /// The code for the virtual lanes supported.
         vl_cap / set_vl_cap: u8 = vl_cap_init[4; 4],
         /// How the port wants to be initialised.
-        init_type: u8 = vl_cap_init[0; 4],
+        init_type / set_init_type: u8 = vl_cap_init[0; 4],
         /// How much high-priority traffic may pass before low-priority traffic.
-        vl_high_limit: u8 = vl_high_limit,
+        vl_high_limit / set_vl_high_limit: u8 = vl_high_limit,
         /// The size of the high-priority arbitration table.
-        vl_arbitration_high_cap: u8 = vl_arb_high_cap,
+        vl_arbitration_high_cap / set_vl_arbitration_high_cap: u8 = vl_arb_high_cap,
         /// The size of the low-priority arbitration table.
-        vl_arbitration_low_cap: u8 = vl_arb_low_cap,
+        vl_arbitration_low_cap / set_vl_arbitration_low_cap: u8 = vl_arb_low_cap,
         /// How the subnet manager initialised the port.
-        init_type_reply: u8 = init_mtu_cap[4; 4],
+        init_type_reply / set_init_type_reply: u8 = init_mtu_cap[4; 4],
         /// The largest MTU that the port supports.
         mtu_cap / set_mtu_cap: Mtu = init_mtu_cap[0; 4],
         /// How many discards in a row stall a virtual lane.
@@ -135,35 +135,35 @@ fields! {
         /// The code for the virtual lanes in use.
         operational_vls / set_operational_vls: u8 = vls_enforce[4; 4],
         /// Whether P_Keys are checked on arrival.
-        partition_enforcement_inbound: bool = vls_enforce[3; 1],
+        partition_enforcement_inbound / set_partition_enforcement_inbound: bool = vls_enforce[3; 1],
         /// Whether P_Keys are checked on departure.
-        partition_enforcement_outbound: bool = vls_enforce[2; 1],
+        partition_enforcement_outbound / set_partition_enforcement_outbound: bool = vls_enforce[2; 1],
         /// Whether raw packets are dropped on arrival.
-        filter_raw_inbound: bool = vls_enforce[1; 1],
+        filter_raw_inbound / set_filter_raw_inbound: bool = vls_enforce[1; 1],
         /// Whether raw packets are dropped on departure.
-        filter_raw_outbound: bool = vls_enforce[0; 1],
+        filter_raw_outbound / set_filter_raw_outbound: bool = vls_enforce[0; 1],
         /// SMPs refused for their M_Key.
-        m_key_violations: u16 = m_key_violations,
+        m_key_violations / set_m_key_violations: u16 = m_key_violations,
         /// Packets dropped for their P_Key.
-        p_key_violations: u16 = p_key_violations,
+        p_key_violations / set_p_key_violations: u16 = p_key_violations,
         /// Packets dropped for their Q_Key.
-        q_key_violations: u16 = q_key_violations,
+        q_key_violations / set_q_key_violations: u16 = q_key_violations,
         /// The size of the port's GUID table.
-        guid_cap: u8 = guid_cap,
+        guid_cap / set_guid_cap: u8 = guid_cap,
         /// Whether clients are asked to register with the SA again.
-        client_reregister: bool = subnet_timeout[7; 1],
+        client_reregister / set_client_reregister: bool = subnet_timeout[7; 1],
         /// Whether traps for multicast P_Key violations are suppressed.
-        multicast_pkey_trap_suppression: u8 = subnet_timeout[5; 2],
+        multicast_pkey_trap_suppression / set_multicast_pkey_trap_suppression: u8 = subnet_timeout[5; 2],
         /// The longest trip across the subnet: 4.096 µs × 2 to this power.
-        subnet_timeout: u8 = subnet_timeout[0; 5],
+        subnet_timeout / set_subnet_timeout: u8 = subnet_timeout[0; 5],
         /// The longest time to answer an SMP: 4.096 µs × 2 to this power.
-        response_time: u8 = resp_time[0; 5],
+        response_time / set_response_time: u8 = resp_time[0; 5],
         /// The physical errors at which the port reports a link integrity error.
-        local_phy_errors: u8 = error_limits[4; 4],
+        local_phy_errors / set_local_phy_errors: u8 = error_limits[4; 4],
         /// The overruns at which the port reports an excessive buffer overrun.
-        overrun_errors: u8 = error_limits[0; 4],
+        overrun_errors / set_overrun_errors: u8 = error_limits[0; 4],
         /// The credits worth giving to the other end.
-        max_credit_hint: u16 = max_credit_hint,
+        max_credit_hint / set_max_credit_hint: u16 = max_credit_hint,
         /// LinkSpeedExtActive2.
         link_speed_ext2_active / set_link_speed_ext2_active: u8 = ext2_latency[29; 2],
         /// LinkSpeedExtSupported2.
@@ -171,7 +171,7 @@ fields! {
         /// LinkSpeedExtEnabled2.
         link_speed_ext2_enabled / set_link_speed_ext2_enabled: u8 = ext2_latency[24; 3],
         /// The link's round trip, in units of 4 ns.
-        link_round_trip_latency: u32 = ext2_latency[0; 24],
+        link_round_trip_latency / set_link_round_trip_latency: u32 = ext2_latency[0; 24],
         /// CapabilityMask2. See [`capabilities`](Self::capabilities).
         capability_mask2 / set_capability_mask2: u16 = capability_mask2,
         /// LinkSpeedExtActive.

@@ -9,7 +9,7 @@ const FEWER_LIDS: &str = "Have the subnet manager assign LIDs afresh, from 1 up 
 
 pub(super) fn check(checker: &mut Checker<'_>) -> Coverage {
     let fabric = checker.fabric;
-    if !checker.has_attributes() {
+    if !fabric.was_discovered() && fabric.switches().all(|it| it.switch_info().is_none()) {
         return Coverage::not_collected("switch settings were");
     }
     let Some(top) = lids::in_use(fabric).iter().map(|range| range.last).max() else {

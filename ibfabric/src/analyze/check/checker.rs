@@ -109,9 +109,8 @@ impl<'a> Checker<'a> {
         Some(&mut self.drafts[index])
     }
 
-    /// Whether the fabric was asked, and not read from a topology file.
-    pub(super) fn has_attributes(&self) -> bool {
-        self.fabric.nodes().any(|node| node.info().is_some())
+    pub(super) fn has_states(&self) -> bool {
+        self.fabric.was_discovered() || self.fabric.holdings().states
     }
 
     pub(super) fn is_ignored(&self, draft: &Draft) -> bool {

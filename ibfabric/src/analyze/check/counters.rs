@@ -19,7 +19,10 @@ pub(super) fn describe_growth(
     if grown.is_empty() {
         return None;
     }
-    Some(format!("{} in {:.1} s", grown.join(", "), rates.interval().as_secs_f64()))
+    Some(match rates.seconds() {
+        Some(seconds) => format!("{} in {seconds:.1} s", grown.join(", ")),
+        None => format!("{} between two readings", grown.join(", ")),
+    })
 }
 
 /// A counter's growth as so many in a minute, rounded up.
@@ -64,6 +67,12 @@ pub(super) fn lack(reading: Result<Reading<'_>, NoReading>) -> Option<String> {
     if let Some(failure) = reading.basic_failure() {
         return Some(format!("its 16-bit counters did not come: {failure}"));
     }
-    let counter = Counter::link_errors().find(|&it| reading.count(it) == Count::Impossible)?;
-    Some(format!("its {counter} is impossible"))
+    for counter in Counter::link_errors() {
+        match reading.count(counter) {
+            Count::Impossible => return Some(format!("its {counter} is impossible")),
+            Count::NotRead => return Some(format!("its {counter} has no value")),
+            _ => {}
+        }
+    }
+    None
 }

@@ -38,7 +38,7 @@ struct DownPort<'a> {
 }
 
 pub(super) fn check(checker: &mut Checker<'_>) -> Coverage {
-    if !checker.has_attributes() {
+    if !checker.has_states() {
         return Coverage::not_collected("port states were");
     }
     let (fabric, shape) = (checker.fabric, checker.shape);
@@ -72,6 +72,9 @@ pub(super) fn check(checker: &mut Checker<'_>) -> Coverage {
     match tally.coverage() {
         Coverage::Whole if down > 0 && asked + unread.len() == 0 => {
             Coverage::not_collected("the counters of ports that are down were")
+        }
+        Coverage::Whole if !fabric.was_discovered() && !fabric.has_all_switch_states() => {
+            Coverage::NoData("the file leaves out ports that have no cable".into())
         }
         coverage => coverage,
     }

@@ -38,8 +38,8 @@ pub(super) fn check(checker: &mut Checker<'_>) -> Coverage {
         checker.add(of_stray_losses(fabric, &unexplained));
     }
 
-    if !checker.has_attributes() && fabric.retries().is_empty() {
-        return Coverage::NoData("a topology file does not say what was retried".into());
+    if !fabric.was_discovered() && fabric.retries().is_empty() {
+        return Coverage::NoData("the file does not say what was retried".into());
     }
     Coverage::Whole
 }

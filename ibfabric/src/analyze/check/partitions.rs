@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Checker, Code, Coverage, Draft, Severity, job_partitions};
 use crate::analyze::wording::list;
-use crate::model::{Fabric, Machine, Partition, Port, PortId, count};
+use crate::model::{Fabric, Known, Machine, Partition, Port, PortId, count};
 
 const DEFAULT_PARTITION: u16 = 0x7fff;
 
@@ -178,7 +178,7 @@ fn isolation(ports: &[Port<'_>]) -> Draft {
 fn of_isolated(port: Port<'_>) -> Draft {
     let mut draft = isolation(&[port]);
     // The partition file knows ports by GUID.
-    let guid = port.guid().unwrap_or_default();
+    let guid = Known(port.guid());
     draft.add_evidence_on(port, format!("{port}, GUID {guid}, is in {}", describe(port)));
     draft.add_port(port);
     draft

@@ -60,8 +60,8 @@ pub(super) fn check(checker: &mut Checker<'_>) -> Coverage {
             report(checker, suspect, &[gap], Some(all));
         }
     }
-    if fabric.is_complete() && !checker.has_attributes() {
-        return Coverage::NoData("a topology file does not say what failed to answer".into());
+    if fabric.is_complete() && !fabric.was_discovered() && !fabric.has_all_switch_states() {
+        return Coverage::NoData("the file does not say what failed to answer".into());
     }
     Coverage::Whole // Which gaps count is known only at the end.
 }

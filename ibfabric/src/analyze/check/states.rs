@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use super::draft::Observation;
 use super::{Checker, Code, Coverage, Draft, managers};
 use crate::analyze::wording::{cable, end};
-use crate::model::{Port, PortId, count};
+use crate::model::{Known, Port, PortId, count};
 
 pub(in crate::analyze) const ASK_THE_SM: &str = "If the next sweep does not mend it, look for \
     these ports in the subnet manager's log: a wrong M_Key, a list of allowed GUIDs, or no free \
@@ -31,7 +31,7 @@ pub(super) fn check(checker: &mut Checker<'_>) -> Coverage {
     }
 
     let ports = ports_without_lid(checker, &reported);
-    if ports.is_empty() && !checker.has_attributes() {
+    if ports.is_empty() && !checker.has_states() {
         return Coverage::not_collected("port states were");
     }
     let all = checker.list(2, |members| {
@@ -101,7 +101,7 @@ fn of_link(Observation { port, line }: Observation<'_>) -> Draft {
 }
 
 fn state_and_lid(port: Port<'_>) -> String {
-    let lid = port.lid().unwrap_or_default();
+    let lid = Known(port.lid());
     match port.state() {
         Some(state) => format!("{port}: state {state}, LID {lid}"),
         None => format!("{port}: state unknown, LID {lid}"),

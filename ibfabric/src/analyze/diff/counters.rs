@@ -8,10 +8,12 @@ use crate::model::{Counter, Growth, NoReading, Port, PortId, Sweep};
 pub(super) fn compare<'a>(after: &Side<'a>, diff: &mut Diff<'a>) {
     let (old, new) = (after.other, after.own);
     let (Some(then), Some(now)) = (old.sweeps().last(), new.sweeps().last()) else { return };
-    if now.time() == then.time() {
+    // A file that has no date is taken to be as old or as new as it was given.
+    let are_dated = now.time() != Sweep::UNDATED && then.time() != Sweep::UNDATED;
+    if are_dated && now.time() == then.time() && now == then {
         return; // They are one sweep.
     }
-    if now.time() < then.time() {
+    if are_dated && now.time() < then.time() {
         // The simulator's clock runs ahead, so its sweeps are in no order.
         if !old.origin().simulated && !new.origin().simulated {
             diff.is_complete = false;
@@ -20,7 +22,7 @@ pub(super) fn compare<'a>(after: &Side<'a>, diff: &mut Diff<'a>) {
         return;
     }
 
-    let all_rates = Rates::between(new, then, now);
+    let all_rates = Rates::in_order(new, then, now);
     let mut found = Found::default();
     for port in new.ports() {
         // A cable that was moved, or whose device was replaced, makes errors by being plugged in.

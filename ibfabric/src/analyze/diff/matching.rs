@@ -31,6 +31,7 @@ impl<'a> Matching<'a> {
             forward: vec![None; old.nodes().len()],
             backward: vec![None; new.nodes().len()],
         };
+        matching.pair_those_without_guids();
         matching.pair_unique(identity);
         matching.pair_unique(|node| (identity(node), plain_description(node)));
         matching.pair_by_cables(matching.unpaired_old(), has_same_identity);
@@ -62,6 +63,16 @@ impl<'a> Matching<'a> {
     fn pair(&mut self, old: Node<'_>, new: Node<'_>) {
         self.forward[old.id().index()] = Some(new.id());
         self.backward[new.id().index()] = Some(old.id());
+    }
+
+    fn pair_those_without_guids(&mut self) {
+        for old in self.old.nodes() {
+            if let Some(new) = self.new.same_node_without_guid(old)
+                && !self.is_new_paired(new)
+            {
+                self.pair(old, new);
+            }
+        }
     }
 
     /// Pairs the nodes that are left and are alone with their key, in both fabrics.
@@ -136,8 +147,19 @@ impl<'a> Matching<'a> {
     }
 }
 
-fn identity(node: Node<'_>) -> (Guid, NodeKind) {
-    (node.guid(), node.kind())
+#[derive(PartialEq, Eq, Hash)]
+enum Identity {
+    Guid(Guid, NodeKind),
+    /// A GUID that is made up says nothing of which node it is.
+    Description(Option<Vec<u8>>, NodeKind),
+}
+
+fn identity(node: Node<'_>) -> Identity {
+    if node.is_guid_made_up() {
+        Identity::Description(plain_description(node), node.kind())
+    } else {
+        Identity::Guid(node.guid(), node.kind())
+    }
 }
 
 fn has_same_identity(old: Node<'_>, new: Node<'_>) -> bool {

@@ -133,7 +133,7 @@ impl<'a> Side<'a> {
     }
 
     pub(super) fn is_replaced(&self, node: Node<'_>) -> bool {
-        self.other_node(node).is_some_and(|other| other.guid() != node.guid())
+        self.other_node(node).is_some_and(|other| other.is_other_device_than(node))
     }
 
     /// Whether a port leads to the same port in both fabrics, or to no known one in either.
@@ -165,7 +165,7 @@ impl<'a> Side<'a> {
         if self.blind_ports.contains(&other.id()) {
             return InOther::PeerHidden;
         }
-        if !other.node().is_switch() && other.peer().is_none() && other.info().is_none() {
+        if !other.node().is_switch() && other.peer().is_none() && other.state().is_none() {
             return InOther::Unreached;
         }
         InOther::Known
@@ -201,9 +201,9 @@ fn blind_ports(fabric: &Fabric) -> FxHashSet<PortId> {
             gaps.contains(&Unread::Neighbor(port.id())) || gaps.contains(&Unread::Port(port.id()));
         if port.has_link() || has_gap {
             blind.insert(port.id());
-        } else if port.info().is_none() && is_discovery_exit(port) {
-            // A topology file has no states, so only its remarks tell an unread port from a free one.
-            let is_unread = port.node().info().is_some()
+        } else if port.state().is_none() && is_discovery_exit(port) {
+            // Another tool's file may leave out the free ports, so only remarks tell an unread one.
+            let is_unread = (fabric.was_discovered() && port.node().info().is_some())
                 || unexplored.contains(&port.node().id())
                 || gaps.contains(&Unread::Port(port.end_port().id()));
             if is_unread {

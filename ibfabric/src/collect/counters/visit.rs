@@ -10,7 +10,7 @@ use ibmad::wire::{
 };
 
 use super::CounterOptions;
-use crate::model::{Count, Counter, CounterSource, Details, NoReading, Port, Reading};
+use crate::model::{Count, Counter, CounterSource, Details, NoReading, NoValue, Port, Reading};
 
 /// After this many ports in a row have not given an attribute, an agent is not asked for it again.
 const SILENT_PORTS: u8 = 4;
@@ -204,6 +204,7 @@ impl<'a> Visit<'a> {
             extended: self.extended.as_ref(),
             details: if options.details { Some(&self.details) } else { None },
             failure: self.failure,
+            no_value: NoValue::default(),
         };
         // The agent may have disowned PortCountersExtended since this port's errors were read there.
         if reading.count(Counter::SymbolErrors) == Count::NotRead {

@@ -3,7 +3,7 @@
 use std::time::SystemTime;
 
 use crate::analyze::PortRates;
-use crate::model::{Count, Counter, Growth, NoReading, Port, Reading};
+use crate::model::{Count, Counter, Growth, NoReading, Port, Reading, Sweep};
 
 #[derive(Clone, Copy)]
 pub(super) struct Row<'a> {
@@ -56,7 +56,7 @@ pub(super) struct Figure {
 }
 
 pub(super) const FIGURES: &[Figure] = &[
-    Figure { name: "seconds", value: |rates| Some(rates.interval().as_secs_f64()) },
+    Figure { name: "seconds", value: |rates| rates.seconds() },
     Figure { name: "xmit_bytes_per_second", value: |rates| rates.xmit_bytes_per_second() },
     Figure { name: "rcv_bytes_per_second", value: |rates| rates.rcv_bytes_per_second() },
     Figure { name: "xmit_utilization", value: |rates| rates.xmit_utilization() },
@@ -177,5 +177,8 @@ impl Cell {
 
 /// In UTC, to the microsecond.
 pub(super) fn timestamp(time: SystemTime) -> Option<String> {
+    if time == Sweep::UNDATED {
+        return None;
+    }
     Some(format!("{:.6}", jiff::Timestamp::try_from(time).ok()?))
 }

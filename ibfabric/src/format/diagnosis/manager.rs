@@ -6,13 +6,12 @@ use serde::ser::{Serialize, SerializeMap, Serializer};
 
 use crate::analyze::wording::end;
 use crate::format::json::{Text, Why, object};
-use crate::model::Manager;
+use crate::model::{Known, Manager};
 
 /// One line, such as `leaf1 (LID 1, GUID 0x…): master, priority 0, activity 1234`.
 impl Display for Manager<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let lid = self.port.lid().unwrap_or_default();
-        let guid = self.port.guid().unwrap_or_default();
+        let (lid, guid) = (Known(self.port.lid()), Known(self.port.guid()));
         write!(f, "{} (LID {lid}, GUID {guid}): ", end(self.port))?;
         match self.info {
             Ok(info) => {

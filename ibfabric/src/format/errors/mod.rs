@@ -6,9 +6,9 @@ use std::fmt::{self, Display, Formatter};
 
 use super::counters::unread_lines;
 use super::lazy::lazy;
-use super::stock::{Known, Name, keyword};
+use super::stock::{Name, keyword};
 use crate::analyze::{ErrorCheck, Excess};
-use crate::model::{NoReading, Node, Port, Unread};
+use crate::model::{Known, NoReading, Node, Port, Unread};
 
 /// The number by which the classic layout names all ports of a switch.
 const ALL_PORTS: u8 = 255;

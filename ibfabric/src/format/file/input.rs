@@ -1,4 +1,4 @@
-//! Reading a file within a limit of size, and taking it apart into lines.
+//! Reading a file within a limit of size, and decompressing it.
 
 use std::fs::File;
 use std::io::{self, BufReader, Read};
@@ -61,7 +61,9 @@ pub(super) fn gunzip(bytes: &[u8], limit: u64) -> Result<Vec<u8>> {
     if size > limit {
         return Err(too_large(limit));
     }
-    let mut unpacked = vec![0; size as usize];
+    let (mut unpacked, size) = (Vec::new(), size as usize);
+    unpacked.try_reserve_exact(size).map_err(|_| out_of_memory(size))?;
+    unpacked.resize(size, 0);
     MultiGzDecoder::new(bytes).read_exact(&mut unpacked).map_err(damaged)?;
     Ok(unpacked)
 }
@@ -77,17 +79,6 @@ pub(crate) fn too_large(limit: u64) -> Error {
     Error::format(None, format!("larger than the limit of {} MiB", limit >> 20))
 }
 
-pub(crate) fn without_bom(bytes: &[u8]) -> &[u8] {
-    bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)
-}
-
-/// The lines of a text that are not blank, trimmed, each with its number from 1.
-pub(crate) fn lines(bytes: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
-    let lines = without_bom(bytes).split(|&byte| byte == b'\n').flat_map(split_at_returns);
-    (1..).zip(lines).filter(|(_, line)| !line.is_empty())
-}
-
-/// In a terminal's log, a carriage return ends a line too. Those beside a line feed add none.
-fn split_at_returns(line: &[u8]) -> impl Iterator<Item = &[u8]> {
-    line.trim_ascii().split(|&byte| byte == b'\r').map(<[u8]>::trim_ascii)
+pub(super) fn out_of_memory(bytes: usize) -> Error {
+    Error::format(None, format!("there is no memory for the {} MiB that it holds", bytes >> 20))
 }

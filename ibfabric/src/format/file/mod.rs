@@ -1,14 +1,23 @@
 //! Loading and saving a fabric, and what all kinds of file share.
 
 mod input;
+mod kind;
 mod output;
+mod text;
 
-use std::path::Path;
+#[cfg(test)]
+mod tests;
 
-pub(crate) use input::{lines, read, too_large, without_bom};
+use std::borrow::Cow;
+use std::path::{Path, PathBuf};
+
+pub(crate) use input::{read, too_large};
+pub(super) use kind::why_unknown;
 pub(crate) use output::{is_stdout, write};
+pub(crate) use text::{bad_line, cut_short, decode, is_last_line_open, lines};
+pub(crate) use text::{refuse_mail_quote, second_dump};
 
-use super::{snapshot, topology};
+use super::{ibdiagnet, snapshot};
 use crate::error::{Error, Result};
 use crate::model::Fabric;
 
@@ -18,27 +27,20 @@ pub const MAX_FILE_SIZE: u64 = 512 << 20;
 const BUFFER: usize = 1 << 16;
 
 impl Fabric {
-    /// Reads a snapshot, or a topology file as `ibnetdiscover` writes it. Either may be compressed
-    /// with gzip. The path `-` is standard input.
+    /// Reads a snapshot, an `ibdiagnet2.db_csv` or the folder that holds it, an ibsim netlist, or
+    /// the output of `ibnetdiscover`, `ibnetdiscover -p` or `iblinkinfo`. The content tells which.
+    /// A file may be compressed with gzip. The path `-` is standard input.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
-        Self::from_bytes(&read(path, MAX_FILE_SIZE)?).map_err(|error| error.in_file(path))
+        let mut path = path.as_ref().to_owned();
+        if is_folder(&path) {
+            path = ibdiagnet::file_in(&path)?;
+        }
+        Self::from_bytes(&read(&path, MAX_FILE_SIZE)?).map_err(|error| error.in_file(path))
     }
 
     /// Reads the bytes of a file that [`load`](Self::load) accepts.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        if bytes.len() as u64 > MAX_FILE_SIZE {
-            return Err(too_large(MAX_FILE_SIZE));
-        }
-        let unpacked;
-        let mut bytes = bytes;
-        if input::is_gzip(bytes) {
-            unpacked = input::gunzip(bytes, MAX_FILE_SIZE)?;
-            bytes = &unpacked;
-        }
-        let text = without_bom(bytes);
-        let mut fabric =
-            if snapshot::is_meant(text) { snapshot::read(text)? } else { topology::read(bytes)? };
+        let mut fabric = kind::read_fabric(&decode(&unpack(bytes)?)?)?;
         fabric.is_from_file = true;
         Ok(fabric)
     }
@@ -68,4 +70,34 @@ impl Fabric {
         snapshot::write(self, &mut bytes).map_err(|cause| Error::Invalid(cause.to_string()))?;
         Ok(String::from_utf8(bytes).expect("JSON is UTF-8"))
     }
+}
+
+/// What a file holds, compressed or not, given that it is at most [`MAX_FILE_SIZE`].
+pub(super) fn unpack(bytes: &[u8]) -> Result<Cow<'_, [u8]>> {
+    if bytes.len() as u64 > MAX_FILE_SIZE {
+        Err(too_large(MAX_FILE_SIZE))
+    } else if input::is_gzip(bytes) {
+        Ok(input::gunzip(bytes, MAX_FILE_SIZE)?.into())
+    } else {
+        Ok(bytes.into())
+    }
+}
+
+pub(super) fn is_folder(path: &Path) -> bool {
+    path != Path::new("-") && path.is_dir()
+}
+
+/// The files in a folder, by name, less the hidden ones that editors and archivers leave.
+pub(super) fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
+    let failed = |cause| Error::Io { path: folder.into(), cause };
+    let mut files = Vec::new();
+    for entry in folder.read_dir().map_err(failed)? {
+        let entry = entry.map_err(failed)?;
+        let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
+        if !is_hidden && entry.path().is_file() {
+            files.push(entry.path());
+        }
+    }
+    files.sort();
+    Ok(files)
 }

@@ -39,12 +39,14 @@ fn read(bytes: &[u8], file: Arc<Path>) -> Result<Plan> {
     if bytes.len() as u64 > Plan::MAX_SIZE {
         return Err(file::too_large(Plan::MAX_SIZE));
     }
+    let bytes = file::decode(bytes)?;
+    file::refuse_mail_quote(&bytes)?;
     if bytes.contains(&0) {
         let message =
             "this is not UTF-8 text. Is it a workbook, or UTF-16? Save it as CSV in UTF-8";
         return Err(Error::format(None, message));
     }
-    let text = String::from_utf8_lossy(file::without_bom(bytes));
+    let text = String::from_utf8_lossy(&bytes);
 
     let mut nearest_miss = None;
     // The separator is the one under which the file has a header.

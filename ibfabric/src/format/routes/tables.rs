@@ -10,7 +10,7 @@ use crate::Result;
 use crate::format::json::{Why, gaps, object};
 use crate::format::origin::origin;
 use crate::format::stock::{Name, guid};
-use crate::model::{Fabric, ForwardingTable, Node, Paths, Port, UnreadLids};
+use crate::model::{Fabric, ForwardingTable, Known, Node, Paths, Port, UnreadLids};
 
 /// Forwarding tables in the layout of the stock tools, or as JSON.
 ///
@@ -39,7 +39,7 @@ impl<'a> TableLayout<'a> {
         fabric.require_tables()?;
         let switch = fabric.find_switch(switch)?;
         let address = match switch.lid().filter(|lid| lid.is_unicast()) {
-            Some(lid) => by_lid(lid),
+            Some(lid) => by_lid(Some(lid)),
             None => by_route(switch, route_to(switch, &paths(fabric))),
         };
         let (switches, unknown) = (vec![(switch, address)], "unknown node and type");
@@ -145,12 +145,12 @@ fn route_to(switch: Node<'_>, paths: &Option<Paths>) -> Option<Vec<u8>> {
     Some(paths.as_ref()?.to_node(switch)?.into_iter().map(Port::number).collect())
 }
 
-fn by_lid(lid: Lid) -> String {
-    format!("Lid {lid}")
+fn by_lid(lid: Option<Lid>) -> String {
+    format!("Lid {}", Known(lid))
 }
 
 fn by_route(switch: Node<'_>, route: Option<Vec<u8>>) -> String {
-    let Some(route) = route else { return by_lid(switch.lid().unwrap_or_default()) };
+    let Some(route) = route else { return by_lid(switch.lid()) };
     let hops: String = route.iter().map(|number| format!(",{number}")).collect();
     format!("DR path slid 0; dlid 0; 0{hops}")
 }

@@ -27,6 +27,7 @@ mod pkeys;
 mod probes;
 mod retries;
 mod sl_to_vl;
+mod states;
 mod sweeps;
 
 #[cfg(test)]
@@ -78,6 +79,7 @@ sections!(
     pkeys,
     groups,
     labels,
+    states,
     forwarding,
     path_sls,
     sl_to_vl,
@@ -127,6 +129,7 @@ pub(super) fn is_meant(text: &[u8]) -> bool {
 }
 
 pub(super) fn read(bytes: &[u8]) -> Result<Fabric> {
+    super::file::refuse_mail_quote(bytes)?;
     let outline = Outline::of(Part::whole(bytes)?)?;
     check_format(outline.get("format"))?;
     check_version(outline.get("version"))?;

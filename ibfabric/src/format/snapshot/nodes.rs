@@ -14,7 +14,7 @@ use super::ids::{Id, Loading, PortRef, Saving};
 use super::part::Part;
 use super::values::{Hex, Kind, List, Text, Word};
 use crate::Result;
-use crate::model::{Fabric, NameMap, Node, NodeData, Port, PortData, PortId, Renumber};
+use crate::model::{Fabric, GuidSource, NameMap, Node, NodeData, Port, PortData, PortId, Renumber};
 
 /// The most bytes of a name from a map. It keeps a node's record within the limit.
 const MAX_NAME: usize = 4096;
@@ -28,6 +28,9 @@ struct NodeRecord<'a> {
     name: Cow<'a, str>,
     kind: Text<Kind>,
     guid: Text<Guid>,
+    /// Only if `guid` is a stand-in.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    guid_source: Option<Cow<'a, str>>,
     num_ports: u8,
     #[serde(skip_serializing_if = "Option::is_none")]
     description: Option<Cow<'a, str>>,
@@ -106,6 +109,11 @@ fn node_record<'a>(saving: &Saving, node: Node<'a>) -> NodeRecord<'a> {
         name: node.name(),
         kind: Text(Kind(data.kind)),
         guid: Text(data.guid),
+        guid_source: match data.guid_source {
+            GuidSource::Node => None,
+            GuidSource::Port => Some("port".into()),
+            GuidSource::MadeUp => Some("made-up".into()),
+        },
         num_ports: data.num_ports,
         description,
         mapped_name: node.mapped_name().map(Cow::from),
@@ -182,6 +190,12 @@ impl Reader {
     fn node(&mut self, record: NodeRecord) -> Result<(), String> {
         let (Text(id), Text(guid)) = (record.id, record.guid);
         let mut data = NodeData::new(record.kind.0.0, guid, record.num_ports);
+        data.guid_source = match record.guid_source.as_deref() {
+            None => GuidSource::Node,
+            Some("port") => GuidSource::Port,
+            // Whatever a later release means by its word, it is not the node's own.
+            Some(_) => GuidSource::MadeUp,
+        };
         if let Some(Hex(bytes)) = record.node_description {
             data.description = Some(bytes);
         } else if let Some(text) = record.description {

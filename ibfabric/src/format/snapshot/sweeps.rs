@@ -15,7 +15,8 @@ use super::part::{Items, Part};
 use super::values::{Hex, List, Text, Time};
 use crate::Result;
 use crate::model::{
-    Cause, CounterClass, Details, NoReading, PortKey, Reading, Sweep, SweepBuilder,
+    Cause, Counter, CounterClass, Details, Form, NoReading, NoValue, PortKey, Reading, Sweep,
+    SweepBuilder,
 };
 
 #[derive(Serialize, Deserialize)]
@@ -58,6 +59,10 @@ pub(super) struct PortRecord<'a> {
     port_counters_ext: Option<Hex<PortCountersExtended>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     details: Option<DetailsRecord>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    no_value: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    no_value_ext: Vec<String>,
 }
 
 impl PortRecord<'_> {
@@ -135,8 +140,15 @@ pub(super) fn port_record<'a>(
             rcv_errors: rcv.map(Hex),
             xmit_discards: xmit.map(Hex),
         }),
+        no_value: names_without_value(reading, Form::Basic),
+        no_value_ext: names_without_value(reading, Form::Extended),
         ..bare
     }
+}
+
+fn names_without_value(reading: Reading<'_>, form: Form) -> Vec<String> {
+    let counters = Counter::ALL.iter().filter(|&&it| reading.no_value.contains(it, form));
+    counters.map(|counter| counter.name().into()).collect()
 }
 
 pub(super) fn read(section: Part, loading: &mut Loading) -> Result<()> {
@@ -182,6 +194,13 @@ pub(super) fn push(sweep: &mut SweepBuilder, record: PortRecord) -> Result<(), S
         rcv: details.rcv_errors.map(|it| it.0),
         xmit: details.xmit_discards.map(|it| it.0),
     });
+    let mut no_value = NoValue::default();
+    for (names, form) in [(&record.no_value, Form::Basic), (&record.no_value_ext, Form::Extended)] {
+        // A later release may know more counters.
+        for counter in names.iter().filter_map(|name| name.parse().ok()) {
+            no_value.insert(counter, form);
+        }
+    }
     let reading = Reading {
         time,
         capabilities: PerfCapabilities::from_bits_retain(capabilities),
@@ -189,6 +208,7 @@ pub(super) fn push(sweep: &mut SweepBuilder, record: PortRecord) -> Result<(), S
         extended: record.port_counters_ext.as_ref().map(|it| &it.0),
         details: details.as_ref(),
         failure,
+        no_value,
     };
     sweep.push(key, Ok(reading));
     Ok(())

@@ -1,21 +1,30 @@
 //! The grammar of one line of a topology file.
 
+use std::ops::RangeInclusive;
+
 use ibmad::wire::{DrPath, Guid, NodeKind};
 
-use super::cursor::Cursor;
+use super::netlist::Masks;
 use super::notes::Notes;
+use crate::format::cursor::{Cursor, Parsed};
 use crate::model::Cause;
 
 pub(super) enum Line<'a> {
     Number(NumberLine),
     Node(NodeLine<'a>),
     Port(PortLine<'a>),
+    /// `# Topology file: generated on …`
+    Header,
     Start(StartLine),
+    /// A netlist's `width=`, `speed=` or `extspeed=`, for the nodes that follow.
+    Defaults(Masks),
+    /// A netlist's `include`.
+    Include,
     HopLimit(u8),
     Gap(GapLine<'a>),
     /// The message of an unknown gap.
     Incomplete(&'a [u8]),
-    /// A comment, or a heading of `ibnetdiscover -g`.
+    /// A comment, a heading of `ibnetdiscover -g`, or a command for ibsim's console.
     Remark,
     /// Not part of the format: perhaps a prompt or a warning that was saved with it.
     Foreign,
@@ -50,6 +59,7 @@ pub(super) struct PortLine<'a> {
     pub(super) near: End<'a>,
     pub(super) far_node: &'a [u8],
     pub(super) far: End<'a>,
+    pub(super) masks: Masks,
     /// Before the far node's description, and so about this port.
     pub(super) near_notes: Notes<'a>,
     /// From that description on.
@@ -69,7 +79,7 @@ pub(super) struct End<'a> {
 #[derive(Clone, Copy)]
 pub(super) struct StartLine {
     pub(super) node: Guid,
-    pub(super) port: Guid,
+    pub(super) port: Option<Guid>,
 }
 
 /// `# Gap: "S-0002c90300100000"[7] NodeInfo timeout 0,1,7`
@@ -81,15 +91,13 @@ pub(super) struct GapLine<'a> {
     pub(super) route: DrPath,
 }
 
-/// The error says what was expected.
-pub(super) type Parsed<T> = Result<T, &'static str>;
-
-const KEYS: [(&str, Key); 6] = [
+const KEYS: [(&str, Key); 7] = [
     ("vendid =", Key::Vendor),
     ("devid =", Key::Device),
     ("sysimgguid =", Key::SystemGuid),
     ("switchguid =", Key::NodeGuid),
     ("caguid =", Key::NodeGuid),
+    ("hcaguids =", Key::NodeGuid),
     ("rtguid =", Key::NodeGuid),
 ];
 const KINDS: [(&str, NodeKind); 4] = [
@@ -101,6 +109,16 @@ const KINDS: [(&str, NodeKind); 4] = [
 /// Three digits, read as a GUID is.
 const MAX_PLAIN_LABEL: u64 = 0x999;
 const HEADINGS: [&str; 3] = ["Chassis", "Non-Chassis", "Hostname:"];
+
+/// Whether a line is a node's, and whole.
+pub(in crate::format) fn is_node_line(line: &[u8]) -> bool {
+    matches!(parse(line), Ok(Line::Node(_)))
+}
+
+/// Whether a topology file may start with a line, and no other format does.
+pub(in crate::format) fn is_start(line: &[u8]) -> bool {
+    !matches!(parse(line), Ok(Line::Foreign | Line::Remark))
+}
 
 pub(super) fn parse(line: &[u8]) -> Parsed<Line<'_>> {
     let text = Cursor(line);
@@ -124,18 +142,61 @@ pub(super) fn parse(line: &[u8]) -> Parsed<Line<'_>> {
     if HEADINGS.iter().any(|heading| text.starts_with(heading)) {
         return Ok(Line::Remark);
     }
-    Ok(Line::Foreign)
+    Ok(netlist_line(text))
+}
+
+fn netlist_line(text: Cursor<'_>) -> Line<'_> {
+    let mut rest = text;
+    if let Ok(masks) = take_masks(&mut rest, ["width =", "speed =", "extspeed ="])
+        && masks != Masks::default()
+    {
+        Line::Defaults(masks)
+    } else if text.after_phrase("include \"").is_some() {
+        Line::Include
+    } else if text.0.starts_with(b"do ") || text.0.starts_with(b"do\t") {
+        Line::Remark
+    } else {
+        Line::Foreign
+    }
+}
+
+/// Takes any of the masks of the width, the speed and the extended speed, by these keys.
+fn take_masks(text: &mut Cursor<'_>, [width, speed, extended]: [&str; 3]) -> Parsed<Masks> {
+    let mut masks = Masks::default();
+    loop {
+        if let Some(rest) = text.after_phrase(width) {
+            masks.width = Some(take_mask(text, rest, 1..=31).ok_or("a width's mask from 1 to 31")?);
+        } else if let Some(rest) = text.after_phrase(speed) {
+            let mask = take_mask(text, rest, 0..=7).ok_or("a speed's mask from 0 to 7")?;
+            masks.speed = Some(if mask == 0 { 4 } else { mask }); // To ibsim, 0 is QDR.
+        } else if let Some(rest) = text.after_phrase(extended) {
+            let mask = take_mask(text, rest, 0..=15);
+            masks.extended = Some(mask.ok_or("an extended speed's mask from 0 to 15")?);
+        } else {
+            return Ok(masks);
+        }
+    }
+}
+
+fn take_mask<'a>(text: &mut Cursor<'a>, rest: Cursor<'a>, range: RangeInclusive<u8>) -> Option<u8> {
+    *text = rest;
+    let number = if text.starts_with("0x") { text.take_hex()? } else { text.take_decimal()? };
+    number.try_into().ok().filter(|mask| range.contains(mask))
 }
 
 /// A shell's prompt may start with a bracket too.
 fn starts_with_port_number(text: Cursor<'_>) -> bool {
     let Some(mut rest) = text.after("[") else { return false };
     let number = rest.take_decimal::<u64>();
-    number.is_some() && rest.starts_with("]")
+    // The file may end there.
+    rest.is_empty() || (number.is_some() && rest.starts_with("]"))
 }
 
 /// A comment that only starts like one of ours is someone's remark.
 fn comment_line(text: Cursor<'_>) -> Parsed<Line<'_>> {
+    if text.after_phrase("Topology file :").is_some() {
+        return Ok(Line::Header);
+    }
     if let Some(rest) = text.after_phrase("Initiated from node")
         && let Some(start) = start_line(rest)
     {
@@ -159,8 +220,8 @@ fn comment_line(text: Cursor<'_>) -> Parsed<Line<'_>> {
 
 fn start_line(mut text: Cursor<'_>) -> Option<StartLine> {
     let node = text.take_hex()?;
-    let port = text.after("port")?.take_hex()?;
-    Some(StartLine { node: Guid(node), port: Guid(port) })
+    let port = text.after("port")?.take_hex().map(Guid);
+    Some(StartLine { node: Guid(node), port })
 }
 
 fn gap_line<'a>(node: &'a [u8], mut text: Cursor<'a>) -> Option<GapLine<'a>> {
@@ -194,12 +255,16 @@ fn port_line(mut text: Cursor<'_>) -> Parsed<PortLine<'_>> {
     let near = take_end(&mut text).ok_or("a port number from 1 to 254")?;
     let far_node =
         text.take_between(b'"', b'"').ok_or("the ID of the node at the other end, in quotes")?;
-    let far = take_end(&mut text).ok_or("the port at the other end, such as [7]")?;
+    let mut far = End { number: 1, guid: None, label: None }; // As in ibsim.
+    if text.starts_with("[") {
+        far = take_end(&mut text).ok_or("the port at the other end, such as [7]")?;
+    }
+    let masks = take_masks(&mut text, ["w =", "s =", "e ="])?;
 
     let mut comment = comment(text)?;
     let near_notes = Notes::take_words(&mut comment)?;
     let far_notes = Notes::take_described(&mut comment)?;
-    Ok(PortLine { near, far_node, far, near_notes, far_notes })
+    Ok(PortLine { near, far_node, far, masks, near_notes, far_notes })
 }
 
 /// The comment that ends a line, which is empty if there is none.

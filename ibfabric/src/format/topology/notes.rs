@@ -4,8 +4,7 @@ use std::str::FromStr;
 
 use ibmad::wire::{Lid, Speed, Width};
 
-use super::cursor::Cursor;
-use super::line::Parsed;
+use crate::format::cursor::{Cursor, Parsed};
 
 const EXPECTED_LID: &str = "a LID from 0 to 65535";
 const EXPECTED_LMC: &str = "an LMC from 0 to 7";

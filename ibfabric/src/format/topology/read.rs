@@ -1,33 +1,38 @@
 //! From the lines of a topology file to its nodes and their ports.
 
-use ibmad::wire::{Guid, NodeDescription};
+use ibmad::wire::Guid;
 
 use super::line::{self, GapLine, Key, Line, NodeLine, NumberLine, PortLine};
-use super::resolve::{Cable, Draft, quoted};
+use super::netlist::Masks;
+use super::resolve::{Cable, Draft};
 use crate::error::{Error, Result};
 use crate::format::file;
-use crate::model::{Fabric, NameMap, NodeData, NodeId, Printable, UnknownGap};
+use crate::model::{Fabric, GuidSource, NodeData, NodeId, Printable, UnknownGap};
 
 /// The most characters that are kept of a `# Incomplete:` line.
 const MAX_MESSAGE: usize = 1024;
 
 /// Reads a topology file. Foreign lines may stand before the first node and after the last.
-pub(crate) fn read(bytes: &[u8]) -> Result<Fabric> {
-    // Each port's line has two numbers in brackets.
-    let port_lines = bytes.iter().filter(|&&byte| byte == b'[').count() / 2;
-    let mut reader = Reader::new(port_lines);
-    for (number, text) in file::lines(bytes) {
-        let line = match line::parse(text) {
-            Ok(line) => line,
-            Err(expected) => return Err(Error::format(number, format!("expected {expected}"))),
-        };
-        // A foreign line that proves to be among the nodes may be a damaged one of theirs.
-        if let Some(foreign) = reader.first_foreign_line
-            && matches!(line, Line::Number(_) | Line::Node(_) | Line::Port(_))
-        {
-            return Err(Error::format(foreign, "expected a node, a port or a # comment"));
+pub(crate) fn read(text: &[u8]) -> Result<Fabric> {
+    let mut reader = Reader::new(text);
+    let mut last_line = 0;
+    for (number, line) in file::lines(text) {
+        let line = line::parse(line)
+            .map_err(|expected| file::bad_line(text, number, format!("expected {expected}")))?;
+        if matches!(line, Line::Number(_) | Line::Node(_) | Line::Port(_)) {
+            if let Some(header) = reader.second_header {
+                return Err(file::second_dump(header));
+            }
+            // A foreign line that proves to be among the nodes may be a damaged one of theirs.
+            if let Some(foreign) = reader.first_foreign_line {
+                return Err(Error::format(foreign, "expected a node, a port or a # comment"));
+            }
         }
-        reader.add(number, line).map_err(|message| Error::format(number, message))?;
+        reader.add(number, line).map_err(|message| file::bad_line(text, number, message))?;
+        last_line = number;
+    }
+    if file::is_last_line_open(text) {
+        reader.draft.open_line = Some(last_line);
     }
     reader.finish()
 }
@@ -69,27 +74,43 @@ struct Reader<'a> {
     current: Option<NodeId>,
     /// The first of those that came after a node.
     first_foreign_line: Option<usize>,
-    /// Names that came from a map, and are too long to be descriptions.
-    long_names: Vec<(Guid, String)>,
+    /// The same for the lines of a header.
+    second_header: Option<usize>,
+    defaults: Masks,
 }
 
 impl<'a> Reader<'a> {
-    fn new(port_lines: usize) -> Self {
+    fn new(text: &'a [u8]) -> Self {
         Self {
-            draft: Draft::with_room_for(port_lines),
+            draft: Draft::with_room_for(text),
             preamble: Preamble::default(),
             current: None,
             first_foreign_line: None,
-            long_names: Vec::new(),
+            second_header: None,
+            defaults: Masks::default(),
         }
     }
 
     fn add(&mut self, number: usize, line: Line<'a>) -> Result<(), String> {
         match line {
             Line::Number(line) => self.preamble.add(number, line)?,
-            Line::Node(line) => self.add_node(line)?,
+            Line::Node(line) => self.add_node(number, line)?,
             Line::Port(line) => self.add_port(number, line)?,
-            Line::Start(line) => self.draft.start = Some(line),
+            Line::Header => self.add_header(number),
+            Line::Start(line) => {
+                self.add_header(number);
+                // After the nodes, it may only be the start of a run that failed.
+                if self.current.is_none() || self.draft.start.is_none() {
+                    self.draft.start = Some(line);
+                }
+            }
+            Line::Defaults(masks) => self.defaults = masks.or(self.defaults),
+            Line::Include => {
+                // A file from somebody else must not make us read others.
+                let message = format!("line {number} includes another file, which is not read");
+                self.add_unknown_gap(message.as_bytes())?;
+                self.draft.include.get_or_insert(number);
+            }
             Line::HopLimit(hops) => self.draft.fabric.origin.max_hops = Some(hops),
             Line::Gap(line) => self.add_gap(number, line)?,
             Line::Incomplete(message) => self.add_unknown_gap(message)?,
@@ -101,26 +122,32 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    fn add_node(&mut self, line: NodeLine<'a>) -> Result<(), String> {
-        let preamble = std::mem::take(&mut self.preamble);
-        let Some(guid) = preamble.guid.or_else(|| guid_in_id(line.id)) else {
-            let id = quoted(line.id);
-            return Err(format!("{id} has no GUID: add a line such as caguid=0x2c90300001234"));
-        };
+    fn add_header(&mut self, number: usize) {
+        self.draft.has_header = true;
+        if self.current.is_some() {
+            self.second_header.get_or_insert(number);
+        }
+    }
 
-        let mut node = NodeData::new(line.kind, guid, line.num_ports);
+    fn add_node(&mut self, number: usize, line: NodeLine<'a>) -> Result<(), String> {
+        let preamble = std::mem::take(&mut self.preamble);
+        let guid = preamble.guid.or_else(|| guid_in_id(line.id));
+        let mut node = NodeData::new(line.kind, guid.unwrap_or_default(), line.num_ports);
+        if guid.is_none() {
+            node.guid_source = GuidSource::MadeUp; // It gets one when all others are known.
+        }
         node.vendor_id = preamble.vendor_id;
         node.device_id = preamble.device_id;
         node.system_guid = preamble.system_guid;
         node.enhanced_port0 = line.notes.enhanced;
-        if let Some(text) = line.notes.description {
-            node.description = NodeDescription::new(text);
-            if node.description.is_none() {
-                self.long_names.push((guid, String::from_utf8_lossy(text).into()));
-            }
-        }
-        let id = self.draft.add_node(line.id, node)?;
+        let id = self.draft.add_node(number, line.id, node)?;
         self.current = Some(id);
+
+        // In a netlist, the ID is the name.
+        let id_as_name = if guid_in_id(line.id).is_none() { Some(line.id) } else { None };
+        if let Some(name) = line.notes.description.or(id_as_name) {
+            self.draft.names.describe(&mut self.draft.fabric, id, name);
+        }
 
         // A switch's port 0 has no line of its own.
         let fabric = &mut self.draft.fabric;
@@ -138,7 +165,7 @@ impl<'a> Reader<'a> {
         let (Some(node), None) = (self.current, self.preamble.first_line) else {
             return Err("expected a Switch, Ca or Rt line before this port".into());
         };
-        let id = self.draft.external_port(node, line.near.number)?;
+        let id = self.draft.fabric.external_port(node, line.near.number)?;
         if self.draft.cables.len() == Fabric::MAX_PORTS {
             return Err(Fabric::over_limit());
         }
@@ -166,6 +193,7 @@ impl<'a> Reader<'a> {
             far_number: line.far.number,
             far_guid: line.far.guid,
             far_lid: line.far_notes.lid,
+            masks: line.masks.or(self.defaults),
         });
         Ok(())
     }
@@ -193,15 +221,13 @@ impl<'a> Reader<'a> {
 
     fn finish(self) -> Result<Fabric> {
         if let Some(line) = self.preamble.first_line {
-            let message = "this node has no Switch, Ca or Rt line. Was the file cut short?";
-            return Err(Error::format(line, message));
+            let lack = format!("the node of line {line} has no Switch, Ca or Rt line");
+            return Err(file::cut_short(self.draft.text, lack));
         }
         if self.current.is_none() {
-            let message = "not a topology file or a snapshot: it has no Switch, Ca or Rt line";
-            return Err(Error::format(None, message));
+            return Err(file::cut_short(self.draft.text, "has no Switch, Ca or Rt line"));
         }
-        let fabric = self.draft.resolve()?;
-        Ok(fabric.with_names(NameMap::from_iter(self.long_names)))
+        self.draft.resolve()
     }
 }
 

@@ -5,7 +5,11 @@ use ibmad::wire::{DrPath, Guid, Lid};
 use rustc_hash::FxHashMap;
 
 use super::line::{GapLine, StartLine};
+use super::netlist::{self, Masks};
+use super::whole;
 use crate::error::{Error, Result};
+use crate::format::file;
+use crate::format::name_map::LongNames;
 use crate::model::{Fabric, Gap, NodeData, NodeId, PortId, UnknownGap, Unread};
 
 /// What a port's line says of the other end of its cable.
@@ -16,81 +20,113 @@ pub(super) struct Cable<'a> {
     pub(super) far_number: u8,
     pub(super) far_guid: Option<Guid>,
     pub(super) far_lid: Option<Lid>,
+    pub(super) masks: Masks,
 }
 
 /// The nodes that have been read, and the lines that wait for the others.
 pub(super) struct Draft<'a> {
+    pub(super) text: &'a [u8],
     pub(super) fabric: Fabric,
+    pub(super) names: LongNames,
+    /// The number of each node's line.
+    pub(super) node_lines: Vec<usize>,
     /// The nodes by their IDs in the file.
     nodes: FxHashMap<&'a [u8], NodeId>,
     pub(super) cables: Vec<Cable<'a>>,
     /// Each with the number of its line.
     pub(super) gaps: Vec<(usize, GapLine<'a>)>,
     pub(super) start: Option<StartLine>,
+    pub(super) has_header: bool,
+    /// The number of the first `include` line.
+    pub(super) include: Option<usize>,
+    /// The number of the last line, if nothing ends it.
+    pub(super) open_line: Option<usize>,
 }
 
 impl<'a> Draft<'a> {
     /// Room is made at once, as growing by steps would copy a large fabric several times.
-    pub(super) fn with_room_for(port_lines: usize) -> Self {
-        let port_lines = port_lines.min(Fabric::MAX_PORTS);
-        let mut fabric = Fabric::empty();
-        // Some ports have no cable, and so no line.
-        fabric.ports.reserve_exact(port_lines + port_lines / 8);
+    pub(super) fn with_room_for(text: &'a [u8]) -> Self {
+        // Each port's line has two numbers in brackets.
+        let brackets = text.iter().filter(|&&byte| byte == b'[').count();
+        let port_lines = (brackets / 2).min(Fabric::MAX_PORTS);
+        let (mut fabric, mut cables) = (Fabric::empty(), Vec::new());
+        // Some ports have no cable, and so no line. This is only a guess, so it may fail.
+        let _ = fabric.ports.try_reserve_exact(port_lines + port_lines / 8);
+        let _ = cables.try_reserve_exact(port_lines);
         Self {
+            text,
             fabric,
+            names: LongNames::default(),
+            node_lines: Vec::new(),
             nodes: FxHashMap::default(),
-            cables: Vec::with_capacity(port_lines),
+            cables,
             gaps: Vec::new(),
             start: None,
+            has_header: false,
+            include: None,
+            open_line: None,
         }
     }
 
-    pub(super) fn add_node(&mut self, file_id: &'a [u8], node: NodeData) -> Result<NodeId, String> {
+    pub(super) fn add_node(
+        &mut self,
+        line: usize,
+        file_id: &'a [u8],
+        node: NodeData,
+    ) -> Result<NodeId, String> {
         let id = self.fabric.add_node(node).ok_or_else(Fabric::over_limit)?;
-        let earlier = self.nodes.insert(file_id, id);
-        if earlier.is_some() {
-            return Err(format!("{} is described twice", quoted(file_id)));
+        self.node_lines.push(line);
+        if let Some(earlier) = self.nodes.insert(file_id, id) {
+            let first = self.node_lines[earlier.index()];
+            return Err(format!("{} is described twice, first on line {first}", quoted(file_id)));
         }
         Ok(id)
     }
 
-    /// A port that can take a cable, as a switch's port 0 cannot.
-    pub(super) fn external_port(&self, node: NodeId, number: u8) -> Result<PortId, String> {
-        let node = self.fabric.node(node);
-        match node.port(number) {
-            Some(port) if number != 0 => Ok(port.id()),
-            _ => Err(format!("{node} has ports 1 to {}, not {number}", node.num_ports())),
-        }
-    }
-
     pub(super) fn resolve(mut self) -> Result<Fabric> {
-        for cable in std::mem::take(&mut self.cables) {
-            self.connect(&cable).map_err(|message| Error::format(cable.line, message))?;
+        let cables = std::mem::take(&mut self.cables);
+        for cable in &cables {
+            let far_node = self.node(cable.far_node, cable.line)?;
+            let connected = self.connect(cable, far_node);
+            connected.map_err(|message| file::bad_line(self.text, cable.line, message))?;
         }
+        self.cables = cables;
+        netlist::give_guids(&mut self.fabric);
+        whole::check(&self)?;
+        self.set_rates_by_masks()?;
         if let Some(start) = self.start {
             self.fabric.origin.port = self.local_port(start);
         }
         // These come last, as a gap's route is followed from the local port and over the cables.
         for (number, line) in std::mem::take(&mut self.gaps) {
-            self.add_gap(&line).map_err(|message| Error::format(number, message))?;
+            let node = self.node(line.node, number)?;
+            self.add_gap(node, &line).map_err(|message| Error::format(number, message))?;
         }
-        Ok(self.fabric.finish())
+        Ok(self.names.finish(self.fabric))
     }
 
-    fn node(&self, file_id: &[u8]) -> Result<NodeId, String> {
-        match self.nodes.get(file_id) {
-            Some(&node) => Ok(node),
-            None => Err(format!("{} is not described. Was the file cut short?", quoted(file_id))),
+    /// The node that a line refers to.
+    fn node(&self, file_id: &[u8], line: usize) -> Result<NodeId> {
+        if let Some(&node) = self.nodes.get(file_id) {
+            return Ok(node);
         }
+        let id = quoted(file_id);
+        Err(match self.include {
+            Some(include) => Error::format(
+                line,
+                format!(
+                    "{id} is not described, and the file that line {include} includes is not read"
+                ),
+            ),
+            None => {
+                file::cut_short(self.text, format!("has no node {id}, which line {line} names"))
+            }
+        })
     }
 
-    fn connect(&mut self, cable: &Cable<'_>) -> Result<(), String> {
-        let far_node = self.node(cable.far_node)?;
-        let far = self.external_port(far_node, cable.far_number)?;
-        // A cable has a line at each end, and they must agree.
-        self.check_no_other_peer(cable.near, far)?;
-        self.check_no_other_peer(far, cable.near)?;
-        self.fabric.connect(cable.near, far);
+    fn connect(&mut self, cable: &Cable<'_>, far_node: NodeId) -> Result<(), String> {
+        let far = self.fabric.external_port(far_node, cable.far_number)?;
+        self.fabric.try_connect(cable.near, far)?;
 
         // The far end's own lines come first, but a file may lack them.
         let is_switch = self.fabric.node(far_node).is_switch();
@@ -104,12 +140,31 @@ impl<'a> Draft<'a> {
         Ok(())
     }
 
-    fn check_no_other_peer(&self, port: PortId, expected: PortId) -> Result<(), String> {
-        let port = self.fabric.port(port);
-        match port.peer() {
-            Some(peer) if peer.id() != expected => Err(format!("{port} is also cabled to {peer}")),
-            _ => Ok(()),
+    /// A file that sets no mask says nothing of rates. One that does relies on ibsim's defaults.
+    fn set_rates_by_masks(&mut self) -> Result<()> {
+        let cables = std::mem::take(&mut self.cables);
+        if cables.iter().all(|cable| cable.masks == Masks::default()) {
+            return Ok(());
         }
+        let masks: FxHashMap<_, _> = cables.iter().map(|it| (it.near, it.masks)).collect();
+        for cable in &cables {
+            let Some(link) = self.fabric.port(cable.near).link() else { continue };
+            if link.rate().is_some() {
+                continue; // A comment has given it, or the other end's line.
+            }
+            let ends = link.ends().map(|end| end.id());
+            // An end that has no line agrees with the other.
+            let [a, b] = ends.map(|end| masks.get(&end).copied().unwrap_or(cable.masks));
+            let Some(rate) = a.rate_with(b) else {
+                let message = format!("the ends of {link} have no width or no speed in common");
+                return Err(file::bad_line(self.text, cable.line, message));
+            };
+            for end in ends {
+                let port = self.fabric.port_mut(end);
+                (port.width, port.speed) = (Some(rate.width), Some(rate.speed));
+            }
+        }
+        Ok(())
     }
 
     /// The port that discovery started from or, if no port has that GUID, its node's first.
@@ -120,7 +175,7 @@ impl<'a> Draft<'a> {
                 continue;
             }
             for port in node.end_ports() {
-                if port.guid() == Some(start.port) {
+                if port.guid() == start.port {
                     return Some(port.id());
                 }
                 first.get_or_insert(port.id());
@@ -129,8 +184,7 @@ impl<'a> Draft<'a> {
         first
     }
 
-    fn add_gap(&mut self, line: &GapLine<'_>) -> Result<(), String> {
-        let node = self.node(line.node)?;
+    fn add_gap(&mut self, node: NodeId, line: &GapLine<'_>) -> Result<(), String> {
         // A later release asks for more. The rest of its file is still of use.
         if !Unread::knows(line.attribute) {
             let gap = UnknownGap::of_attribute(line.attribute, line.cause);
@@ -166,6 +220,6 @@ impl<'a> Draft<'a> {
 }
 
 /// A node's ID for a message: short, and safe for a terminal.
-pub(super) fn quoted(file_id: &[u8]) -> String {
+fn quoted(file_id: &[u8]) -> String {
     format!("\"{}\"", file_id[..file_id.len().min(64)].escape_ascii())
 }

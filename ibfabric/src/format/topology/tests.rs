@@ -114,11 +114,21 @@ fn a_malformed_line_is_reported_with_its_number() {
         ),
         (changed("[129]\t\"R", "oops\t\"R"), "line 12: expected a node, a port or a # comment"),
         (changed("\"[13]", "\"[14]"), "line 18: node1 mlx5_0 port 1 is also cabled to"),
-        (format!("{CLEAN}{CLEAN}"), "line 34: \"S-0002c90200000010\" is described twice"),
-        (cut("vendid"), "line 12: \"R-0002c90400000010\" is not described"),
-        (cut("Rt"), "line 20: this node has no Switch, Ca or Rt line"),
-        (cut("[129]"), "line 24: expected the port at the other end"),
-        ("Switch 4 \"leaf\"".into(), "line 1: \"leaf\" has no GUID"),
+        (
+            format!("{CLEAN}Ca 1 \"H-0002c90300000010\""),
+            "line 25: \"H-0002c90300000010\" is described twice",
+        ),
+        (cut("vendid"), "line 18: the file ends after this line, and has no node \"R-0002c904"),
+        (
+            cut("Rt"),
+            "line 22: the file ends after this line, and the node of line 20 has no Switch",
+        ),
+        (cut("[129]"), "line 24: gateway port 8 is also cabled to"),
+        (NETLIST.replace("\"yew\"\n[2]", "\"yew\" w=32\n[2]"), "line 2: expected a width's mask"),
+        (
+            format!("{NETLIST}[1] \"edge\"[2] w=1\n"),
+            "line 3: the ends of edge port 2 <-> elm port 1 have no width",
+        ),
         ("hello\n".into(), "not a topology file"),
     ] {
         let error = Fabric::from_bytes(text.as_bytes()).unwrap_err().to_string();
@@ -197,4 +207,69 @@ fn a_gap_in_an_unknown_attribute_is_kept_and_a_damaged_one_is_refused() {
         let error = Fabric::from_bytes(with_gap(gap).as_bytes()).unwrap_err();
         assert_eq!(error.to_string(), message);
     }
+}
+
+const NETLIST: &str =
+    "Switch 4 \"edge\"\n[1] \"yew\"\n[2] \"elm\"\n\nHca 1 \"yew\"\nHca 1 \"elm\"\n";
+
+#[test]
+fn a_netlist_has_names_and_cables_and_nothing_else() {
+    let fabric = read(&format!("{NETLIST}do Baselid \"edge\"[0] 7\n"));
+    let written = topology(&fabric).to_string();
+    assert!(!written.contains("guid=") && !written.contains('('), "{written}");
+    for fabric in [read(&written), read(&fabric.to_json().unwrap()), fabric] {
+        let port = fabric.find("yew").unwrap().port(1).unwrap();
+        assert_eq!(port.peer().unwrap().to_string(), "edge port 1");
+        assert_eq!((port.guid(), port.lid(), port.rate()), (None, None, None));
+        assert!(fabric.nodes().all(|node| !node.is_guid_known()));
+    }
+}
+
+#[test]
+fn a_netlist_is_simulated_as_a_fabric_that_works() {
+    let report = scanner(Simulator::new(read(NETLIST)).unwrap()).check().unwrap();
+    assert!(!report.has_faults() && report.is_complete(), "{report}");
+    assert!(report.fabric().nodes().all(|node| !node.is_guid_known()));
+}
+
+#[test]
+fn a_netlists_nodes_are_compared_by_name_and_never_by_their_numbers() {
+    let changes = |new: &Fabric, old: &Fabric| {
+        Vec::from_iter(new.diff(old).changes().iter().map(|change| change.code()))
+    };
+    // In the other order, each host has the other's number.
+    let reordered = NETLIST.replace("Hca 1 \"yew\"\nHca 1 \"elm\"", "Hca 1 \"elm\"\nHca 1 \"yew\"");
+    assert_eq!(changes(&read(&reordered), &read(NETLIST)), [""; 0]);
+
+    let real = read(&NETLIST.replace("Switch", "switchguid=0x7\nSwitch").replace(
+        "Hca 1 \"yew\"\nHca 1 \"elm\"",
+        "caguid=0x100002\nHca 1 \"yew\"\ncaguid=0x100000\nHca 1 \"elm\"",
+    ));
+    let simulated = scanner(Simulator::new(read(NETLIST)).unwrap()).discover().unwrap();
+    for sketch in [read(NETLIST), simulated] {
+        assert_eq!([changes(&real, &sketch), changes(&sketch, &real)], [[""; 0]; 2]);
+    }
+    let swapped = NETLIST.replace("[1] \"yew\"\n[2]", "[2] \"yew\"\n[1]");
+    assert_eq!(changes(&real, &read(&swapped)), ["swapped"]);
+}
+
+#[test]
+fn an_included_file_is_not_read_and_is_said_to_be_missing() {
+    let fabric = read(&format!("{NETLIST}include \"more.net\"\n"));
+    let message = "line 7 includes another file, which is not read";
+    assert_eq!(Vec::from_iter(fabric.unknown_gaps()), [message]);
+}
+
+#[test]
+fn a_guid_that_is_not_known_is_never_written_as_zero() {
+    let text = changed("(2c90300000011)", "").replace("(2c90200000010)", "");
+    let fabric = read(&text);
+    let mut written = topology(&fabric).to_string();
+    for node in fabric.nodes() {
+        let links = crate::format::LinkInfo::default();
+        written += &format!("{}{}", links.node(node), links.one_line(true).node(node));
+        written += &crate::format::port_lines(node).to_string();
+    }
+    assert!(!written.contains("(0)") && !written.contains(&"0".repeat(16)), "{written}");
+    assert_eq!(read(&topology(&fabric).to_string()), fabric);
 }

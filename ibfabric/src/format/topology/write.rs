@@ -7,8 +7,8 @@ use ibmad::wire::NodeKind;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::format::lazy::lazy;
-use crate::format::stock::{self, Heading, Known, Name, PortSpeed, PortWidth, keyword};
-use crate::model::{Fabric, Gap, Node, NodeId, Port};
+use crate::format::stock::{Heading, Name, PortSpeed, PortWidth, keyword};
+use crate::model::{Fabric, Gap, Known, Node, NodeId, Port};
 
 /// The fabric as `ibnetdiscover` prints it. [`Fabric::load`] and ibsim read it.
 pub fn topology(fabric: &Fabric) -> impl Display {
@@ -49,10 +49,12 @@ impl<'a> Writer<'a> {
             NodeKind::Router => 'R',
             _ => 'H',
         };
+        // A reader must not take a stand-in for the node's GUID.
+        let mark = if node.is_guid_known() { "" } else { "unknown-" };
         let guid = node.guid().0;
         match self.duplicates.get(&node.id()) {
-            Some(number) => write!(f, "\"{letter}-{guid:016x}-{number}\""),
-            None => write!(f, "\"{letter}-{guid:016x}\""),
+            Some(number) => write!(f, "\"{letter}-{mark}{guid:016x}-{number}\""),
+            None => write!(f, "\"{letter}-{mark}{guid:016x}\""),
         }
     }
 
@@ -60,9 +62,10 @@ impl<'a> Writer<'a> {
         let origin = self.fabric.origin();
         let time = origin.time.unwrap_or_else(SystemTime::now);
         writeln!(f, "#\n# Topology file: generated on {}\n#", local_time(time))?;
-        if let Some(port) = self.fabric.local_port() {
-            let (node, port) = (port.node().guid().0, stock::guid(port).0);
-            writeln!(f, "# Initiated from node {node:016x} port {port:016x}")?;
+        if let Some(port) = self.fabric.local_port().filter(|&port| self.can_start_from(port)) {
+            let node = port.node().guid().0;
+            let port = Known(port.guid().map(|guid| format!("{:016x}", guid.0)));
+            writeln!(f, "# Initiated from node {node:016x} port {port}")?;
         }
 
         // The stock tools take the rest for comments.
@@ -76,6 +79,13 @@ impl<'a> Writer<'a> {
             writeln!(f, "# Incomplete: {message}")?;
         }
         Ok(())
+    }
+
+    /// A header that names a node, or a port, that has no line would look like a cut.
+    fn can_start_from(&self, port: Port<'_>) -> bool {
+        let node = port.node();
+        let has_excuse = !self.fabric.gaps().is_empty() || self.fabric.origin().max_hops.is_some();
+        node.is_guid_known() && (node.is_switch() || node.peers().next().is_some() || has_excuse)
     }
 
     fn gap(&self, f: &mut Formatter<'_>, gap: &Gap) -> fmt::Result {
@@ -106,17 +116,19 @@ impl<'a> Writer<'a> {
     fn port(&self, f: &mut Formatter<'_>, port: Port<'_>, peer: Port<'_>) -> fmt::Result {
         let is_switch = port.node().is_switch();
         write!(f, "[{}]", port.number())?;
-        if !is_switch {
-            write!(f, "({:x}) ", stock::guid(port).0)?;
+        if !is_switch && let Some(guid) = own_guid(port) {
+            write!(f, "({guid:x}) ")?;
         }
 
         f.write_str("\t")?;
         self.id(f, peer.node())?;
         write!(f, "[{}]", peer.number())?;
-        if !peer.node().is_switch() {
+        if !peer.node().is_switch()
+            && let Some(guid) = own_guid(peer)
+        {
             // The stock tool has this space only on a cable that meets no switch.
             let space = if is_switch { "" } else { " " };
-            write!(f, "{space}({:x}) ", stock::guid(peer).0)?;
+            write!(f, "{space}({guid:x}) ")?;
         }
 
         f.write_str("\t\t# ")?;
@@ -140,13 +152,23 @@ fn preamble(f: &mut Formatter<'_>, node: Node<'_>) -> fmt::Result {
         writeln!(f, "sysimgguid={:#x}", system.0)?;
     }
     let guid = node.guid().0;
-    if let Some(port0) = node.port(0) {
-        writeln!(f, "switchguid={guid:#x}({:x})", stock::guid(port0).0)
+    if !node.is_guid_known() {
+        Ok(())
+    } else if let Some(port0) = node.port(0) {
+        match own_guid(port0) {
+            Some(port) => writeln!(f, "switchguid={guid:#x}({port:x})"),
+            None => writeln!(f, "switchguid={guid:#x}"),
+        }
     } else if node.kind() == NodeKind::Router {
         writeln!(f, "rtguid={guid:#x}")
     } else {
         writeln!(f, "caguid={guid:#x}")
     }
+}
+
+/// A port's GUID, unless the simulator derived it from a node's that is made up.
+fn own_guid(port: Port<'_>) -> Option<u64> {
+    if port.node().is_guid_made_up() { None } else { Some(port.guid()?.0) }
 }
 
 /// As C's `ctime` gives it.

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Count, Counter, Form, Reading};
+use super::{Count, Counter, Form, Reading, Sweep};
 
 /// How much a counter grew between two readings.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,7 +63,11 @@ impl<'a> ReadingPair<'a> {
         pair
     }
 
+    /// Zero if it is not known.
     pub(crate) fn interval(&self) -> Duration {
+        if self.before.time == Sweep::UNDATED {
+            return Duration::ZERO;
+        }
         self.after.time.duration_since(self.before.time).unwrap_or_default()
     }
 

@@ -6,6 +6,7 @@ mod no_reading;
 mod port_key;
 mod reading;
 mod sweep;
+mod values;
 
 pub(crate) use counter::CounterClass;
 pub use counter::{Count, Counter};
@@ -14,9 +15,10 @@ pub(crate) use growth::ReadingPair;
 pub use no_reading::NoReading;
 pub(crate) use port_key::PortKey;
 pub use reading::Reading;
-pub(crate) use reading::{CounterSource, Details, Form};
+pub(crate) use reading::{CounterSource, Details, Form, NoValue};
 pub use sweep::Sweep;
 pub(crate) use sweep::SweepBuilder;
+pub(crate) use values::Values;
 
 use super::sections::{Section, without_ids};
 use super::{Fabric, Port};

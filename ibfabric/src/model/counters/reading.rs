@@ -29,6 +29,32 @@ pub(crate) struct Details {
     pub(crate) xmit: Option<PortXmitDiscardDetails>,
 }
 
+/// The counters for which another tool's file has no value, though it has the rest of their
+/// attribute.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct NoValue {
+    /// A bit for each counter.
+    basic: u32,
+    extended: u32,
+}
+
+const _: () = assert!(Counter::ALL.len() <= u32::BITS as usize);
+
+impl NoValue {
+    pub(crate) fn insert(&mut self, counter: Counter, form: Form) {
+        match form {
+            Form::Basic => self.basic |= 1 << counter as u32,
+            Form::Extended => self.extended |= 1 << counter as u32,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn contains(self, counter: Counter, form: Form) -> bool {
+        let bits = if form == Form::Basic { self.basic } else { self.extended };
+        bits & 1 << counter as u32 != 0
+    }
+}
+
 /// One port's counters at one time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Reading<'a> {
@@ -40,6 +66,7 @@ pub struct Reading<'a> {
     pub(crate) extended: Option<&'a PortCountersExtended>,
     pub(crate) details: Option<&'a Details>,
     pub(crate) failure: Option<Failure>,
+    pub(crate) no_value: NoValue,
 }
 
 /// The same counter of either attribute, as their getters have the same names.
@@ -112,7 +139,7 @@ impl CounterSource {
 }
 
 impl<'a> Reading<'a> {
-    /// When the port answered.
+    /// When the port answered: see [`Sweep::time`](super::Sweep::time).
     pub fn time(&self) -> SystemTime {
         self.time
     }
@@ -142,6 +169,7 @@ impl<'a> Reading<'a> {
         match self.count_in(counter, Form::Extended) {
             Count::Exact(extended) if extended < basic => Form::Basic,
             Count::Impossible => Form::Basic,
+            _ if self.no_value.contains(counter, Form::Extended) => Form::Basic,
             _ => Form::Extended,
         }
     }
@@ -149,6 +177,9 @@ impl<'a> Reading<'a> {
     /// One form of a counter.
     #[inline]
     pub(crate) fn count_in(&self, counter: Counter, form: Form) -> Count {
+        if self.no_value.contains(counter, form) {
+            return Count::NotRead;
+        }
         let value = match (CounterSource::of(counter, self.capabilities), form) {
             (CounterSource::Extended, Form::Extended) => return self.extended_count(counter),
             (CounterSource::Unsupported, _) | (_, Form::Extended) => return Count::Unsupported,

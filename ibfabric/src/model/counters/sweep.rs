@@ -9,7 +9,7 @@ use ibmad::Failure;
 use ibmad::wire::{Guid, PerfCapabilities, PortCounters, PortCountersExtended};
 use rustc_hash::FxHashMap;
 
-use super::{Details, NoReading, PortKey, Reading};
+use super::{Details, NoReading, NoValue, PortKey, Reading};
 use crate::model::{Fabric, Port};
 
 /// A record without its attributes, so that a port takes room only for those that were read.
@@ -21,6 +21,7 @@ struct Entry {
     missing: Option<NoReading>,
     /// Why a part of the reading is missing.
     failure: Option<Failure>,
+    no_value: NoValue,
     basic: Slot,
     extended: Slot,
     details: Slot,
@@ -69,6 +70,7 @@ impl SweepBuilder {
                 capabilities: reading.capabilities,
                 missing: None,
                 failure: reading.failure,
+                no_value: reading.no_value,
                 basic: Slot::store(&mut self.basic, reading.basic),
                 extended: Slot::store(&mut self.extended, reading.extended),
                 details: Slot::store(&mut self.details, reading.details),
@@ -79,6 +81,7 @@ impl SweepBuilder {
                 capabilities: PerfCapabilities::empty(),
                 missing: Some(reason),
                 failure: None,
+                no_value: NoValue::default(),
                 basic: Slot::EMPTY,
                 extended: Slot::EMPTY,
                 details: Slot::EMPTY,
@@ -105,6 +108,7 @@ impl SweepBuilder {
             extended: entry.extended.get(&self.extended),
             details: entry.details.get(&self.details),
             failure: entry.failure,
+            no_value: entry.no_value,
         })
     }
 
@@ -137,7 +141,11 @@ struct Sorted {
 pub struct Sweep(Arc<Sorted>);
 
 impl Sweep {
-    /// When it began. Each reading has its own time.
+    /// The time of counters from a file that has no date.
+    pub(crate) const UNDATED: SystemTime = SystemTime::UNIX_EPOCH;
+
+    /// When it began. Each reading has its own time. For counters from a file that has no date, it
+    /// is [`SystemTime::UNIX_EPOCH`].
     pub fn time(&self) -> SystemTime {
         self.0.records.time
     }

@@ -113,8 +113,9 @@ impl Fabric {
             return Ok(());
         }
         let message = if self.is_from_file {
-            "the file has no forwarding tables. `ibfabric snapshot --routes` saves them. Try --sim \
-             with that file, for routes that are made up."
+            "the file has no forwarding tables. `ibfabric snapshot --routes` saves them, and \
+             --load-routes reads those of other tools. Try --sim with that file, for routes that \
+             are made up."
         } else {
             "the fabric has no forwarding tables. A survey reads them if it is asked for routes."
         };

@@ -9,6 +9,7 @@ pub(super) mod lanes;
 pub(super) mod managers;
 pub(super) mod partitions;
 pub(super) mod probes;
+pub(super) mod states;
 pub(super) mod unknown;
 
 use std::collections::BTreeMap;
@@ -50,6 +51,7 @@ sections! {
     pkeys: Option<partitions::PKeyTables>,
     groups: Option<groups::Groups>,
     labels: labels::Labels,
+    states: states::States,
     forwarding: Option<forwarding::Tables>,
     path_sls: Option<lanes::PathSls>,
     sl_to_vl: Option<lanes::SlToVlTables>,

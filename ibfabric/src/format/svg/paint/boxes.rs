@@ -5,6 +5,7 @@ use std::fmt::{self, Formatter};
 use super::FAINT_INK;
 use super::cables::describe;
 use super::elements::{Xml, rectangle, text};
+use crate::format::stock::node_guid;
 use crate::format::svg::blocks::{Block, Cell, GroupBox, Shape};
 use crate::format::svg::geometry::{DOT, LINE, Point, Rect, SPACE, text_width};
 use crate::format::svg::marks::Marks;
@@ -45,7 +46,7 @@ fn node_box(
     fill: &str,
     marks: &Marks,
 ) -> fmt::Result {
-    write!(f, "<title>{}, {}</title>", Xml(node), node.guid())?;
+    write!(f, "<title>{}, {}</title>", Xml(node), node_guid(node))?;
     let (edge, width) = match marks.of_node(node) {
         Some(mark) => (mark.color(), 3),
         None => (EDGE, 1),

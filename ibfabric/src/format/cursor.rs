@@ -2,6 +2,9 @@
 
 use std::str::FromStr;
 
+/// The error says what was expected.
+pub(super) type Parsed<T> = Result<T, &'static str>;
+
 /// The rest of a line. A method that does not find its token leaves the cursor where it was.
 #[derive(Clone, Copy)]
 pub(super) struct Cursor<'a>(pub(super) &'a [u8]);
@@ -28,6 +31,21 @@ impl<'a> Cursor<'a> {
 
     pub(super) fn starts_with(self, literal: &str) -> bool {
         self.after(literal).is_some()
+    }
+
+    /// Takes a literal, and says whether it came.
+    pub(super) fn take(&mut self, literal: &str) -> bool {
+        let Some(rest) = self.after(literal) else { return false };
+        *self = rest;
+        true
+    }
+
+    /// What stands before the next occurrence of a literal, which is taken too.
+    pub(super) fn take_until(&mut self, literal: &str) -> Option<Self> {
+        let at = memchr::memmem::find(self.0, literal.as_bytes())?;
+        let before = Self(&self.0[..at]);
+        self.0 = &self.0[at + literal.len()..];
+        Some(before)
     }
 
     pub(super) fn take_word(&mut self) -> Option<&'a str> {

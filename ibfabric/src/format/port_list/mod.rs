@@ -1,0 +1,117 @@
+//! Reading the listings that have a line for each port: `ibnetdiscover -p`, and `iblinkinfo` with
+//! or without `-l`.
+//!
+//! | File | Job |
+//! |---|---|
+//! | `ports`, `linkinfo` | The lines of each tool |
+//! | `nodes` | Which lines are one node's |
+//! | `cables` | Which two lines are one cable's |
+
+mod cables;
+mod linkinfo;
+mod nodes;
+mod ports;
+
+#[cfg(test)]
+mod tests;
+
+use ibmad::wire::{Guid, Lid, NodeKind, Speed, Width};
+
+use super::cursor::{Cursor, Parsed};
+use super::file;
+use crate::error::{Error, Result};
+use crate::model::{Fabric, ListedState};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Layout {
+    Ports,
+    LinkInfo,
+}
+
+impl Layout {
+    /// The layout in which a line is a port's, if there is one.
+    pub(super) fn of(line: &[u8]) -> Option<Self> {
+        if ports::is_port_line(line) {
+            Some(Self::Ports)
+        } else if linkinfo::is_port_line(line) {
+            Some(Self::LinkInfo)
+        } else {
+            None
+        }
+    }
+}
+
+/// What a listing says of one port.
+struct PortLine<'a> {
+    number: usize,
+    /// The number of the heading that it stands under. Only `iblinkinfo` without `-l` has them.
+    heading: Option<usize>,
+    /// `iblinkinfo -l` does not say.
+    kind: Option<NodeKind>,
+    guid: Guid,
+    near: End<'a>,
+    /// Unless it is down, or its peer was silent.
+    far: Option<End<'a>>,
+    /// `iblinkinfo` without `-l` does not say.
+    far_guid: Option<Guid>,
+    /// The number on a director's front panel.
+    external: Option<u8>,
+    width: Option<Width>,
+    speed: Option<Speed>,
+    listed: ListedState,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct End<'a> {
+    lid: Option<Lid>,
+    port: u8,
+    /// Trimmed, as the layouts pad it.
+    name: &'a [u8],
+}
+
+/// Reads a listing. Lines that are no part of it are passed over: if a port's was among them, the
+/// other end of its cable shows that.
+pub(super) fn read(text: &[u8], layout: Layout) -> Result<Fabric> {
+    let mut lines = Vec::new();
+    let mut heading = None;
+    for (number, line) in file::lines(text) {
+        let parsed = match layout {
+            Layout::Ports => ports::parse(number, line),
+            Layout::LinkInfo => linkinfo::parse(number, line, &mut heading),
+        };
+        let expected = |what| file::bad_line(text, number, format!("expected {what}"));
+        lines.extend(parsed.map_err(expected)?);
+        if lines.len() > Fabric::MAX_PORTS {
+            return Err(Error::format(number, Fabric::over_limit()));
+        }
+    }
+
+    let mut draft = nodes::add(&lines)?;
+    cables::connect(text, &lines, &mut draft)?;
+    if layout == Layout::Ports {
+        ports::check_last_switch(text, &lines)?;
+    }
+    Ok(draft.names.finish(draft.fabric))
+}
+
+/// A number, or the `?` that we write for one that is not known.
+fn take_lid(text: &mut Cursor<'_>) -> Parsed<Option<Lid>> {
+    if text.take("?") {
+        return Ok(None);
+    }
+    Ok(Some(Lid(text.take_decimal().ok_or("a LID from 0 to 65535")?)))
+}
+
+fn take_port(text: &mut Cursor<'_>) -> Parsed<u8> {
+    let number = text.take_decimal().filter(|number| (1..=254).contains(number));
+    number.ok_or("a port number from 1 to 254")
+}
+
+fn take_guid(text: &mut Cursor<'_>) -> Parsed<Guid> {
+    let guid = if text.starts_with("0x") { text.take_hex() } else { None };
+    guid.filter(|&guid| guid != 0).map(Guid).ok_or("a port's GUID")
+}
+
+fn trimmed(name: &[u8]) -> &[u8] {
+    Cursor(name).without_spacing().trim_ascii_end()
+}
