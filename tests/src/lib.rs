@@ -15,6 +15,7 @@
 //! Everything here panics when it fails, and stops what it started when it is dropped.
 
 mod build;
+mod db_csv;
 mod fat_tree;
 mod opensm;
 mod program;
@@ -23,6 +24,7 @@ mod sim;
 mod topology;
 
 pub use build::ibfabric;
+pub use db_csv::{KEYS, db_csv};
 pub use opensm::OpenSm;
 pub use program::{Background, Output, Program, unpacked, wait_until};
 pub use rerun::{is_rerun, rerun};

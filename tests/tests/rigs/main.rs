@@ -6,6 +6,7 @@ mod codec;
 mod counters;
 mod diagnosis;
 mod diff;
+mod dumps;
 mod harness;
 mod kernel;
 mod limits;

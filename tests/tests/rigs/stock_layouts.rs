@@ -49,7 +49,7 @@ fn compare_before_and_after_routing(sim: &Sim, hosts: [&str; 2]) {
 
 /// Every width and every speed that ibsim has, a router, a CA with two cables, parallel cables
 /// and a cable from a switch to itself.
-fn oddities() -> Topology {
+pub(crate) fn oddities() -> Topology {
     let mut fabric = Topology::default();
     let (a, b) = (fabric.switch("a", 36), fabric.switch("rack #2", 200));
     fabric.device_id(a, 0xc738).device_id(b, 0xc738);
@@ -135,7 +135,7 @@ pub(crate) fn files(scratch: &Path) -> Vec<PathBuf> {
 }
 
 /// The ID of the first node of a kind in a topology file.
-fn first_id<'a>(text: &'a str, kind: &str) -> &'a str {
+pub(crate) fn first_id<'a>(text: &'a str, kind: &str) -> &'a str {
     text.lines().find(|line| line.starts_with(kind)).unwrap().split('"').nth(1).unwrap()
 }
 

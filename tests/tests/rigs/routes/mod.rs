@@ -7,8 +7,8 @@ use rigs::Sim;
 
 /// One host on each switch, in a ring of four or five, and four leaves under two spines.
 const RING4: &str = include_str!("ring4.net");
-const RING5: &str = include_str!("ring5.net");
-const TREE: &str = include_str!("tree.net");
+pub(crate) const RING5: &str = include_str!("ring5.net");
+pub(crate) const TREE: &str = include_str!("tree.net");
 
 /// The GUID that ibsim gives the first switch of such a file.
 const FIRST_SWITCH: u64 = 0x20_0000;
