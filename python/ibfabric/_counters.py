@@ -98,7 +98,7 @@ class Sweep(Table[Reading]):
 
     @property
     def time(self) -> datetime:
-        """When it began. Each reading has its own time."""
+        """When it began, or 1970 if its file has no date. Each reading has its own time."""
         return self._native.time()
 
     @property

@@ -406,9 +406,13 @@ def announced(fabric: Fabric) -> Fabric:
     return fabric
 
 
-def load(path: StrPath, *, node_name_map: StrPath | None = None) -> Fabric:
-    """Read a snapshot, or a topology file as `ibnetdiscover` writes it. Either may be gzipped.
+def load(
+    path: StrPath, *, node_name_map: StrPath | None = None, routes: StrPath | None = None
+) -> Fabric:
+    """Read a snapshot, ibdiagnet's folder, an ibsim netlist, or what a stock tool has listed.
 
-    `node_name_map` is by default the stock tools' file, if that exists.
+    The content tells which it is, and a file may be gzipped. `node_name_map` is by default the
+    stock tools' file, if that exists. `routes` is a file or a folder of forwarding tables, from
+    `ibroute`, `dump_fts` or OpenSM.
     """
-    return announced(Fabric(_native.Fabric.load(path, node_name_map)))
+    return announced(Fabric(_native.Fabric.load(path, node_name_map, routes)))

@@ -61,6 +61,8 @@ class Node(_GraphRecord):
     _index: int = field(compare=False)
     _duplicate: int
     """How many nodes before it have its GUID."""
+    guid_known: bool = field(default=True, compare=False)
+    """False if its file has no GUID for it. Then `guid` is its first port's, or just a number."""
 
     @cached_property
     def ports(self) -> Mapping[int, Port]:

@@ -353,7 +353,7 @@ class Source(NamedTuple):
             return Source(demo=True)
         if isinstance(sim, Fabric):
             return Source(fabric=sim._native)
-        return Source(fabric=_native.Fabric.load(sim, None))
+        return Source(fabric=_native.Fabric.load(sim, None, None))
 
 
 def _no_fork(simulated: bool) -> AbstractContextManager[object]:

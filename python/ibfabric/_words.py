@@ -21,6 +21,7 @@ GapAttribute = Literal["NodeInfo", "PortInfo", "NodeDescription", "SwitchInfo"]
 Failure = Literal["timeout", "busy", "garbled", "redirect", "unsendable", "cut", "other"]
 Cause = Literal[
     Failure, "nonsense", "unstable", "changed", "too-far", "too-large", "not-collected",
+    "not-in-file",
 ]
 NoReading = Literal[
     Failure, "not-collected", "not-routed", "no-lid", "shared-lid", "not-active", "limited-member",

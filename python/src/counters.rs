@@ -41,7 +41,7 @@ impl Record for ReadingRow<'_> {
     fn fields(f: &mut Fields<Self>) {
         f.add("port", |row| row.port);
         f.column("peer", |row| row.port.peer());
-        f.add("time", |row| Some(row.reading.ok()?.time()));
+        f.add("time", |row| dated(row.reading.ok()?.time()));
         add_per_counter(f, "counters", |row, counter| row.count(counter).value());
         f.add("saturated", |row| counters_where(|it| row.count(it).is_saturated()));
         f.add("unsupported", |row| counters_where(|it| row.count(it) == Count::Unsupported));
@@ -105,7 +105,7 @@ impl<'a> RatesRow<'a> {
     /// When the later reading was taken.
     fn time(self) -> Option<SystemTime> {
         let [_, later] = self.rates.ok()?.readings();
-        Some(later.time())
+        dated(later.time())
     }
 
     /// Why either sweep has nothing of the port, or not all that was asked for.
@@ -133,7 +133,7 @@ impl Record for RatesRow<'_> {
         f.add("rcv_packets_per_second", |row| row.per_second(Counter::RcvPackets));
         f.add("xmit_wait_per_second", |row| row.per_second(Counter::XmitWait));
         f.add("time", Self::time);
-        f.add("seconds", |row| Some(row.rates.ok()?.interval()));
+        f.add("seconds", |row| Some(row.rates.ok()?.interval()).filter(|it| !it.is_zero()));
         add_per_counter(f, "growth", |row, counter| match row.growth(counter) {
             Growth::Exact(by) | Growth::AtLeast(by) | Growth::Cleared(by) => Some(by),
             _ => None,
@@ -206,4 +206,9 @@ fn add_per_counter<R: Copy>(
 
 fn counters_where(holds: impl Fn(Counter) -> bool) -> Vec<Counter> {
     Counter::ALL.iter().copied().filter(|&counter| holds(counter)).collect()
+}
+
+/// The library gives the epoch for counters from a file that has no date.
+fn dated(time: SystemTime) -> Option<SystemTime> {
+    if time == SystemTime::UNIX_EPOCH { None } else { Some(time) }
 }

@@ -82,8 +82,20 @@ impl Fabric {
 #[pymethods]
 impl Fabric {
     #[staticmethod]
-    fn load(py: Python<'_>, path: PathBuf, names: Option<PathBuf>) -> PyResult<Self> {
-        let load = || Ok(ibfabric::Fabric::load(path)?.with_more_names(&name_map(names)?));
+    fn load(
+        py: Python<'_>,
+        path: PathBuf,
+        names: Option<PathBuf>,
+        routes: Option<PathBuf>,
+    ) -> PyResult<Self> {
+        let names = name_map(py, names)?;
+        let load = || {
+            let fabric = ibfabric::Fabric::load(path)?.with_more_names(&names);
+            match routes {
+                Some(routes) => fabric.load_routes(routes),
+                None => Ok(fabric),
+            }
+        };
         Ok(Self::new(detached(py, load)?))
     }
 

@@ -20,6 +20,7 @@ impl Record for Node<'_> {
         f.add("system_guid", Node::system_guid);
         f.add("vendor_id", Node::vendor_id);
         f.add("device_id", Node::device_id);
+        f.add("guid_known", Node::is_guid_known);
         f.attribute("_index", |node| node.id().index());
         f.object("_duplicate", |node, owner| {
             Fabric::behind(owner)?.duplicates_before(node).object(owner)

@@ -13,7 +13,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
 use crate::cabling::{PlanFiles, plan};
-use crate::error::{exception, parse};
+use crate::error::{detached, exception, parse};
 use crate::fabric::Fabric;
 use crate::record::Owner;
 
@@ -24,11 +24,18 @@ pub(crate) fn query_text(number: u64) -> String {
 }
 
 /// The map in a file, or else the stock tools'.
-pub(crate) fn name_map(path: Option<PathBuf>) -> ibfabric::Result<NameMap> {
-    match path {
+pub(crate) fn name_map(py: Python<'_>, path: Option<PathBuf>) -> PyResult<NameMap> {
+    let names = detached(py, || match path {
         Some(path) => NameMap::load(path),
         None => NameMap::load_default(),
+    })?;
+    if !names.warnings().is_empty() {
+        let errors = py.import("ibfabric._errors")?;
+        let message = "part of the node-name map is not used";
+        errors
+            .call_method1("warn", (errors.getattr("FabricWarning")?, message, names.warnings()))?;
     }
+    Ok(names)
 }
 
 /// The arguments of `ibfabric.Scanner` that become [`Options`], in a dictionary.

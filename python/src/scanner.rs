@@ -34,8 +34,8 @@ impl Scanner {
         watcher: Py<PyAny>,
     ) -> PyResult<Self> {
         let mut out_of_reach = Vec::new();
+        let names = name_map(py, names)?;
         let scanner = detached(py, || {
-            let names = name_map(names)?;
             let options = settings.into_options();
             let scanner = match source.simulator()? {
                 Some(simulator) => {
