@@ -60,6 +60,7 @@ bench-hca:
 
 FUZZ_TARGETS = $(basename $(notdir $(wildcard fuzz/fuzz_targets/*.rs)))
 FUZZ_SECONDS = 600
+CASES = ibfabric/tests/command/cases
 
 fuzz: $(FUZZ_TARGETS:%=fuzz-%)
 
@@ -72,8 +73,14 @@ fuzz-%: | target/bin/cargo-fuzz fuzz/corpus
 fuzz/corpus:
 	mkdir -p $(FUZZ_TARGETS:%=$@/%)
 	cp ibfabric/src/format/snapshot/tests/v1.json $@/snapshot
-	gzip -cd ibfabric/tests/command/cases/ring-minhop.json.gz > $@/snapshot/ring.json
+	gzip -cd $(CASES)/ring-minhop.json.gz > $@/snapshot/ring.json
 	cargo run -- discover --load $@/snapshot/v1.json --allow-partial > $@/topology/v1
+	cp $(CASES)/ibdiagnet2/ibdiagnet2.db_csv $@/db_csv
+	cp $(CASES)/ports.txt $@/listing
+	cargo run -- links --load $(CASES)/ring-minhop.json.gz > $@/listing/links
+	cargo run -- links --load $(CASES)/ring-minhop.json.gz -l -p > $@/listing/lines
+	sed '2,3s/$$/ w=3 s=7 e=4/' tests/tests/rigs/routes/ring4.net > $@/netlist/ring
+	cargo run -- routes --dump --load $(CASES)/ring-minhop.json.gz > $@/tables/ring
 	echo '0x0002c90300001234 "leaf1"' > $@/name_map/one
 	cargo run -- cabling --sim demo > $@/plan/demo
 	echo 'no-sm masters=1 until=2027-01-31 # a note' > $@/known/one

@@ -3,8 +3,7 @@
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    match ibfabric::NameMap::from_bytes(bytes) {
-        Ok(map) => assert!(map.iter().all(|(_, name)| !name.is_empty())),
-        Err(error) => assert!(error.to_string().starts_with("line ")),
-    }
+    let map = ibfabric::NameMap::from_bytes(bytes).unwrap();
+    assert!(map.iter().all(|(_, name)| !name.is_empty()));
+    fuzz::assert_is_text(&map.warnings().concat());
 });

@@ -1,6 +1,22 @@
 //! What the fuzz targets share.
 
-use ibfabric::{CheckOptions, Fabric, Rates, SlurmOptions, format};
+use ibfabric::sim::Simulator;
+use ibfabric::{CheckOptions, Fabric, Options, Rates, Scanner, SlurmOptions, format};
+
+/// Does all that `--load` and `--sim` can do with a file. Its content tells its format, so the
+/// targets for the formats differ only in the files that they start from.
+pub fn load_and_simulate(bytes: &[u8]) {
+    let fabric = match Fabric::from_bytes(bytes) {
+        Ok(fabric) => fabric,
+        Err(error) => return assert_is_text(&error.to_string()),
+    };
+    exercise(&fabric);
+
+    let Ok(simulator) = Simulator::new(fabric) else { return };
+    if let Ok(found) = Scanner::simulate(simulator, Options::default()).unwrap().discover() {
+        exercise(&found);
+    }
+}
 
 /// Does all that can be done with a fabric, however it came about.
 pub fn exercise(fabric: &Fabric) {
