@@ -51,13 +51,14 @@ def test_tables_come_from_their_own_file(command, tmp_path):
         ibfabric.load(tmp_path / "ports", routes=tmp_path / "ports")
 
 
-@pytest.mark.parametrize("is_simulated", [False, True])
-def test_an_odd_line_of_a_name_map_is_a_warning(is_simulated):
+def simulate(path, **options):
+    return ibfabric.discover(sim=path, **options)
+
+
+@pytest.mark.parametrize("read", [ibfabric.load, simulate])
+def test_an_odd_line_of_a_name_map_is_a_warning(read):
     path, names = CASES / "mapped.topo", CASES / "no-name.map"
     with pytest.warns(ibfabric.FabricWarning, match="no-name.map:2: the line has a GUID") as caught:
-        if is_simulated:
-            fabric = ibfabric.discover(sim=path, node_name_map=names)
-        else:
-            fabric = ibfabric.load(path, node_name_map=names)
+        fabric = read(path, node_name_map=names)
     assert [warning.filename for warning in caught] == [__file__]
     assert fabric["rack1-edge"].kind == "switch"
