@@ -10,6 +10,18 @@ const UNKNOWN: &str = "not a topology file or a snapshot, nor an ibdiagnet2.db_c
 
 /// Gives a text to the reader of its format.
 pub(super) fn read_fabric(text: &[u8]) -> Result<Fabric> {
+    read_by_kind(text).map_err(|mut error| {
+        // They are not taken out, as a description may hold any bytes.
+        if let Error::Format { message, .. } = &mut error
+            && memchr::memmem::find(text, b"\x1b[").is_some()
+        {
+            *message += " (The file has a terminal's colour codes, which may be the cause.)";
+        }
+        error
+    })
+}
+
+fn read_by_kind(text: &[u8]) -> Result<Fabric> {
     if snapshot::is_meant(text) {
         return snapshot::read(text);
     }

@@ -148,6 +148,7 @@ fn what_is_not_read_is_refused_with_its_cause() {
         (utf16(&samples()[0], u16::to_le_bytes), "save it as UTF-8 if it is UTF-16"),
         (b"ibdiagnet2/\0\0\0\0ustar".into(), "Unpack it if it is an archive"),
         (quoted(&fabric.to_json().unwrap(), "> ").into(), "quoted as in a mail"),
+        (samples()[1].replace("SW", "\x1b[31mSW\x1b[m").into(), "a terminal's colour codes"),
         (tables.into(), "Give them with --load-routes"),
         (b"\n \n".into(), "it is empty"),
     ] {

@@ -11,7 +11,7 @@
 
 use ibmad::wire::{Guid, NodeKind, PortState, Speed, Width};
 
-use super::{End, PortLine, take_guid, take_lid, take_port, trimmed};
+use super::{End, PortLine, take_guid, take_lid, take_port, within_parentheses};
 use crate::format::cursor::{Cursor, Parsed};
 use crate::model::ListedState;
 
@@ -78,7 +78,7 @@ fn parse_heading(number: usize, line: &[u8]) -> Option<Heading<'_>> {
     } else {
         return None;
     };
-    Some(Heading { number, kind, guid, name: trimmed(text.0) })
+    Some(Heading { number, kind, guid, name: text.0.trim_ascii() })
 }
 
 fn near_end<'a>(
@@ -88,7 +88,7 @@ fn near_end<'a>(
 ) -> Parsed<PortLine<'a>> {
     let own_guid = if text.starts_with("0x") { Some(take_guid(&mut text)?) } else { None };
     let (heading, guid, name) = match (text.take_description(), heading) {
-        (Some(name), _) => (None, own_guid, trimmed(name)),
+        (Some(name), _) => (None, own_guid, name.trim_ascii()),
         // The GUID is either in a switch's heading or on an adapter's line.
         (None, Some(heading)) if heading.guid.is_some() != own_guid.is_some() => {
             (Some(heading), heading.guid.or(own_guid), heading.name)
@@ -158,10 +158,9 @@ fn read_far_end<'a>(mut text: Cursor<'a>, line: &mut PortLine<'a>) -> Parsed<()>
     let (lid, port) = (take_lid(&mut text)?, take_port(&mut text)?);
     text.take_between(b'[', b']').ok_or("[  ] after the port number")?;
     let name = text.take_description().ok_or("the name of the other end, in quotes")?;
-    line.far = Some(End { lid, port, name: trimmed(name) });
+    line.far = Some(End { lid, port, name: name.trim_ascii() });
 
-    let remarks = text.after("(").and_then(|rest| rest.0.strip_suffix(b")"));
-    read_best_rate(Cursor(remarks.ok_or("( ) at the end of the line")?), line);
+    read_best_rate(Cursor(within_parentheses(text).ok_or("( ) after the name")?), line);
     Ok(())
 }
 

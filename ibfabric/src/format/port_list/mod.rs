@@ -15,6 +15,8 @@ mod ports;
 #[cfg(test)]
 mod tests;
 
+use std::borrow::Cow;
+
 use ibmad::wire::{Guid, Lid, NodeKind, Speed, Width};
 
 use super::cursor::{Cursor, Parsed};
@@ -31,6 +33,7 @@ pub(super) enum Layout {
 impl Layout {
     /// The layout in which a line is a port's, if there is one.
     pub(super) fn of(line: &[u8]) -> Option<Self> {
+        let line = &*with_plain_spaces(line);
         if ports::is_port_line(line) {
             Some(Self::Ports)
         } else if linkinfo::is_port_line(line) {
@@ -72,6 +75,7 @@ struct End<'a> {
 /// Reads a listing. Lines that are no part of it are passed over: if a port's was among them, the
 /// other end of its cable shows that.
 pub(super) fn read(text: &[u8], layout: Layout) -> Result<Fabric> {
+    let text = &*with_plain_spaces(text);
     let mut lines = Vec::new();
     let mut heading = None;
     for (number, line) in file::lines(text) {
@@ -112,6 +116,24 @@ fn take_guid(text: &mut Cursor<'_>) -> Parsed<Guid> {
     guid.filter(|&guid| guid != 0).map(Guid).ok_or("a port's GUID")
 }
 
-fn trimmed(name: &[u8]) -> &[u8] {
-    Cursor(name).without_spacing().trim_ascii_end()
+/// What a line ends with. In a mail, somebody's remark may follow.
+fn within_parentheses(text: Cursor<'_>) -> Option<&[u8]> {
+    let rest = text.after("(")?.0;
+    Some(&rest[..rest.iter().rposition(|&byte| byte == b')')?])
+}
+
+/// Mail and web pages turn spaces into no-break ones, also in the names by which lines are paired.
+fn with_plain_spaces(text: &[u8]) -> Cow<'_, [u8]> {
+    const NO_BREAK: &[u8] = "\u{a0}".as_bytes();
+    let (mut plain, mut done) = (Vec::new(), 0);
+    for at in memchr::memmem::find_iter(text, NO_BREAK) {
+        plain.extend(&text[done..at]);
+        plain.push(b' ');
+        done = at + NO_BREAK.len();
+    }
+    if done == 0 {
+        return text.into();
+    }
+    plain.extend(&text[done..]);
+    plain.into()
 }

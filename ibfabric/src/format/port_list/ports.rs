@@ -9,7 +9,7 @@ use std::str::FromStr;
 
 use ibmad::wire::NodeKind;
 
-use super::{End, PortLine, take_guid, take_lid, take_port, trimmed};
+use super::{End, PortLine, take_guid, take_lid, take_port, within_parentheses};
 use crate::error::Result;
 use crate::format::cursor::{Cursor, Parsed};
 use crate::format::file;
@@ -51,7 +51,8 @@ pub(super) fn parse(number: usize, line: &[u8]) -> Parsed<Option<PortLine<'_>>> 
     };
     if !text.take("-") {
         // It may be down, or its peer silent. Either way, the rate that it shows means nothing.
-        line.near.name = trimmed(within_quotes(text).ok_or("the node's name in single quotes")?);
+        line.near.name =
+            within_quotes(text).ok_or("the node's name in single quotes")?.trim_ascii();
         return Ok(Some(line));
     }
 
@@ -83,12 +84,10 @@ fn within_quotes(text: Cursor<'_>) -> Option<&[u8]> {
 }
 
 fn both_names(text: Cursor<'_>) -> Option<[&[u8]; 2]> {
-    let inside = text.after("(")?.0.strip_suffix(b")")?;
-    let last_quote = inside.iter().rposition(|&byte| byte == b'\'')?;
-    let names = within_quotes(Cursor(&inside[..=last_quote]))?;
+    let names = within_quotes(Cursor(within_parentheses(text)?.trim_ascii_end()))?;
     for at in memchr::memchr_iter(b'\'', names) {
         if let Some(second) = Cursor(&names[at + 1..]).after_phrase("- '") {
-            return Some([trimmed(&names[..at]), trimmed(second.0)]);
+            return Some([names[..at].trim_ascii(), second.0.trim_ascii()]);
         }
     }
     None

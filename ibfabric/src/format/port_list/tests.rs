@@ -162,3 +162,11 @@ fn more_nodes_than_the_limit_are_refused() {
     let text: String = (1..=Fabric::MAX_NODES + 1).map(line).collect();
     assert_eq!(error(&text), format!("line 100001: {}", Fabric::over_limit()));
 }
+
+#[test]
+fn a_mail_may_add_remarks_and_no_break_spaces() {
+    for text in [PORTS, LINKS] {
+        assert_eq!(read(&text.replace(' ', "\u{a0}")), read(text));
+        assert_eq!(read(&text.replace(")\n", ")  <-- this one\n")), read(text));
+    }
+}
