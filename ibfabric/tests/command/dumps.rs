@@ -56,7 +56,8 @@ fn tables_are_added_to_the_source_and_to_no_other_file() {
     let holed = tables.replacen("0x000a 007", "0x000a 019", 1);
     assert_ne!(holed, tables);
     let ports = run("discover -p --sim demo").1;
-    for (name, text) in [("ports", ports), ("tables", tables), ("holed", holed)] {
+    let some = tables[..tables.rfind("Unicast").unwrap()].to_owned();
+    for (name, text) in [("some", some), ("ports", ports), ("tables", tables), ("holed", holed)] {
         fs::write(folder.path().join(name), text).unwrap();
     }
     let run = |args: &str| finish(command(args).current_dir(&folder));
@@ -67,7 +68,11 @@ fn tables_are_added_to_the_source_and_to_no_other_file() {
         assert!(!stderr.contains("makes them up"), "{stderr}");
         let (status, stdout, _) = run(&format!("routes {source} ports --load-routes holed"));
         assert!(status == 1 && stdout.contains("route-broken"), "{stdout}");
+        let (status, stdout, _) = run(&format!("routes {source} ports --load-routes some"));
+        assert!(status == 3 && stdout.contains("2 of 3 switches read"), "{stdout}");
     }
+    let (_, stdout, _) = run("why node01 node20 --load ports --load-routes tables");
+    assert!(stdout.contains("the file does not record subnet managers"), "{stdout}");
     assert_eq!(run("trace node01 node20 --load ports --load-routes tables").0, 0);
     assert_eq!(run("snapshot saved --load ports --load-routes tables").0, 0);
     let (status, stdout, _) = run("diff saved --load ports --load-routes holed");

@@ -160,6 +160,9 @@ fn report(checker: &mut Checker<'_>, suspect: Suspect, gaps: &[&Gap], list: Opti
     for gap in gaps {
         draft.add_evidence(gap.describe(fabric));
     }
+    if gaps.iter().any(|gap| gap.cause == Cause::NotInFile) {
+        draft.add_evidence("it may also lie beyond a limit on hops, as with iblinkinfo -n");
+    }
     // A baseline gives the device's name, but the same key.
     if draft.subject.is_none() {
         draft.subject = ports.iter().map(|&port| place(port)).min();

@@ -18,6 +18,12 @@ pub(super) fn withdraw(step: &mut Step, source: Source) -> bool {
         Layer::Ipoib => "who has joined a group",
         _ => return false,
     };
+    // Nobody was asked, so nobody failed to answer.
+    let was_never_read = matches!(source, Source::Saved(_))
+        && matches!(step.layer, Layer::SubnetManager | Layer::Partition);
+    if was_never_read && step.outcome == Outcome::Unknown {
+        step.summary = format!("{lack} {what}");
+    }
     if step.outcome != Outcome::Ok {
         return false;
     }

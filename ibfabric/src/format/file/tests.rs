@@ -220,6 +220,22 @@ fn no_cut_of_the_tables_gives_a_wrong_entry() {
 }
 
 #[test]
+fn a_log_may_hold_several_listings_of_one_subnet_but_not_of_two() {
+    let [own, other] = [0x1000, 0x2000].map(|guid| listings(&fabric(guid)));
+    for (first, second) in [(0, 1), (0, 2), (3, 0), (1, 2), (2, 1)] {
+        let joined = format!("{}{}", own[first], own[second]);
+        assert_eq!(read(joined).links().count(), 4);
+        let joined = format!("{}{}", own[first], other[second]);
+        assert!(error(joined).contains("a second dump starts"), "{first} {second}");
+    }
+    for listing in own {
+        for joined in [format!("{listing}{DB_CSV}"), format!("{DB_CSV}{listing}")] {
+            assert!(error(joined).contains("a second dump starts"));
+        }
+    }
+}
+
+#[test]
 fn a_second_dump_is_refused_at_its_first_line() {
     let [first, second] = [0x1000, 0x2000].map(|guid| listings(&fabric(guid)));
     for (index, (first, second)) in first.iter().zip(&second).enumerate() {

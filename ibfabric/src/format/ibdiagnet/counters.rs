@@ -4,13 +4,20 @@
 //! They become two sweeps. The file does not say how long the pause was, so both have the same time:
 //! growths are then known, and rates are not.
 
-use std::time::SystemTime;
+use rustc_hash::FxHashMap;
 
 use super::nodes::{Draft, Place};
 use super::table::{Column, Row, Table};
 use crate::error::Result;
-use crate::model::{Counter, CounterClass, Form, NoReading, Port, PortKey, Reading};
+use crate::model::{Counter, CounterClass, Form, NoReading, Port, PortId, PortKey, Reading};
 use crate::model::{Sweep, SweepBuilder, Values};
+
+/// A count in PM_INFO, or a growth in PM_DELTA.
+type Cell = fn(&Row<'_, '_>, Column) -> Result<Option<u64>, String>;
+
+const COUNT: Cell = |row, column| row.number(column);
+/// A counter that was cleared in the pause has no growth, however the file says that.
+const GROWTH: Cell = |row, column| Ok(row.number(column).ok().flatten());
 
 pub(super) fn read(
     info: &Table<'_>,
@@ -20,38 +27,67 @@ pub(super) fn read(
     if info.is_empty() {
         return Ok(Vec::new());
     }
-    let later = sweep(info, draft, |_, values| values)?;
-    let Some(delta) = delta.filter(|table| !table.is_empty()) else { return Ok(vec![later]) };
-    let earlier = sweep(delta, draft, |port, growths| match later.get(port) {
-        Ok(reading) => before(reading, &growths),
-        Err(_) => Values::default(),
+    let listed = sweep(info, COUNT, draft, |_, counts| counts)?;
+    let Some(delta) = delta.filter(|table| !table.is_empty()) else { return Ok(vec![listed]) };
+
+    let mut raised: FxHashMap<PortId, Vec<Raised>> = FxHashMap::default();
+    let earlier = sweep(delta, GROWTH, draft, |port, growths| {
+        let Ok(reading) = listed.get(port) else { return Values::default() };
+        let (values, more) = before(reading, &growths);
+        if !more.is_empty() {
+            raised.insert(port.id(), more);
+        }
+        values
+    })?;
+    if raised.is_empty() {
+        return Ok(vec![earlier, listed]);
+    }
+    drop(listed);
+    let later = sweep(info, COUNT, draft, |port, mut counts| {
+        for &Raised { counter, form, value } in raised.get(&port.id()).into_iter().flatten() {
+            counts.set(counter, form, value);
+        }
+        counts
     })?;
     Ok(vec![earlier, later])
 }
 
+/// What an error counter came to, where it grew by more than PM_INFO shows. That must then be from
+/// before the pause.
+struct Raised {
+    counter: Counter,
+    form: Form,
+    value: u64,
+}
+
 /// What the counters held before they grew.
-fn before(reading: Reading<'_>, growths: &Values) -> Values {
-    let mut values = Values::default();
+fn before(listed: Reading<'_>, growths: &Values) -> (Values, Vec<Raised>) {
+    let (mut values, mut raised) = (Values::default(), Vec::new());
     for &counter in Counter::ALL {
         for form in [Form::Basic, Form::Extended] {
-            if let Some(now) = reading.count_in(counter, form).value()
-                && let Some(growth) = growths.get(counter, form)
-                && let Some(then) = now.checked_sub(growth)
-            {
-                values.set(counter, form, then);
+            let count = listed.count_in(counter, form).value();
+            let (Some(count), Some(growth)) = (count, growths.get(counter, form)) else { continue };
+            // From here up, it is a negative number that was printed without its sign.
+            let negative = if form == Form::Basic { counter.basic_max() } else { 1 << 63 };
+            if growth <= count {
+                values.set(counter, form, count - growth);
+            } else if counter.is_error() && growth < negative {
+                values.set(counter, form, count);
+                raised.push(Raised { counter, form, value: count + growth });
             }
         }
     }
-    values
+    (values, raised)
 }
 
 fn sweep(
     table: &Table<'_>,
+    cell: Cell,
     draft: &Draft,
-    values_of: impl Fn(Port<'_>, Values) -> Values,
+    mut values_of: impl FnMut(Port<'_>, Values) -> Values,
 ) -> Result<Sweep> {
     let fabric = &draft.fabric;
-    let time: SystemTime = fabric.origin().time.unwrap_or(Sweep::UNDATED);
+    let time = fabric.origin().time.unwrap_or(Sweep::UNDATED);
     let (place, columns) = (Place::of(table)?, columns(table));
     let mut sweep = SweepBuilder::new(time, 2 * fabric.links().count());
     let mut has_row = vec![false; fabric.ports.len()];
@@ -60,7 +96,13 @@ fn sweep(
         if std::mem::replace(&mut has_row[port.id().index()], true) {
             return Err("an earlier row is about this port".into());
         }
-        values_of(port, values_in(&row, &columns)?).push_to(&mut sweep, PortKey::of(port), time);
+        let mut values = Values::default();
+        for &CounterColumn { counter, form, column } in &columns {
+            if let Some(value) = cell(&row, column)? {
+                values.set(counter, form, value);
+            }
+        }
+        values_of(port, values).push_to(&mut sweep, PortKey::of(port), time);
         Ok(())
     })?;
 
@@ -101,14 +143,4 @@ fn is_heading(heading: &str, counter: Counter, form: Form) -> bool {
         (_, Form::Extended) => is_long,
     };
     fits && name.eq_ignore_ascii_case(counter.name())
-}
-
-fn values_in(row: &Row<'_, '_>, columns: &[CounterColumn]) -> Result<Values, String> {
-    let mut values = Values::default();
-    for &CounterColumn { counter, form, column } in columns {
-        if let Some(value) = row.number(column)? {
-            values.set(counter, form, value);
-        }
-    }
-    Ok(values)
 }

@@ -66,12 +66,12 @@ pub(super) fn read(text: &[u8]) -> Result<Fabric> {
     if let Some(table) = sections.get("SM_INFO")? {
         draft.add_managers(&table)?;
     }
-    // Nothing rests on the labels, so they are no reason to refuse the rest.
+    // No verdict rests on the labels or the date, so they are no reason to refuse the rest.
     if let Ok(Some(table)) = sections.get("PORT_HIERARCHY_INFO") {
         let _ = draft.add_labels(&table);
     }
-    if let Some(table) = sections.get("RUN_INFO")? {
-        draft.fabric.origin.time = date(&table)?;
+    if let Ok(Some(table)) = sections.get("RUN_INFO") {
+        draft.fabric.origin.time = date(&table);
     }
     draft.fabric.decode();
     if let Some(table) = sections.get("PM_INFO")? {
@@ -82,16 +82,16 @@ pub(super) fn read(text: &[u8]) -> Result<Fabric> {
 }
 
 /// From `2026-03-02 09:15:00 UTC +0000`. In any other form, it is not known.
-fn date(table: &Table<'_>) -> Result<Option<SystemTime>> {
+fn date(table: &Table<'_>) -> Option<SystemTime> {
     let column = table.column(&["Date"]);
     let mut time = None;
-    table.each_row_with_text(table.column(&["Args"]), |row| {
+    let _ = table.each_row_with_text(table.column(&["Args"]), |row| {
         let text = String::from_utf8_lossy(&row.text(column)).into_owned();
         if let [day, hour, _zone, offset] = Vec::from_iter(text.split_whitespace())[..] {
             let parsed = jiff::Timestamp::strptime("%F %T %z", format!("{day} {hour} {offset}"));
             time = parsed.ok().and_then(|time| SystemTime::try_from(time).ok());
         }
         Ok(())
-    })?;
-    Ok(time)
+    });
+    time
 }

@@ -7,7 +7,7 @@ use super::fields::{self, Columns};
 use super::table::{Column, Row, Table};
 use crate::error::Result;
 use crate::format::name_map::LongNames;
-use crate::model::{Cause, Fabric, Gap, Managers, Node, NodeData, NodeId, Port};
+use crate::model::{Cause, Fabric, Gap, Managers, Node, NodeData, NodeId, Port, PortData};
 
 pub(super) struct Draft {
     pub(super) fabric: Fabric,
@@ -95,7 +95,16 @@ impl Draft {
             self.fabric.try_connect(a, b)
         })?;
 
-        // An adapter's other port may be up in another subnet.
+        // An adapter's other port may be up in another subnet, whose LIDs are not this one's.
+        let adapters =
+            self.fabric.nodes().filter(|it| !it.is_switch() && it.peers().next().is_some());
+        let elsewhere = adapters.flat_map(Node::ports).filter(|port| port.peer().is_none());
+        for id in Vec::from_iter(elsewhere.map(Port::id)) {
+            let port = self.fabric.port(id);
+            *self.fabric.port_mut(id) = PortData::new(port.node().id(), port.number());
+            self.fabric.sections.states.remove(&id);
+        }
+
         let ports = self.fabric.switches().flat_map(Node::ports);
         let silent = ports.filter(|port| port.has_link() && port.peer().is_none());
         self.fabric.gaps = silent.map(|port| Gap::without_peer(port.id())).collect();

@@ -186,11 +186,44 @@ fn a_port_without_counters_does_not_pass_for_a_clean_one() {
     let fabric = read(&without_rows(SMALL, "PM_INFO", ELM1));
     assert!(matches!(coverage(&fabric, "old-errors"), Coverage::Partial(_)));
     assert!(!fabric.is_survey_complete());
+}
 
-    // Growth beyond the count itself proves that the two are not of one reading.
-    let text = with_cell(SMALL, "PM_DELTA", ELM1, "SymbolErrorCounter", "5");
-    let text = with_cell(&text, "PM_DELTA", ELM1, "SymbolErrorCounterExt", "5");
-    assert!(matches!(coverage(&read(&text), "new-errors"), Coverage::Partial(_)));
+#[test]
+fn a_growth_counts_whichever_reading_the_counts_are_of() {
+    let with_both = |text: &str, section, value| {
+        let text = with_cell(text, section, ELM1, "PortRcvErrors", value);
+        with_cell(&text, section, ELM1, "PortRcvErrorsExt", value)
+    };
+    for (listed, last) in [("7", 7), ("2", 7)] {
+        let text = with_both(&with_both(SMALL, "PM_INFO", listed), "PM_DELTA", "5");
+        assert_eq!(count(&text, Counter::RcvErrors), Count::Exact(last));
+        let report = read(&text).check(&CheckOptions::default()).to_string();
+        assert!(report.contains("elm1 mlx5_0 port 1: PortRcvErrors +5 between two"), "{report}");
+    }
+    for cleared in ["-5", "ERR", "18446744073709551611"] {
+        let text = with_both(SMALL, "PM_DELTA", cleared);
+        assert_eq!(count(&text, Counter::RcvErrors), Count::Exact(0));
+        assert!(matches!(coverage(&read(&text), "new-errors"), Coverage::Partial(_)));
+    }
+}
+
+#[test]
+fn an_adapters_port_in_another_subnet_is_left_out() {
+    let text = with_cell(SMALL, "NODES", "\"elm1 mlx5_0", "NumPorts", "2");
+    let other = edited(&text, "PORTS", ELM1, |_, row| {
+        Some(format!("{row}\n{}", row.replace(ELM1, "0x0200dd0000001000,0x77,2,")))
+    });
+    assert_eq!(read(&other), read(&text));
+}
+
+#[test]
+fn a_date_that_cannot_be_read_is_not_known() {
+    for text in
+        [SMALL.replace("+0000\",\"\"", "+0000\",\"a\nb\""), SMALL.replace("2026-03-02", "Mon")]
+    {
+        assert_eq!(read(&text).links().count(), 11);
+    }
+    assert_eq!(read(&SMALL.replace("2026-03-02", "Mon")).origin().time, None);
 }
 
 #[test]

@@ -66,7 +66,10 @@ pub(super) fn connect(text: &[u8], lines: &[PortLine<'_>], draft: &mut Draft) ->
     }
 
     if by_address.is_empty() && fabric.gaps.is_empty() {
-        return Err(file::cut_short(text, "has no cable, as if it had been filtered"));
+        return Err(file::cut_short(
+            text,
+            "has no cable, as if it had been filtered or its own port down",
+        ));
     }
     check_one_subnet(fabric, lines, ports)
 }

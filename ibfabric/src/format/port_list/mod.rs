@@ -78,13 +78,25 @@ pub(super) fn read(text: &[u8], layout: Layout) -> Result<Fabric> {
     let text = &*with_plain_spaces(text);
     let mut lines = Vec::new();
     let mut heading = None;
-    for (number, line) in file::lines(text) {
+    let mut all = file::lines(text).peekable();
+    while let Some((number, line)) = all.next() {
         let parsed = match layout {
             Layout::Ports => ports::parse(number, line),
             Layout::LinkInfo => linkinfo::parse(number, line, &mut heading),
         };
-        let expected = |what| file::bad_line(text, number, format!("expected {what}"));
-        lines.extend(parsed.map_err(expected)?);
+        match (parsed, all.peek()) {
+            (Ok(line), _) => lines.extend(line),
+            (Err(what), None) if file::is_last_line_open(text) => {
+                return Err(file::bad_line(text, number, format!("expected {what}")));
+            }
+            // Somebody's words may start as a port's line does.
+            (Err(_), _) if Layout::of(line) != Some(layout) => {}
+            (Err(what), next) => {
+                let may_go_on = next.is_some_and(|(_, next)| Layout::of(next).is_none());
+                let hint = if may_go_on { ". Was the line wrapped?" } else { "" };
+                return Err(Error::format(number, format!("expected {what}{hint}")));
+            }
+        }
         if lines.len() > Fabric::MAX_PORTS {
             return Err(Error::format(number, Fabric::over_limit()));
         }

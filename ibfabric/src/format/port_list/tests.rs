@@ -140,7 +140,10 @@ fn what_cannot_be_joined_is_refused_with_its_line() {
         (without(LINKS, "CA: "), "line 6: expected a Switch: or CA: line before this port"),
         (down_only, "has no cable, as if it had been filtered"),
         (PORTS.replace("4x EDR", "4x QXR"), "line 4: expected a speed, such as HDR"),
-        (PORTS.replace("1  3 0x", "1  0 0x"), "line 2: expected a port number from 1 to 254"),
+        (
+            PORTS.replace("EDR - CA", "EDR - CA\n"),
+            "line 4: expected a LID from 0 to 65535. Was the line wrapped?",
+        ),
         (PORTS.replace("CA     2  1", "CA 70000  1"), "line 4: expected a LID from 0 to 65535"),
     ] {
         assert!(error(&text).contains(message), "{}", error(&text));
@@ -166,6 +169,8 @@ fn more_nodes_than_the_limit_are_refused() {
 #[test]
 fn a_mail_may_add_remarks_and_no_break_spaces() {
     for text in [PORTS, LINKS] {
+        let remarks = "0x0002c90300001234\n32\nSW 3 is the one\n";
+        assert_eq!(read(&format!("{remarks}{text}{remarks}")), read(text));
         assert_eq!(read(&text.replace(' ', "\u{a0}")), read(text));
         assert_eq!(read(&text.replace(")\n", ")  <-- this one\n")), read(text));
     }

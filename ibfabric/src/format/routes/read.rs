@@ -191,10 +191,11 @@ impl<'a> Reader<'a> {
 
         let (first, last) = (heading.first.0, heading.top.0);
         let (mut top, mut unread) = (last, Vec::new());
-        if first > 1 {
+        let own_top = switch.switch_info().map(|info| info.linear_top());
+        if first > 0 || own_top > Some(heading.top) {
             // Only some LIDs were asked for, so the heading need not have the table's top.
             top = last.max(self.highest_lid.0).min(Lid::MAX_UNICAST.0);
-            unread = vec![1..=first - 1, last + 1..=top];
+            unread = vec![1..=first.saturating_sub(1), last + 1..=top];
         }
         self.entries += usize::from(top) + 1;
         if self.entries > MAX_ENTRIES {

@@ -75,6 +75,11 @@ fn a_warning_may_land_anywhere_in_a_line() {
 fn a_range_of_lids_leaves_the_others_unread() {
     let heading = "Unicast lids [0x3-0x10] of switch Lid 1 guid 0x0000000000000100 (edge):";
     assert_eq!(entries(&format!("{heading}\n0 valid lids dumped\n")), [None, Some(None), None]);
+    let from_1 = TABLE[..TABLE.find("0x00c8 ").unwrap()].replace("0x0-0xc8", "0x1-0x10");
+    assert_eq!(
+        entries(&format!("{from_1}2 valid lids dumped\n")),
+        [Some(Some(1)), Some(None), None]
+    );
     let ours = TABLE.replace("0x00c8 ", "# LIDs 3 to 63 could not be read: no answer\n0x00c8 ");
     assert_eq!(entries(&ours), [Some(Some(1)), None, Some(Some(16))]);
 }

@@ -137,6 +137,9 @@ pub(super) fn parse(line: &[u8]) -> Parsed<Line<'_>> {
         // Without a number after it, the keyword may be the start of a switch's prompt.
         let Some(mut rest) = text.after(keyword) else { continue };
         let Some(ports) = rest.take_decimal() else { continue };
+        if rest.without_spacing().first().is_some_and(u8::is_ascii_digit) {
+            break; // A LID and a port, from `ibnetdiscover -p`.
+        }
         return Ok(Line::Node(node_line(kind, ports, rest)?));
     }
     if HEADINGS.iter().any(|heading| text.starts_with(heading)) {

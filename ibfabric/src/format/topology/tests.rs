@@ -273,3 +273,11 @@ fn a_guid_that_is_not_known_is_never_written_as_zero() {
     assert!(!written.contains("(0)") && !written.contains(&"0".repeat(16)), "{written}");
     assert_eq!(read(&topology(&fabric).to_string()), fabric);
 }
+
+#[test]
+fn a_file_with_guids_may_be_written_by_hand_with_lines_at_one_end_or_both() {
+    let text = "Switch 8 \"S-0000000000000001\"\n[1] \"S-0000000000000002\"[1]\n\
+        [2] \"H-0000000000000003\"[1]\nSwitch 8 \"S-0000000000000002\"\n\
+        [1] \"S-0000000000000001\"[1]\nCa 1 \"H-0000000000000003\"\n";
+    assert_eq!(read(text).links().count(), 2);
+}

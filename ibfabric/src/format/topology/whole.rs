@@ -48,7 +48,9 @@ fn lost_port(draft: &Draft<'_>, last: Node<'_>) -> Option<String> {
             return None; // No cut could have done that, so it is this file's habit.
         }
     }
-    let lone = lone.filter(|cable| has_pairs || cable.far_lid.is_some())?;
+    // A LID shows that a tool wrote the line. Only in a netlist is the lack of a pair enough.
+    let is_suspect = has_pairs && last.is_guid_made_up();
+    let lone = lone.filter(|cable| is_suspect || cable.far_lid.is_some())?;
     let far = fabric.port(lone.near).peer()?;
     Some(format!("has no line for {far}, to which line {} leads", lone.line))
 }
@@ -80,7 +82,9 @@ fn lost_start(draft: &Draft<'_>, last: Node<'_>) -> Option<String> {
         && last.peers().next().is_none()
         && !has_excuse
     {
-        return Some(format!("has no line for the port of {last} that its header starts from"));
+        return Some(format!(
+            "has no cable on {last}, where it starts, as if that port had been down"
+        ));
     }
     None
 }

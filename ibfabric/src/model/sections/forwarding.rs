@@ -95,7 +95,8 @@ impl<'a> Node<'a> {
 
     /// The port to which a switch sends a LID, by the table that the fabric holds.
     pub(crate) fn exit_for(self, lid: Lid) -> Result<Port<'a>, Break> {
-        let entry = self.forwarding_table().map_or(Err(Cause::NotCollected), |it| it.port(lid));
+        let cause = if self.fabric().is_from_file { Cause::NotInFile } else { Cause::NotCollected };
+        let entry = self.forwarding_table().map_or(Err(cause), |it| it.port(lid));
         match entry {
             Ok(number) => number.and_then(|it| self.port(it)).ok_or(Break::NoEntry(self.id())),
             Err(cause) => Err(Break::Unread(self.id(), cause)),

@@ -14,6 +14,10 @@ pub(in crate::sim) fn answer(sim: &Simulator, switch: Node<'_>, request: &Mad) -
     if block > ForwardingBlock::modifier(Lid::MAX_UNICAST) {
         return Some(request.reply(Status::INVALID_VALUE));
     }
+    // Beside real tables, one that is made up would give routes that neither has.
+    if sim.fabric.has_tables() && switch.forwarding_table().is_none() {
+        return None;
+    }
     let mut entries = [ForwardingTable::NO_ROUTE; LIDS_PER_BLOCK as usize];
     for (lid, entry) in (block as u16 * LIDS_PER_BLOCK..).map(Lid).zip(&mut entries) {
         if switch.forwarding_table().is_some_and(|table| table.port(lid).is_err()) {
