@@ -130,8 +130,9 @@ impl Fabric {
     /// join ports into a part. An adapter does not, unless they are its planes.
     pub(crate) fn parts(&self) -> Vec<PortId> {
         let mut parts = vec![None; self.ports.len()];
+        let mut stack = Vec::new();
         for first in (0..self.ports.len()).map(PortId::new) {
-            let mut stack = vec![self.port(first)];
+            stack.push(self.port(first));
             while let Some(port) = stack.pop() {
                 if parts[port.id().index()].is_some() {
                     continue;

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::collections::hash_map::Entry;
 use std::hash::Hash;
 
-use ibmad::wire::{Guid, NodeKind};
+use ibmad::wire::{Guid, NodeDescription, NodeKind};
 use rustc_hash::FxHashMap;
 
 use super::descriptions::plain_description;
@@ -148,15 +148,15 @@ impl<'a> Matching<'a> {
 }
 
 #[derive(PartialEq, Eq, Hash)]
-enum Identity {
+enum Identity<'a> {
     Guid(Guid, NodeKind),
     /// A GUID that is made up says nothing of which node it is.
-    Description(Option<Vec<u8>>, NodeKind),
+    Description(Option<&'a NodeDescription>, NodeKind),
 }
 
-fn identity(node: Node<'_>) -> Identity {
+fn identity(node: Node<'_>) -> Identity<'_> {
     if node.is_guid_made_up() {
-        Identity::Description(plain_description(node), node.kind())
+        Identity::Description(node.data().description.as_ref(), node.kind())
     } else {
         Identity::Guid(node.guid(), node.kind())
     }

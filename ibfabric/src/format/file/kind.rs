@@ -72,7 +72,8 @@ fn read_by_kind(text: &[u8]) -> Result<Fabric> {
 fn parts(text: &[u8]) -> Vec<Part> {
     let mut parts: Vec<Part> = Vec::new();
     for (number, line) in lines(text) {
-        let Some(kind) = kind_of(line) else { continue };
+        let has_topology = parts.iter().any(|part| part.kind == Kind::Topology);
+        let Some(kind) = kind_of(line, has_topology) else { continue };
         let index = parts.iter().position(|part| part.kind == kind).unwrap_or(parts.len());
         if index == parts.len() {
             parts.push(Part { kind, first_line: number, guid: None });
@@ -84,10 +85,10 @@ fn parts(text: &[u8]) -> Vec<Part> {
     parts
 }
 
-fn kind_of(line: &[u8]) -> Option<Kind> {
+fn kind_of(line: &[u8], has_topology: bool) -> Option<Kind> {
     if line.starts_with(b"[") || line.starts_with(b"#") {
         None // These are most of a topology file, and decide nothing.
-    } else if topology::is_node_line(line) {
+    } else if !has_topology && topology::is_node_line(line) {
         Some(Kind::Topology)
     } else if ibdiagnet::is_start(line) {
         Some(Kind::Ibdiagnet)

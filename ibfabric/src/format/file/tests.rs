@@ -23,6 +23,11 @@ fn fabric(first_guid: u64) -> Fabric {
     for (index, node) in (0..).zip([edge, core, elm, yew]) {
         builder.guid(node, crate::Guid(first_guid + 16 * index));
     }
+    for (offset, port) in
+        [(0, (edge, 0)), (16, (core, 0)), (33, (elm, 1)), (34, (elm, 2)), (49, (yew, 1))]
+    {
+        builder.port_guid(port, crate::Guid(first_guid + offset));
+    }
     scanner(Simulator::new(builder.build().unwrap()).unwrap()).read_tables(None).unwrap()
 }
 

@@ -137,14 +137,14 @@ fn within_parentheses(text: Cursor<'_>) -> Option<&[u8]> {
 /// Mail and web pages turn spaces into no-break ones, also in the names by which lines are paired.
 fn with_plain_spaces(text: &[u8]) -> Cow<'_, [u8]> {
     const NO_BREAK: &[u8] = "\u{a0}".as_bytes();
+    if text.is_ascii() {
+        return text.into();
+    }
     let (mut plain, mut done) = (Vec::new(), 0);
     for at in memchr::memmem::find_iter(text, NO_BREAK) {
         plain.extend(&text[done..at]);
         plain.push(b' ');
         done = at + NO_BREAK.len();
-    }
-    if done == 0 {
-        return text.into();
     }
     plain.extend(&text[done..]);
     plain.into()

@@ -3,6 +3,8 @@
 //! The format has no mark at its end. So a cut shows only where the rest refers to what was lost,
 //! and that can only be a later node, or a line of the last one.
 
+use std::cell::LazyCell;
+
 use ibmad::wire::Lid;
 use rustc_hash::FxHashMap;
 
@@ -93,14 +95,18 @@ fn lost_start(draft: &Draft<'_>, last: Node<'_>) -> Option<String> {
 /// Parts without that may be one design that is not finished.
 fn first_of_second_subnet(draft: &Draft<'_>) -> Option<NodeId> {
     let fabric = &draft.fabric;
-    let parts = fabric.parts();
+    // Few files have a LID twice, and only those need this.
+    let parts = LazyCell::new(|| fabric.parts());
     let mut first_with: FxHashMap<Lid, PortId> = FxHashMap::default();
     for port in fabric.end_ports() {
         let Some(lid) = port.lid().filter(|lid| lid.is_unicast()) else { continue };
-        let part = parts[port.id().index()];
-        let earlier = *first_with.entry(lid).or_insert(part);
-        if earlier != part {
-            return Some(fabric.port(earlier.max(part)).node().id());
+        let earlier = *first_with.entry(lid).or_insert(port.id());
+        if earlier == port.id() {
+            continue;
+        }
+        let [one, other] = [earlier, port.id()].map(|port| parts[port.index()]);
+        if one != other {
+            return Some(fabric.port(one.max(other)).node().id());
         }
     }
     None
