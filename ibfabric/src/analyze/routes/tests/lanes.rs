@@ -3,10 +3,10 @@
 use ibmad::wire::Class;
 
 use super::Routes;
-use crate::Fabric;
 use crate::model::{RouteKey, SlToVl, Turn};
 use crate::sim::Simulator;
 use crate::testing::{Tap, ring_of_shortest_routes};
+use crate::{Fabric, Options, Scanner};
 
 /// Gives each route the SL that a function of its two switches' numbers does.
 fn set_sls(simulator: &mut Simulator, sl: fn(u8, u8) -> u8) {
@@ -149,6 +149,12 @@ fn a_route_without_a_path_is_unused_unless_the_sa_may_be_hiding_it() {
     let routes = limited.routes();
     assert_eq!(verdict(&routes), ("suspected", true, false));
     assert!(routes.faults()[0].contains("only to a full member"), "{routes}");
+
+    // To be a full member of another partition shows no more.
+    let mut elsewhere = ring();
+    elsewhere.set_pkeys("h0-0", &[0x7fff, 0x8010]);
+    let mut scanner = Scanner::simulate(elsewhere, Options::default().pkey_index(1)).unwrap();
+    assert_eq!(verdict(&scanner.routes().unwrap()), ("suspected", true, false));
 }
 
 #[test]
