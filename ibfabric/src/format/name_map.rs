@@ -38,7 +38,8 @@ fn read(bytes: &[u8], path: Option<&Path>) -> Result<NameMap> {
     let warning =
         |line, message| Error::Format { path: path.map(Path::to_owned), line, message }.to_string();
     let (mut entries, mut warnings, mut more) = (Vec::new(), Vec::new(), 0);
-    for (number, line) in file::lines(&file::decode(bytes)?) {
+    let text = file::decode(bytes)?;
+    for (number, line) in file::lines(&text) {
         if line.starts_with(b"#") {
             continue;
         }
@@ -50,12 +51,13 @@ fn read(bytes: &[u8], path: Option<&Path>) -> Result<NameMap> {
             }
         }
     }
+    if entries.is_empty() && text.contains(&0) {
+        return Err(Error::format(None, file::why_unknown(&text, "not a node-name map")));
+    }
     if more > 0 {
         warnings.push(warning(None, format!("{} ignored too", count(more, "more line"))));
     }
-    let mut map = NameMap::from_iter(entries);
-    map.warnings = warnings;
-    Ok(map)
+    Ok(NameMap::from_iter(entries).with_warnings(warnings))
 }
 
 fn entry(line: &str) -> Result<(Guid, String), &'static str> {

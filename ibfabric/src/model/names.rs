@@ -7,38 +7,45 @@ use ibmad::wire::Guid;
 use rustc_hash::FxHashMap;
 
 /// Names for nodes, by node GUID, that stand in for their descriptions.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct NameMap(Contents);
+
 #[derive(Clone, Debug, Default)]
-pub struct NameMap {
+struct Contents {
     names: FxHashMap<Guid, String>,
-    pub(crate) warnings: Vec<String>,
+    warnings: Vec<String>,
 }
 
 impl NameMap {
     /// The name for a node.
     pub fn get(&self, guid: Guid) -> Option<&str> {
-        self.names.get(&guid).map(String::as_str)
+        self.0.names.get(&guid).map(String::as_str)
     }
 
     /// Each GUID and its name, in no order.
     pub fn iter(&self) -> impl Iterator<Item = (Guid, &str)> {
-        self.names.iter().map(|(&guid, name)| (guid, name.as_str()))
+        self.0.names.iter().map(|(&guid, name)| (guid, name.as_str()))
     }
 
     /// A sentence for each line of its file that was passed over, up to ten and then one for all
     /// the rest.
     pub fn warnings(&self) -> &[String] {
-        &self.warnings
+        &self.0.warnings
+    }
+
+    pub(crate) fn with_warnings(self, warnings: Vec<String>) -> Self {
+        Self(Contents { warnings, ..self.0 })
     }
 }
 
 /// Two maps are equal if they give the same names.
-impl PartialEq for NameMap {
+impl PartialEq for Contents {
     fn eq(&self, other: &Self) -> bool {
         self.names == other.names
     }
 }
 
-impl Eq for NameMap {}
+impl Eq for Contents {}
 
 /// Of two names for one GUID, the first wins, as in the stock tools.
 impl<S: Into<String>> FromIterator<(Guid, S)> for NameMap {
@@ -47,7 +54,7 @@ impl<S: Into<String>> FromIterator<(Guid, S)> for NameMap {
         for (guid, name) in names {
             map.entry(guid).or_insert_with(|| name.into());
         }
-        Self { names: map, warnings: Vec::new() }
+        Self(Contents { names: map, warnings: Vec::new() })
     }
 }
 

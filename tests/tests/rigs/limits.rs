@@ -56,5 +56,5 @@ fn oversized_input_is_refused_within_a_gigabyte() {
     for file in ["topology", "/dev/zero"] {
         assert_eq!(with_map(file), format!("ibfabric: {file}: larger than the limit of 32 MiB\n"));
     }
-    assert!(with_map("topology.gz").starts_with("ibfabric: topology.gz:1: expected a GUID"));
+    assert!(with_map("topology.gz").starts_with("ibfabric: topology.gz: not a node-name map"));
 }
