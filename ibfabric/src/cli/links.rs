@@ -121,7 +121,5 @@ impl Args {
 
 /// A topology file has no states, and ibdiagnet's dump may have only those of ports with a cable.
 fn says_what_is_down(fabric: &Fabric) -> bool {
-    fabric.was_discovered()
-        || fabric.has_all_switch_states()
-        || fabric.ports().any(Port::is_down_switch_port)
+    fabric.covers_free_ports() || fabric.ports().any(Port::is_down_switch_port)
 }

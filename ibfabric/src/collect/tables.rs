@@ -9,7 +9,7 @@ use super::{Reporter, Sender};
 use crate::Result;
 use crate::model::{Cause, Fabric, ForwardingTable, Node, Tables, UnreadLids};
 
-const LIDS_PER_BLOCK: usize = 64;
+const LIDS_PER_BLOCK: usize = crate::model::LIDS_PER_BLOCK as usize;
 /// After this many blocks in a row have failed, the switch is not asked for the rest.
 const ENOUGH_FAILURES: u8 = 2;
 

@@ -70,6 +70,20 @@ impl<'a> Cursor<'a> {
         Some(number)
     }
 
+    /// Hexadecimal after `0x`, and otherwise decimal.
+    pub(super) fn take_number<T: TryFrom<u64>>(&mut self) -> Option<T> {
+        let mut rest = *self;
+        let number = if rest.starts_with("0x") { rest.take_hex()? } else { rest.take_decimal()? };
+        let number = number.try_into().ok()?;
+        *self = rest;
+        Some(number)
+    }
+
+    /// The next word as a [`value`].
+    pub(super) fn take_value<T: FromStr>(&mut self, expected: &'static str) -> Parsed<Option<T>> {
+        value(self.take_word().ok_or(expected)?, expected)
+    }
+
     /// What stands between an opening character and the next closing one.
     pub(super) fn take_between(&mut self, open: u8, close: u8) -> Option<&'a [u8]> {
         let text = self.without_spacing().strip_prefix(&[open])?;
@@ -104,5 +118,16 @@ impl<'a> Cursor<'a> {
         }
         let (run, rest) = text.split_at(length);
         Some((str::from_utf8(run).ok()?, Self(rest)))
+    }
+}
+
+pub(super) fn value<T: FromStr>(word: &str, expected: &'static str) -> Parsed<Option<T>> {
+    // Question marks stand for a value that is not known.
+    if word.starts_with('?') {
+        return Ok(None);
+    }
+    match word.parse() {
+        Ok(value) => Ok(Some(value)),
+        Err(_) => Err(expected),
     }
 }

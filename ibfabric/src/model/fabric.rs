@@ -70,8 +70,11 @@ impl Fabric {
         Lid(lids.map(|lids| *lids.end()).max().unwrap_or(0))
     }
 
-    /// Whether it has the state of every port of every switch, as not every file has.
-    pub(crate) fn has_all_switch_states(&self) -> bool {
+    /// Whether it also speaks of the switches' ports without a cable, as not every file does.
+    pub(crate) fn covers_free_ports(&self) -> bool {
+        if self.was_discovered() {
+            return true; // Any that it lacks has a gap, or is past the hop limit.
+        }
         self.holdings().states
             && self.switches().flat_map(Node::ports).all(|it| it.state().is_some())
     }

@@ -73,7 +73,7 @@ pub(super) fn check(checker: &mut Checker<'_>) -> Coverage {
         Coverage::Whole if down > 0 && asked + unread.len() == 0 => {
             Coverage::not_collected("the counters of ports that are down were")
         }
-        Coverage::Whole if !fabric.was_discovered() && !fabric.has_all_switch_states() => {
+        Coverage::Whole if !fabric.covers_free_ports() => {
             Coverage::NoData("the file leaves out ports that have no cable".into())
         }
         coverage => coverage,

@@ -60,7 +60,7 @@ pub(super) fn check(checker: &mut Checker<'_>) -> Coverage {
             report(checker, suspect, &[gap], Some(all));
         }
     }
-    if fabric.is_complete() && !fabric.was_discovered() && !fabric.has_all_switch_states() {
+    if fabric.is_complete() && !fabric.covers_free_ports() {
         return Coverage::NoData("the file does not say what failed to answer".into());
     }
     Coverage::Whole // Which gaps count is known only at the end.

@@ -8,7 +8,6 @@ mod text;
 #[cfg(test)]
 mod tests;
 
-use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 pub(crate) use input::{read, too_large};
@@ -40,7 +39,7 @@ impl Fabric {
 
     /// Reads the bytes of a file that [`load`](Self::load) accepts.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        let mut fabric = kind::read_fabric(&decode(&unpack(bytes)?)?)?;
+        let mut fabric = with_text(bytes, kind::read_fabric)?;
         fabric.is_from_file = true;
         Ok(fabric)
     }
@@ -72,14 +71,15 @@ impl Fabric {
     }
 }
 
-/// What a file holds, compressed or not, given that it is at most [`MAX_FILE_SIZE`].
-pub(super) fn unpack(bytes: &[u8]) -> Result<Cow<'_, [u8]>> {
+/// Calls `read` on the text of a file, compressed or not, given that it is at most
+/// [`MAX_FILE_SIZE`].
+pub(super) fn with_text<T>(bytes: &[u8], read: impl FnOnce(&[u8]) -> Result<T>) -> Result<T> {
     if bytes.len() as u64 > MAX_FILE_SIZE {
         Err(too_large(MAX_FILE_SIZE))
     } else if input::is_gzip(bytes) {
-        Ok(input::gunzip(bytes, MAX_FILE_SIZE)?.into())
+        read(&decode(&input::gunzip(bytes, MAX_FILE_SIZE)?)?)
     } else {
-        Ok(bytes.into())
+        read(&decode(bytes)?)
     }
 }
 

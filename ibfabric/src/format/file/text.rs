@@ -24,18 +24,18 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<Cow<'_, [u8]>> {
 
 /// The lines of a text that are not blank, each with its number from 1. They are trimmed of spaces,
 /// and of the `>` with which a mail quotes them.
-pub(crate) fn lines(text: &[u8]) -> impl Iterator<Item = (usize, &[u8])> + Clone {
+pub(crate) fn lines(text: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
     let lines = split(text, b'\n').flat_map(split_at_returns).map(trimmed);
     (1..).zip(lines).filter(|(_, line)| !line.is_empty())
 }
 
 /// In a terminal's log, a carriage return ends a line too. Those beside a line feed add none.
-fn split_at_returns(line: &[u8]) -> impl Iterator<Item = &[u8]> + Clone {
+fn split_at_returns(line: &[u8]) -> impl Iterator<Item = &[u8]> {
     split(line.trim_ascii(), b'\r')
 }
 
-/// As a slice's own `split`, which takes several times as long.
-fn split(text: &[u8], separator: u8) -> impl Iterator<Item = &[u8]> + Clone {
+/// As a slice's own `split`, but it does not look at one byte at a time.
+fn split(text: &[u8], separator: u8) -> impl Iterator<Item = &[u8]> {
     let mut start = 0;
     memchr::memchr_iter(separator, text).chain([text.len()]).map(move |end| {
         let part = &text[start..end];

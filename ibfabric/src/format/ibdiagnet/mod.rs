@@ -36,7 +36,7 @@ use table::Table;
 
 const USUAL_NAME: &str = "ibdiagnet2.db_csv";
 
-/// The dump in a folder that ibdiagnet wrote. Its option `--op` changes the name's first part.
+/// The dump in a folder that ibdiagnet wrote, whatever the first part of its name.
 pub(super) fn file_in(folder: &Path) -> Result<PathBuf> {
     let mut dumps = file::files_in(folder)?;
     dumps.retain(|path| {

@@ -29,7 +29,11 @@ pub(super) struct Heading<'a> {
 
 pub(super) fn is_port_line(line: &[u8]) -> bool {
     let mut text = Cursor(line);
-    text.take_until(ARROW_START).is_some_and(|near| near.0.trim_ascii_end().ends_with(b"]"))
+    text.take_until(ARROW_START).is_some_and(ends_as_a_port)
+}
+
+fn ends_as_a_port(near: Cursor<'_>) -> bool {
+    near.0.trim_ascii_end().ends_with(b"]")
 }
 
 /// `None` for a line that is no port's. A heading is kept for the lines below it.
@@ -50,7 +54,7 @@ pub(super) fn parse<'a>(
             text.starts_with("0x") || (start.take_decimal::<u16>().is_some() && is_address(start));
         return if is_cut { Err("the link's state, after ==(") } else { Ok(None) };
     };
-    if !is_port_line(line) {
+    if !ends_as_a_port(near) {
         return Ok(None);
     }
     let mut line = near_end(number, near, *heading)?;

@@ -1,7 +1,5 @@
 //! Which lines of a listing are one node's. They have only their ports' GUIDs to say so.
 
-use std::collections::hash_map::Entry;
-
 use ibmad::wire::{Guid, NodeKind, PortState, Speed};
 use rustc_hash::FxHashMap;
 
@@ -47,13 +45,11 @@ pub(super) fn add(lines: &[PortLine<'_>]) -> Result<Draft> {
     let mut nodes: Vec<Vec<usize>> = Vec::new();
     let mut by_key = FxHashMap::default();
     for (index, line) in lines.iter().enumerate() {
-        match by_key.entry(key(line, by_guid[&line.guid].len())) {
-            Entry::Occupied(node) => Vec::push(&mut nodes[*node.get()], index),
-            Entry::Vacant(new) => {
-                new.insert(nodes.len());
-                nodes.push(vec![index]);
-            }
+        let node = *by_key.entry(key(line, by_guid[&line.guid].len())).or_insert(nodes.len());
+        if node == nodes.len() {
+            nodes.push(Vec::new());
         }
+        nodes[node].push(index);
     }
 
     let ports = vec![PortId::new(0); lines.len()];

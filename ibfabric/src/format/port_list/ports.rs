@@ -5,8 +5,6 @@
 //! SW  1  4 0x0000000000200000 4x SDR                'edge'
 //! ```
 
-use std::str::FromStr;
-
 use ibmad::wire::NodeKind;
 
 use super::{End, PortLine, take_guid, take_lid, take_port, within_parentheses};
@@ -33,8 +31,8 @@ pub(super) fn parse(number: usize, line: &[u8]) -> Parsed<Option<PortLine<'_>>> 
     let Ok(lid) = take_lid(&mut text) else { return Ok(None) };
     let port = take_port(&mut text)?;
     let guid = take_guid(&mut text)?;
-    let width = take_known(&mut text, "a width, such as 4x")?;
-    let speed = take_known(&mut text, "a speed, such as HDR")?;
+    let width = text.take_value("a width, such as 4x")?;
+    let speed = text.take_value("a speed, such as HDR")?;
 
     let mut line = PortLine {
         number,
@@ -70,12 +68,6 @@ fn take_kind(text: &mut Cursor<'_>) -> Option<NodeKind> {
     let word = text.take_word()?;
     let (_, kind) = KINDS.iter().find(|(name, _)| name.eq_ignore_ascii_case(word))?;
     Some(*kind)
-}
-
-/// Question marks stand for a value that has no name.
-fn take_known<T: FromStr>(text: &mut Cursor<'_>, expected: &'static str) -> Parsed<Option<T>> {
-    let word = text.take_word().ok_or(expected)?;
-    if word.starts_with('?') { Ok(None) } else { word.parse().map(Some).or(Err(expected)) }
 }
 
 /// Names are not escaped, so the closing quote is the one that ends the text.

@@ -9,9 +9,7 @@
 use ibmad::wire::{Guid, Lid};
 
 use crate::format::cursor::{Cursor, Parsed};
-
-/// The LIDs in a block of a table.
-pub(super) const BLOCK: u16 = 64;
+use crate::model::LIDS_PER_BLOCK;
 
 pub(super) enum Line {
     Heading(Heading),
@@ -96,9 +94,9 @@ fn route(text: Cursor<'_>) -> Option<Line> {
 
 fn heading(mut text: Cursor<'_>) -> Option<Heading> {
     let is_from_opensm = !text.starts_with("0x");
-    let first = take_lid(&mut text)?;
+    let first = Lid(text.take_number()?);
     let mut text = text.after("-")?;
-    let top = take_lid(&mut text).filter(|&top| top <= Lid::MAX_UNICAST)?;
+    let top = text.take_number().map(Lid).filter(|&top| top <= Lid::MAX_UNICAST)?;
     let mut text = text.after_phrase("] of switch")?;
     let lid = text.after("Lid").and_then(|mut rest| rest.take_decimal()).map(Lid);
     text.take_until("guid")?;
@@ -109,11 +107,6 @@ fn heading(mut text: Cursor<'_>) -> Option<Heading> {
     } else {
         None
     }
-}
-
-fn take_lid(text: &mut Cursor<'_>) -> Option<Lid> {
-    let number = if text.starts_with("0x") { text.take_hex()? } else { text.take_decimal()? };
-    Some(Lid(number.try_into().ok()?))
 }
 
 fn count(mut text: Cursor<'_>) -> Option<Line> {
@@ -137,6 +130,7 @@ fn failed_block(text: Cursor<'_>) -> Option<Line> {
     text.take_until("Node GUID")?;
     let switch = Guid(text.take_hex()?);
     text.take_until("AM")?;
-    let block = u16::try_from(text.take_hex()?).ok().filter(|&it| it <= u16::MAX / BLOCK)?;
+    let block =
+        u16::try_from(text.take_hex()?).ok().filter(|&it| it <= u16::MAX / LIDS_PER_BLOCK)?;
     Some(Line::FailedBlock { switch, block })
 }

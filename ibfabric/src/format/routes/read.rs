@@ -7,10 +7,10 @@ use std::path::Path;
 
 use ibmad::wire::{Guid, Lid};
 
-use super::line::{self, BLOCK, Heading, Line};
+use super::line::{self, Heading, Line};
 use crate::error::{Error, Result};
 use crate::format::{MAX_FILE_SIZE, file};
-use crate::model::{Cause, Fabric, ForwardingTable, NodeId, UnreadLids};
+use crate::model::{Cause, Fabric, ForwardingTable, LIDS_PER_BLOCK, NodeId, Tables, UnreadLids};
 
 const EXPECTED: &str = "the output of ibroute or dump_fts, or an opensm-lfts.dump";
 const SAME_TIME: &str = "Are the tables and the topology of one subnet, and of the same time?";
@@ -23,18 +23,21 @@ impl Fabric {
     /// `opensm-lfts.dump`. Where a table stops early, the LIDs after its last row are unread.
     pub fn load_routes(self, path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let mut reader = Reader::new(&self)?;
-        let mut why_none = format!("no file in this folder is {EXPECTED}");
-        if file::is_folder(path) {
-            for path in file::files_in(path)? {
-                let bytes = file::read(&path, MAX_FILE_SIZE)?;
-                reader.read_bytes(&bytes).map_err(|error| error.in_file(path))?;
-            }
-        } else {
+        if !file::is_folder(path) {
             let bytes = file::read(path, MAX_FILE_SIZE)?;
-            why_none = reader.read_bytes(&bytes).map_err(|error| error.in_file(path))?;
+            return self.routes_from_bytes(&bytes).map_err(|error| error.in_file(path));
         }
-        let tables = reader.finish(why_none).map_err(|error| error.in_file(path))?;
+        let mut reader = Reader::new(&self)?;
+        for path in file::files_in(path)? {
+            let bytes = file::read(&path, MAX_FILE_SIZE)?;
+            let done = file::with_text(&bytes, |text| reader.read_text(text));
+            done.map_err(|error| error.in_file(path))?;
+        }
+        if reader.tables.is_empty() {
+            let message = format!("no file in this folder is {EXPECTED}");
+            return Err(Error::format(None, message).in_file(path));
+        }
+        let tables = reader.finish();
         Ok(self.with_tables(tables))
     }
 
@@ -42,12 +45,21 @@ impl Fabric {
     #[doc(hidden)]
     pub fn routes_from_bytes(self, bytes: &[u8]) -> Result<Self> {
         let mut reader = Reader::new(&self)?;
-        let why_none = reader.read_bytes(bytes)?;
-        let tables = reader.finish(why_none)?;
+        file::with_text(bytes, |text| {
+            reader.read_text(text)?;
+            if reader.tables.is_empty() {
+                return Err(Error::format(
+                    None,
+                    file::why_unknown(text, &format!("not {EXPECTED}")),
+                ));
+            }
+            Ok(())
+        })?;
+        let tables = reader.finish();
         Ok(self.with_tables(tables))
     }
 
-    fn with_tables(mut self, tables: BTreeMap<NodeId, ForwardingTable>) -> Self {
+    fn with_tables(mut self, tables: Tables) -> Self {
         self.sections.forwarding = Some(tables);
         // They were about the routes of the other tables.
         (self.sections.path_sls, self.sections.sl_to_vl) = (None, None);
@@ -70,7 +82,7 @@ struct Open {
 struct Reader<'a> {
     fabric: &'a Fabric,
     highest_lid: Lid,
-    tables: BTreeMap<NodeId, ForwardingTable>,
+    tables: Tables,
     open: Option<Open>,
     entries: usize,
     /// Stderr is not buffered, so these may come long before their tables.
@@ -86,17 +98,6 @@ impl<'a> Reader<'a> {
         let (tables, failed_blocks) = Default::default();
         let highest_lid = fabric.highest_lid();
         Ok(Self { fabric, highest_lid, tables, open: None, entries: 0, failed_blocks })
-    }
-
-    /// Reads one file, and gives what to say of it if it had no table.
-    fn read_bytes(&mut self, bytes: &[u8]) -> Result<String> {
-        let bytes = file::unpack(bytes)?;
-        let text = file::decode(&bytes)?;
-        self.read_text(&text)?;
-        if self.tables.is_empty() {
-            return Ok(file::why_unknown(&text, &format!("not {EXPECTED}")));
-        }
-        Ok(String::new())
     }
 
     fn read_text(&mut self, text: &[u8]) -> Result<()> {
@@ -121,7 +122,7 @@ impl<'a> Reader<'a> {
                 start.clear();
             }
         }
-        self.close(None)
+        self.close(false)
     }
 
     /// `is_cut` says that the file may end within this line.
@@ -134,13 +135,14 @@ impl<'a> Reader<'a> {
         };
         match (line, &mut self.open) {
             (Line::Heading(heading), _) => {
-                self.close(None)?;
+                self.close(false)?;
                 self.open = Some(self.start(number, heading).map_err(failed)?);
             }
-            (Line::Multicast, _) => self.close(None)?,
+            (Line::Multicast, _) => self.close(false)?,
             (Line::FailedBlock { switch, block }, _) => {
                 let switch = self.switch(switch).map_err(failed)?;
-                let lids = block * BLOCK..=block * BLOCK + (BLOCK - 1);
+                let first = block * LIDS_PER_BLOCK;
+                let lids = first..=first + (LIDS_PER_BLOCK - 1);
                 self.failed_blocks.entry(switch).or_default().push(lids);
             }
             // Other files have lines like these too.
@@ -160,7 +162,7 @@ impl<'a> Reader<'a> {
                         "the table of line {line} has {rows} rows, not {count}"
                     )));
                 }
-                self.close(Some(count))?;
+                self.close(true)?;
             }
         }
         Ok(())
@@ -205,17 +207,17 @@ impl<'a> Reader<'a> {
         Ok(Open { switch: switch.id(), line, heading, entries, unread, rows: 0, next: first })
     }
 
-    /// Ends the open table, if there is one, with the count in its last line if it has that.
-    fn close(&mut self, count: Option<usize>) -> Result<()> {
+    /// Ends the open table, if there is one, which is whole only if its last line was the count.
+    fn close(&mut self, has_count: bool) -> Result<()> {
         let Some(Open { switch, line, heading, entries, mut unread, next, .. }) = self.open.take()
         else {
             return Ok(());
         };
         let top = heading.top;
-        let has_owner = self.fabric.ports_by_lid(top).len() > 0;
-        if count.is_none() {
+        let may_lack_top = !heading.is_from_opensm && top.0 % LIDS_PER_BLOCK == 0 && next <= top.0;
+        if !has_count {
             unread.push(next.max(1)..=top.0);
-        } else if !heading.is_from_opensm && top.0 % BLOCK == 0 && next <= top.0 && has_owner {
+        } else if may_lack_top && self.fabric.ports_by_lid(top).len() > 0 {
             // The stock tools miss a block that has only the top LID in it.
             unread.push(top.0..=top.0);
         }
@@ -233,16 +235,13 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    fn finish(mut self, why_none: String) -> Result<BTreeMap<NodeId, ForwardingTable>> {
-        if self.tables.is_empty() {
-            return Err(Error::format(None, why_none));
-        }
+    fn finish(mut self) -> Tables {
         for (switch, mut unread) in self.failed_blocks {
             let Some(table) = self.tables.get_mut(&switch) else { continue };
             unread.extend(table.unread.iter().map(|lids| lids.first.0..=lids.last.0));
             *table = table_without(table.entries.to_vec(), unread);
         }
-        Ok(self.tables)
+        self.tables
     }
 }
 

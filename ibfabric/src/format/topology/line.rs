@@ -183,8 +183,7 @@ fn take_masks(text: &mut Cursor<'_>, [width, speed, extended]: [&str; 3]) -> Par
 
 fn take_mask<'a>(text: &mut Cursor<'a>, rest: Cursor<'a>, range: RangeInclusive<u8>) -> Option<u8> {
     *text = rest;
-    let number = if text.starts_with("0x") { text.take_hex()? } else { text.take_decimal()? };
-    number.try_into().ok().filter(|mask| range.contains(mask))
+    text.take_number().filter(|mask| range.contains(mask))
 }
 
 /// A shell's prompt may start with a bracket too.

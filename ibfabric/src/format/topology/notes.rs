@@ -1,10 +1,8 @@
 //! The comment after a node or a port, such as `"leaf1" enhanced port 0 lid 1 lmc 0`.
 
-use std::str::FromStr;
-
 use ibmad::wire::{Lid, Speed, Width};
 
-use crate::format::cursor::{Cursor, Parsed};
+use crate::format::cursor::{Cursor, Parsed, value};
 
 const EXPECTED_LID: &str = "a LID from 0 to 65535";
 const EXPECTED_LMC: &str = "an LMC from 0 to 7";
@@ -35,9 +33,9 @@ impl<'a> Notes<'a> {
         while !text.starts_with("\"") {
             let Some(word) = text.take_word() else { return Ok(notes) };
             if word.eq_ignore_ascii_case("lid") {
-                notes.lid = take_value(text, EXPECTED_LID)?;
+                notes.lid = text.take_value(EXPECTED_LID)?;
             } else if word.eq_ignore_ascii_case("lmc") {
-                notes.lmc = take_value(text, EXPECTED_LMC)?;
+                notes.lmc = text.take_value(EXPECTED_LMC)?;
                 if notes.lmc > Some(7) {
                     return Err(EXPECTED_LMC);
                 }
@@ -69,20 +67,4 @@ fn split_rate(word: &str) -> Option<(&str, &str)> {
         return None;
     }
     Some(word.split_at(digits + 1))
-}
-
-fn take_value<T: FromStr>(text: &mut Cursor<'_>, expected: &'static str) -> Parsed<Option<T>> {
-    let word = text.take_word().ok_or(expected)?;
-    value(word, expected)
-}
-
-fn value<T: FromStr>(word: &str, expected: &'static str) -> Parsed<Option<T>> {
-    // Question marks stand for a value that is not known.
-    if word.starts_with('?') {
-        return Ok(None);
-    }
-    match word.parse() {
-        Ok(value) => Ok(Some(value)),
-        Err(_) => Err(expected),
-    }
 }

@@ -6,10 +6,13 @@ use std::sync::Arc;
 
 use ibmad::wire::Lid;
 
-use super::Section;
+use super::{Section, renumber_keys};
 use crate::model::assemble::NewIds;
 use crate::model::{Break, Cause, Fabric, Node, NodeId, Port, Renumber};
 use crate::{Error, Result};
+
+/// A table is read a block at a time.
+pub(crate) const LIDS_PER_BLOCK: u16 = 64;
 
 /// By switch. One that is absent was not asked.
 pub(crate) type Tables = BTreeMap<NodeId, ForwardingTable>;
@@ -74,10 +77,7 @@ impl fmt::Display for UnreadLids {
 
 impl Renumber for Tables {
     fn renumber(&mut self, ids: &NewIds) {
-        for (mut switch, table) in std::mem::take(self) {
-            switch.renumber(ids);
-            self.insert(switch, table);
-        }
+        renumber_keys(self, ids);
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt::Display;
 
-use super::Section;
+use super::{Section, renumber_keys};
 use crate::model::assemble::{NewIds, Renumber};
 use crate::model::{Port, PortId, Printable};
 
@@ -37,10 +37,7 @@ impl PartialEq for Labels {
 
 impl Renumber for Labels {
     fn renumber(&mut self, ids: &NewIds) {
-        for (mut port, label) in std::mem::take(&mut self.0) {
-            port.renumber(ids);
-            self.0.insert(port, label);
-        }
+        renumber_keys(&mut self.0, ids);
     }
 }
 

@@ -92,6 +92,14 @@ impl<K: Renumber + Ord, V: Renumber> Renumber for Answers<K, V> {
     }
 }
 
+/// For a map whose values hold no IDs.
+fn renumber_keys<K: Renumber + Ord, V>(map: &mut BTreeMap<K, V>, ids: &NewIds) {
+    for (mut key, value) in std::mem::take(map) {
+        key.renumber(ids);
+        map.insert(key, value);
+    }
+}
+
 /// Declares that these types hold no ID of a node or a port.
 macro_rules! without_ids {
     ($($type:ty),*) => {$(

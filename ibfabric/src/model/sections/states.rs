@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use ibmad::wire::{PhysState, PortState, Speed, Width};
 
-use super::Section;
+use super::{Section, renumber_keys};
 use crate::model::assemble::{NewIds, Renumber};
 use crate::model::{Port, PortId};
 
@@ -22,10 +22,7 @@ pub(crate) struct ListedState {
 
 impl Renumber for States {
     fn renumber(&mut self, ids: &NewIds) {
-        for (mut port, listed) in std::mem::take(self) {
-            port.renumber(ids);
-            self.insert(port, listed);
-        }
+        renumber_keys(self, ids);
     }
 }
 

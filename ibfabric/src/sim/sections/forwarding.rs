@@ -2,11 +2,9 @@
 
 use ibmad::wire::{Attribute, ForwardingBlock, Lid, Mad, Status};
 
-use crate::model::{ForwardingTable, Node, NodeId};
+use crate::model::{ForwardingTable, LIDS_PER_BLOCK, Node, NodeId};
 use crate::sim::Simulator;
 use crate::sim::tables::MadeUpTables;
-
-const LIDS_PER_BLOCK: u16 = 64;
 
 /// The reply to a request for one block of a switch's table.
 pub(in crate::sim) fn answer(sim: &Simulator, switch: Node<'_>, request: &Mad) -> Option<Mad> {
