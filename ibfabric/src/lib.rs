@@ -41,10 +41,13 @@ pub use analyze::{Change, Diff, Unseen};
 pub use analyze::{CheckOptions, Code, Coverage, Finding, Report, Severity, Stage};
 pub use analyze::{Climb, Diagnosis, Explanation, Hop, Layer, Outcome, Step, Trace};
 pub use analyze::{ErrorCheck, Excess, PortRates, Rates, Thresholds};
+pub use analyze::{Event, EventKind, Phase, Update};
 pub use analyze::{Flow, Load, Routes, Through};
 pub use collect::{CounterOptions, DiscoverOptions, Progress};
 pub use error::{Error, Result};
-pub use jobs::{PingOptions, Scanner, SurveyOptions, WhyOptions};
+#[cfg(feature = "http")]
+pub use jobs::MetricsServer;
+pub use jobs::{Monitor, PingOptions, Scanner, SurveyOptions, WhyOptions};
 pub use model::{Break, ForwardingTable, Interface, Manager, Partition, Pings, Stat};
 pub use model::{Cause, Gap, Origin, Retries, Unread};
 pub use model::{Count, Counter, Growth, NoReading, Reading, Sweep};

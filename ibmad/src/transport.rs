@@ -135,6 +135,16 @@ pub trait Transport: Sealed + Send {
     #[doc(hidden)]
     fn epoch(&self) -> SystemTime;
 
+    /// Gives back a device that has failed. Until [`reopen`](Self::reopen), it only tells the time.
+    #[doc(hidden)]
+    fn close(&mut self) {}
+
+    /// Opens the same port again, if it was closed.
+    #[doc(hidden)]
+    fn reopen(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+
     /// Whether it is known not to be a real port.
     #[doc(hidden)]
     fn is_simulated(&self) -> bool {

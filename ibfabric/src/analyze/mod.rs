@@ -13,6 +13,7 @@ pub(crate) mod shape;
 mod slurm;
 mod thresholds;
 mod trace;
+pub(crate) mod watch;
 mod why;
 pub(crate) mod wording;
 
@@ -21,8 +22,8 @@ mod tests;
 
 pub use cabling::{Cabling, Fix};
 pub(crate) use cabling::{Names, external_links};
-pub(crate) use check::JobSummary;
 pub use check::{CheckOptions, Code, Coverage, Finding, Report, Severity, Stage};
+pub(crate) use check::{JobSummary, naming_end};
 pub use diff::{Change, Diff, Unseen};
 pub use errors::ErrorCheck;
 pub use explain::Explanation;
@@ -35,5 +36,6 @@ pub(crate) use slurm::Entry as SlurmEntry;
 pub use slurm::{SlurmOptions, SlurmTopology};
 pub use thresholds::{Excess, Thresholds};
 pub use trace::{Hop, Trace};
+pub use watch::{Event, EventKind, Phase, Update};
 pub(crate) use why::{Case, Question, Source, Subject, partner, refuse_list};
 pub use why::{Climb, Diagnosis, Layer, Outcome, Step};

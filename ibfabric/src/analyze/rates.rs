@@ -134,6 +134,11 @@ impl<'a> PortRates<'a> {
         self.sum(Counter::link_errors())
     }
 
+    /// Whether any counter is lower than it was.
+    pub(crate) fn was_cleared(&self) -> bool {
+        self.readings.has_fallen()
+    }
+
     /// Whether a counter that points to the cable was stuck at its maximum, or held nonsense.
     pub(crate) fn hides_link_errors(&self) -> bool {
         Counter::link_errors().any(|counter| {

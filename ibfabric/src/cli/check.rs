@@ -3,25 +3,17 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::cabling::load_plans;
-use super::nodelist::Nodelist;
 use super::routes::scanner_of_tables;
+use super::rules::Rules;
 use super::{Session, Verdict, seconds, warn};
 use crate::format::file::is_stdout;
-use crate::{CheckOptions, Code, KnownFaults, Result, Thresholds};
+use crate::{Result, Thresholds};
 
 /// Look for everything that is wrong with the fabric, as ibdiagnet does
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// Report nothing that has this code, such as errors-old
-    #[arg(long, value_name = "CODE", value_delimiter = ',')]
-    ignore: Vec<Code>,
-    /// Also report what has changed since this snapshot or topology file
-    #[arg(long, value_name = "FILE")]
-    baseline: Option<PathBuf>,
-    /// Also report what differs from this cabling plan. Repeat it for several files
-    #[arg(long, value_name = "FILE")]
-    plan: Vec<PathBuf>,
+    #[command(flatten)]
+    rules: Rules,
     /// Also read the forwarding tables, and judge the routes
     #[arg(long)]
     routes: bool,
@@ -35,11 +27,6 @@ pub(super) struct Args {
     /// Judge old errors by this file, in the format of ibqueryerrors
     #[arg(short = 'T', long, value_name = "FILE")]
     threshold_file: Option<PathBuf>,
-    #[command(flatten)]
-    hosts: Nodelist,
-    /// Show the faults in this file as known, and do not count them until they get worse
-    #[arg(long, value_name = "FILE")]
-    known: Option<PathBuf>,
     /// Add today's faults to this file, for --known
     #[arg(long, value_name = "FILE")]
     write_known: Option<PathBuf>,
@@ -47,25 +34,10 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn run(self, session: &mut Session) -> Result<Verdict> {
-        let mut options = CheckOptions::default().interval(self.interval).probes(self.count);
+        let mut options = self.rules.read(session)?.interval(self.interval).probes(self.count);
         options = options.routes(self.routes);
-        for code in self.ignore {
-            options = options.ignore(code);
-        }
-        if let Some(path) = &self.baseline {
-            options = options.baseline(session.load(path)?);
-        }
-        if let Some(plan) = load_plans(&self.plan)? {
-            options = options.plan(plan);
-        }
         if let Some(path) = &self.threshold_file {
             options = options.thresholds(Thresholds::load(path)?);
-        }
-        if let Some(hosts) = self.hosts.read()? {
-            options = options.hosts(hosts);
-        }
-        if let Some(path) = &self.known {
-            options = options.known(KnownFaults::load(path)?);
         }
         let report = match &session.global.load {
             Some(path) => session.load_source(path)?.check(&options),

@@ -3,11 +3,9 @@
 use std::path::Path;
 use std::time::Duration;
 
-use serde::Serialize;
-
 use super::nodelist::{Nodelist, find_job};
 use super::unread::{last_sweep, warn_if_most_are_silent, warn_of_unread};
-use super::{Session, Verdict, seconds, warn};
+use super::{Session, Verdict, seconds, status, warn};
 use crate::format::CounterTable;
 use crate::{Clear, CounterOptions, Error, Fabric, HostList, Port, Rates, Result, Scanner, Sweep};
 
@@ -32,6 +30,9 @@ pub(super) struct Args {
     #[arg(short, long, value_name = "N", requires = "interval")]
     #[arg(value_parser = clap::value_parser!(u32).range(1..))]
     count: Option<u32>,
+    /// Print a JSON object on one line for each interval, without end unless -c is given
+    #[arg(long, requires = "interval", conflicts_with = "csv")]
+    stream: bool,
     /// Add the reasons for drops
     #[arg(long)]
     details: bool,
@@ -49,6 +50,9 @@ pub(super) struct Args {
 impl Args {
     pub(super) fn run(self, session: &mut Session) -> Result<Verdict> {
         let hosts = self.hosts.read()?;
+        if self.interval.is_some() {
+            session.cancel_on_sigterm(status::TERMINATED)?;
+        }
         if let Some(path) = session.global.load.clone() {
             let fabric = session.load_source(&path)?;
             let mut run = Run::new(&self, session, &fabric, hosts.as_ref())?;
@@ -78,7 +82,8 @@ impl Args {
     }
 
     fn intervals(&self) -> usize {
-        self.count.unwrap_or(1) as usize
+        let usual = if self.stream { u32::MAX - 1 } else { 1 };
+        self.count.unwrap_or(usual) as usize
     }
 }
 
@@ -94,12 +99,10 @@ struct Run<'a> {
     /// Whether the rows are a host's, so that no row has the other end of its cables.
     peer_errors: bool,
     has_printed: bool,
+    /// Whether the ports that it is about were all found.
+    is_scope_complete: bool,
+    /// Whether they were also read, each time.
     is_complete: bool,
-}
-
-#[derive(Serialize)]
-struct RatesReport<'a> {
-    intervals: &'a [CounterTable<'a>],
 }
 
 impl<'a> Run<'a> {
@@ -118,8 +121,17 @@ impl<'a> Run<'a> {
             }
         };
         let peer_errors = args.node.is_some() && ports.iter().all(|it| !it.node().is_switch());
-        let has_printed = false;
-        Ok(Self { args, session, fabric, ports, own_ports, peer_errors, has_printed, is_complete })
+        Ok(Self {
+            args,
+            session,
+            fabric,
+            ports,
+            own_ports,
+            peer_errors,
+            has_printed: false,
+            is_scope_complete: is_complete,
+            is_complete,
+        })
     }
 
     fn finish(self) -> Result<Verdict> {
@@ -139,7 +151,7 @@ impl<'a> Run<'a> {
         }
         warn("the intervals are those between the saved sweeps");
         let first = sweeps.len().saturating_sub(self.args.intervals() + 1);
-        self.show_rates(&sweeps[first..])
+        self.show_samples(sweeps[first..].iter().cloned().map(Ok))
     }
 
     fn live(&mut self, scanner: &mut Scanner) -> Result<()> {
@@ -157,29 +169,32 @@ impl<'a> Run<'a> {
         Ok(())
     }
 
-    /// Shows each interval as it ends. JSON is one object, so it comes last, also after Ctrl-C.
-    fn show_samples(&mut self, samples: impl Iterator<Item = Result<Sweep>>) -> Result<()> {
-        let mut sweeps = Vec::new();
+    /// Shows each interval as it ends, and keeps none. A JSON object is whole also after a signal.
+    fn show_samples(&mut self, mut samples: impl Iterator<Item = Result<Sweep>>) -> Result<()> {
+        let Some(mut before) = samples.next().transpose()? else { return Ok(()) };
+        let is_one_object = self.session.global.json && !self.args.stream;
+        if is_one_object {
+            self.session.out.begin_list("intervals")?;
+        }
         let mut outcome = Ok(());
-        for sample in samples.take(self.args.intervals() + 1) {
+        for sample in samples.take(self.args.intervals()) {
             match sample {
-                Ok(sweep) => sweeps.push(sweep),
+                Ok(after) => {
+                    self.show_rates(&before, &after)?;
+                    before = after;
+                }
                 Err(error) => {
                     self.is_complete = false;
                     outcome = Err(error);
                     break;
                 }
             }
-            if !self.session.global.json && sweeps.len() == 2 {
-                self.show_rates(&sweeps)?;
-                sweeps.remove(0);
-            }
             if self.session.out.is_closed() {
                 break;
             }
         }
-        if self.session.global.json && !sweeps.is_empty() {
-            self.show_rates(&sweeps)?;
+        if is_one_object {
+            self.session.out.end_list(self.fabric, self.is_complete)?;
         }
         outcome
     }
@@ -212,35 +227,35 @@ impl<'a> Run<'a> {
             .details(self.args.details)
             .peer_errors(self.peer_errors)
             .cast_columns(self.args.details || self.args.clear);
-        self.show(std::slice::from_ref(&table), &table)
+        self.show(&table)
     }
 
-    fn show_rates(&mut self, sweeps: &[Sweep]) -> Result<()> {
-        let mut tables = Vec::new();
-        for pair in sweeps.windows(2) {
-            let table = CounterTable::rates(Rates::between(self.fabric, &pair[0], &pair[1]));
-            let table = table.only(self.ports.iter().copied());
-            tables.push(table.details(self.args.details).peer_errors(self.peer_errors));
-        }
-        self.show(&tables, RatesReport { intervals: &tables })
+    fn show_rates(&mut self, before: &Sweep, after: &Sweep) -> Result<()> {
+        let table = CounterTable::rates(Rates::between(self.fabric, before, after));
+        let table = table.only(self.ports.iter().copied());
+        self.show(&table.details(self.args.details).peer_errors(self.peer_errors))
     }
 
-    fn show(&mut self, tables: &[CounterTable<'_>], json: impl Serialize) -> Result<()> {
-        let unread: Vec<_> = tables.iter().flat_map(CounterTable::unread).collect();
+    fn show(&mut self, table: &CounterTable<'_>) -> Result<()> {
+        let unread = table.unread();
         self.is_complete &= unread.is_empty();
-        if self.session.global.json {
-            self.session.out.report(self.fabric, self.is_complete, json)?;
+        let out = &mut self.session.out;
+        if self.args.stream {
+            out.report_line(self.fabric, self.is_scope_complete && unread.is_empty(), table)?;
+        } else if !self.session.global.json {
+            self.print(table)?;
+        } else if self.args.interval.is_some() {
+            out.list_item(!self.has_printed, table)?;
         } else {
-            for table in tables {
-                self.print(table)?;
-            }
+            out.report(self.fabric, self.is_complete, table)?;
         }
+        self.has_printed = true;
         self.session.out.flush()?;
 
         warn_of_unread("read", &unread);
-        warn_if_most_are_silent(&unread, self.ports.len() * tables.len());
+        warn_if_most_are_silent(&unread, self.ports.len());
         // In the table they would look like zeros.
-        if tables.iter().any(CounterTable::lacks_details) {
+        if table.lacks_details() {
             warn("the reasons for drops were not collected, and so are unknown");
         }
         Ok(())
@@ -259,7 +274,6 @@ impl<'a> Run<'a> {
             }
             out.print(table)?;
         }
-        self.has_printed = true;
         Ok(())
     }
 }

@@ -13,6 +13,7 @@ mod nodes;
 mod output;
 mod ping;
 mod routes;
+mod rules;
 mod session;
 mod shape;
 mod slurm;
@@ -22,6 +23,7 @@ mod stat;
 mod status;
 mod trace;
 mod unread;
+mod watch;
 mod why;
 
 use std::ffi::OsString;
@@ -59,6 +61,7 @@ enum Command {
     Stat(stat::Args),
     Sm(sm::Args),
     Check(check::Args),
+    Watch(watch::Args),
     Why(why::Args),
     Trace(trace::Args),
     Routes(routes::Args),
@@ -81,6 +84,7 @@ impl Command {
             Self::Stat(args) => args.run(session),
             Self::Sm(args) => args.run(session),
             Self::Check(args) => args.run(session),
+            Self::Watch(args) => args.run(session),
             Self::Why(args) => args.run(session),
             Self::Trace(args) => args.run(session),
             Self::Routes(args) => args.run(session),
@@ -125,7 +129,6 @@ pub fn main(args: impl IntoIterator<Item = OsString>) -> u8 {
     };
     match run(cli) {
         Ok(status) => status,
-        Err(error) if error.is_cancelled() => status::INTERRUPTED,
         Err(error) => {
             warn(error);
             status::COULD_NOT_RUN

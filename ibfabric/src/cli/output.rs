@@ -17,6 +17,21 @@ pub(super) struct Output {
     progress: ProgressBar,
 }
 
+#[derive(Serialize)]
+struct Report<'a, T> {
+    complete: bool,
+    #[serde(flatten)]
+    body: T,
+    origin: OriginJson<'a>,
+    gaps: Vec<GapJson<'a>>,
+}
+
+impl<'a, T> Report<'a, T> {
+    fn of(fabric: &'a Fabric, complete: bool, body: T) -> Self {
+        Self { complete, body, origin: origin(fabric), gaps: gaps(fabric) }
+    }
+}
+
 pub(super) fn warn(message: impl Display) {
     // There is nowhere to report that a warning could not be written.
     let _ = writeln!(io::stderr(), "ibfabric: {message}");
@@ -68,20 +83,51 @@ impl Output {
         complete: bool,
         body: impl Serialize,
     ) -> Result<()> {
-        #[derive(Serialize)]
-        struct Report<'a, T> {
-            complete: bool,
-            #[serde(flatten)]
-            body: T,
-            origin: OriginJson<'a>,
-            gaps: Vec<GapJson<'a>>,
-        }
-        self.json(Report { complete, body, origin: origin(fabric), gaps: gaps(fabric) })
+        self.json(Report::of(fabric, complete, body))
+    }
+
+    /// Begins a report whose one field is a list, of which each item is printed as it comes.
+    pub(super) fn begin_list(&mut self, key: &str) -> Result<()> {
+        self.print(format_args!("{{\n  \"{key}\": ["))
+    }
+
+    pub(super) fn list_item(&mut self, is_first: bool, item: impl Serialize) -> Result<()> {
+        self.print(if is_first { "\n    " } else { ",\n    " })?;
+        self.pretty_part(item, |text| text.replace('\n', "\n    "))
+    }
+
+    /// Ends that list, and adds what every [report](Self::report) has.
+    pub(super) fn end_list(&mut self, fabric: &Fabric, complete: bool) -> Result<()> {
+        self.pretty_part(Report::of(fabric, complete, ()), |text| text.replacen('{', "\n  ],", 1))?;
+        self.line("")
+    }
+
+    fn pretty_part(&mut self, value: impl Serialize, fit: fn(&str) -> String) -> Result<()> {
+        self.with(|out| {
+            Inert(out).write_all(fit(&serde_json::to_string_pretty(&value)?).as_bytes())
+        })
+    }
+
+    /// Prints a [report](Self::report) on one line, and sends it at once.
+    pub(super) fn report_line(
+        &mut self,
+        fabric: &Fabric,
+        complete: bool,
+        body: impl Serialize,
+    ) -> Result<()> {
+        self.json_line(Report::of(fabric, complete, body))
     }
 
     pub(super) fn json(&mut self, value: impl Serialize) -> Result<()> {
         self.with(|out| serde_json::to_writer_pretty(Inert(out), &value).map_err(io::Error::from))?;
         self.line("")
+    }
+
+    /// Prints an object on one line, and sends it at once.
+    pub(super) fn json_line(&mut self, value: impl Serialize) -> Result<()> {
+        self.with(|out| serde_json::to_writer(Inert(out), &value).map_err(io::Error::from))?;
+        self.line("")?;
+        self.flush()
     }
 
     /// Whether its reader has gone away.

@@ -5,11 +5,11 @@ use std::fmt::Display;
 use std::io::{self, IsTerminal};
 use std::path::Path;
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use serde::Serialize;
-use signal_hook::consts::SIGINT;
+use signal_hook::consts::{SIGINT, SIGTERM};
 
 use super::flags::Global;
 use super::output::{Output, warn};
@@ -22,6 +22,10 @@ pub(super) struct Session {
     pub(super) global: Global,
     pub(super) out: Output,
     cancel: Cancel,
+    /// The flag behind that.
+    is_interrupted: Arc<AtomicBool>,
+    /// The exit status if it is, unless a signal has set another.
+    status_after_signal: Arc<AtomicUsize>,
     progress: ProgressBar,
     /// Read once, however many files it names.
     names: OnceCell<NameMap>,
@@ -33,8 +37,6 @@ impl Session {
             let reason = "tables have no cables, so --load-routes needs --load FILE or --sim FILE";
             return Err(Error::Invalid(reason.into()));
         }
-        let cancel = cancel_on_ctrl_c()
-            .map_err(|cause| Error::Invalid(format!("cannot handle Ctrl-C: {cause}")))?;
         // A log and a progress line would write over each other.
         let progress = ProgressBar::hidden();
         if global.debug > 0 {
@@ -44,7 +46,44 @@ impl Session {
             progress.set_draw_target(ProgressDrawTarget::stderr());
         }
         let out = Output::new(progress.clone());
-        Ok(Self { global, out, cancel, progress, names: OnceCell::new() })
+        let is_interrupted = Arc::new(AtomicBool::new(false));
+        let session = Self {
+            global,
+            out,
+            cancel: is_interrupted.clone().into(),
+            is_interrupted,
+            status_after_signal: Arc::new(AtomicUsize::new(status::INTERRUPTED.into())),
+            progress,
+            names: OnceCell::new(),
+        };
+        session.cancel_on(SIGINT, status::INTERRUPTED)?;
+        Ok(session)
+    }
+
+    /// Has SIGTERM end the run as cleanly as Ctrl-C does, but with this exit status.
+    pub(super) fn cancel_on_sigterm(&self, status: u8) -> Result<()> {
+        self.cancel_on(SIGTERM, status)
+    }
+
+    /// The first signal lets the port drain and close; a second ends the process.
+    fn cancel_on(&self, signal: i32, status: u8) -> Result<()> {
+        use signal_hook::flag::{register, register_conditional_shutdown, register_usize};
+        let flag = || self.is_interrupted.clone();
+        register_conditional_shutdown(signal, 128 + signal, flag())
+            .and_then(|_| register_usize(signal, self.status_after_signal.clone(), status.into()))
+            .and_then(|_| register(signal, flag()))
+            .map_err(|cause| Error::Invalid(format!("cannot handle signals: {cause}")))?;
+        Ok(())
+    }
+
+    pub(super) fn is_cancelled(&self) -> bool {
+        self.cancel.is_cancelled()
+    }
+
+    /// Shows no more progress, as a run that goes on has other things to show.
+    pub(super) fn hide_progress(&self) {
+        self.progress.finish_and_clear();
+        self.progress.set_draw_target(ProgressDrawTarget::hidden());
     }
 
     fn names(&self) -> Result<&NameMap> {
@@ -142,10 +181,14 @@ impl Session {
     pub(super) fn finish(mut self, verdict: Result<Verdict>) -> Result<u8> {
         let flushed = self.out.flush();
         self.progress.finish_and_clear();
-        let verdict = verdict?;
+        let after_signal = self.status_after_signal.load(Ordering::SeqCst) as u8;
+        let verdict = match verdict {
+            Err(error) if error.is_cancelled() => return Ok(after_signal),
+            verdict => verdict?,
+        };
         flushed?;
-        if self.cancel.is_cancelled() {
-            Ok(status::INTERRUPTED)
+        if self.is_cancelled() {
+            Ok(after_signal)
         } else if verdict.fault {
             Ok(status::FAULT)
         } else if !verdict.complete && !self.global.allow_partial {
@@ -154,15 +197,6 @@ impl Session {
             Ok(status::HEALTHY)
         }
     }
-}
-
-/// The first Ctrl-C lets the port drain and close; a second ends the process.
-fn cancel_on_ctrl_c() -> io::Result<Cancel> {
-    let interrupted = Arc::new(AtomicBool::new(false));
-    let status = status::INTERRUPTED.into();
-    signal_hook::flag::register_conditional_shutdown(SIGINT, status, interrupted.clone())?;
-    signal_hook::flag::register(SIGINT, interrupted.clone())?;
-    Ok(interrupted.into())
 }
 
 fn start_log(verbosity: u8) {

@@ -5,6 +5,7 @@ pub(super) const FAULT: u8 = 1;
 pub(super) const COULD_NOT_RUN: u8 = 2;
 pub(super) const INCOMPLETE: u8 = 3;
 pub(super) const INTERRUPTED: u8 = 130;
+pub(super) const TERMINATED: u8 = 143;
 
 pub(super) const HELP: &str = "\
 Exit status:

@@ -11,6 +11,7 @@ mod stat;
 
 pub(crate) mod forwarding;
 pub(crate) mod groups;
+pub(crate) mod inspect;
 pub(crate) mod lanes;
 pub(crate) mod managers;
 pub(crate) mod partitions;
@@ -23,5 +24,5 @@ pub use sender::Progress;
 
 pub(crate) use ask::Planner;
 pub(crate) use counters::{Sweeper, clear_counters};
-pub(crate) use discover::discover;
+pub(crate) use discover::{discover, explore_again};
 pub(crate) use sender::{Reporter, Sender};

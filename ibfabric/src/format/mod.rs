@@ -26,6 +26,7 @@ mod known;
 mod lazy;
 mod links;
 mod listings;
+pub(crate) mod metrics;
 mod name_map;
 mod origin;
 mod paragraph;
@@ -40,6 +41,7 @@ mod stock;
 mod svg;
 mod thresholds;
 mod topology;
+mod watch;
 mod wrap;
 
 pub use counters::CounterTable;
@@ -53,9 +55,12 @@ pub use file::MAX_FILE_SIZE;
 pub(crate) use json::{GapJson, Inert, gaps};
 pub use links::LinkInfo;
 pub use listings::{node_line, node_summary, port_lines};
+pub use metrics::metrics;
 #[cfg(feature = "cli")]
 pub(crate) use origin::{OriginJson, origin};
 pub use plan::{PlanLayout, plan};
 pub use routes::TableLayout;
 pub use svg::{Svg, svg};
 pub use topology::topology;
+#[cfg(feature = "cli")]
+pub(crate) use watch::{greeting, top};

@@ -1,9 +1,11 @@
 //! Work that collects, asks `analyze`, and collects some more. Data loops only here.
 //!
-//! Every job is a method of the [`Scanner`]. Those that can do without MADs are a fabric's too.
+//! Every job is a method of the [`Scanner`], but for the [`Monitor`], which has a state of its own.
+//! Those that can do without MADs are a fabric's too.
 
 mod compare;
 mod counters;
+mod monitor;
 mod ping;
 mod routes;
 mod scanner;
@@ -11,6 +13,9 @@ mod survey;
 mod trace;
 mod why;
 
+#[cfg(feature = "http")]
+pub use monitor::MetricsServer;
+pub use monitor::Monitor;
 pub use ping::PingOptions;
 pub use scanner::Scanner;
 pub use survey::SurveyOptions;

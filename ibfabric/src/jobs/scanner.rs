@@ -69,7 +69,12 @@ impl Scanner {
 
     /// Like [`discover`](Self::discover), with options.
     pub fn discover_with(&mut self, options: &DiscoverOptions) -> Result<Fabric> {
-        let mut fabric = discover(&mut self.sender, options)?;
+        let fabric = discover(&mut self.sender, options)?;
+        Ok(self.named(fabric))
+    }
+
+    /// Gives a fabric that was just explored the names and the stand-in GUIDs that go with it.
+    pub(super) fn named(&self, mut fabric: Fabric) -> Fabric {
         for node in &mut fabric.nodes {
             node.guid_source = self.stand_ins.get(&node.guid).copied().unwrap_or(GuidSource::Node);
         }
@@ -77,7 +82,7 @@ impl Scanner {
         for gap in fabric.gaps() {
             tracing::debug!("gap: {}", gap.describe(&fabric));
         }
-        Ok(fabric)
+        fabric
     }
 
     /// Whether it simulates a real fabric, whose forwarding tables it does not have.

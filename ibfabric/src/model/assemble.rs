@@ -85,7 +85,6 @@ impl Fabric {
     }
 
     /// Pulls a port's cable, if it has one.
-    #[cfg(test)]
     pub(crate) fn disconnect(&mut self, port: PortId) {
         if let Some(peer) = self.port_mut(port).peer.take() {
             self.port_mut(peer).peer = None;

@@ -6,7 +6,7 @@ use ibmad::Failure;
 use ibmad::wire::{Attribute, DrPath, NodeDescription, NodeInfo, PortInfo, Status, SwitchInfo};
 
 use super::assemble::{NewIds, Renumber};
-use super::{Fabric, NodeId, PortId};
+use super::{Fabric, NodeId, Port, PortId};
 
 /// Something that discovery could not read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -144,6 +144,14 @@ impl Unread {
         match self {
             Self::Neighbor(port) | Self::Port(port) => (fabric.port(port).node().id(), Some(port)),
             Self::Description(node) | Self::SwitchInfo(node) => (node, None),
+        }
+    }
+
+    /// The port that it is about, or one that stands for its node.
+    pub(crate) fn port(self, fabric: &Fabric) -> Option<Port<'_>> {
+        match self.place(fabric) {
+            (_, Some(port)) => Some(fabric.port(port)),
+            (node, None) => fabric.node(node).end_ports().next(),
         }
     }
 

@@ -24,6 +24,7 @@ mod port;
 mod query;
 mod route;
 mod sections;
+mod splice;
 mod stat;
 
 pub use builder::{FabricBuilder, NewNode};

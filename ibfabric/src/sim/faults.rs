@@ -151,6 +151,14 @@ impl<T: Transport> Transport for Faulty<T> {
         self.inner.serve(example)
     }
 
+    fn reopen(&mut self) -> io::Result<()> {
+        self.inner.reopen()
+    }
+
+    fn is_simulated(&self) -> bool {
+        self.inner.is_simulated()
+    }
+
     fn now(&self) -> Duration {
         self.inner.now()
     }

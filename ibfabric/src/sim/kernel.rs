@@ -102,14 +102,21 @@ impl Simulator {
     }
 }
 
+fn removed() -> io::Error {
+    io::Error::new(io::ErrorKind::NotConnected, "the device was removed or reset")
+}
+
 impl Sealed for Simulator {}
 
 impl Transport for Simulator {
     fn local_port(&mut self) -> io::Result<LocalPort> {
-        Ok(self.as_local_port())
+        if self.has_device { Ok(self.as_local_port()) } else { Err(removed()) }
     }
 
     fn send(&mut self, to: &Address, message: &[u8], timeout: Duration) -> io::Result<()> {
+        if !self.is_open {
+            return Err(removed());
+        }
         let mut request = Mad::from_bytes(message);
         if let Some(reason) = self.refusal(&request) {
             return Err(io::Error::new(io::ErrorKind::InvalidInput, reason));
@@ -142,9 +149,9 @@ impl Transport for Simulator {
         // To wait is to move the clock: to the next letter, or to the deadline. It never goes back.
         let deadline = deadline.max(self.now);
         match self.mailbox.next_at() {
-            Some(at) if at <= deadline => self.now = self.now.max(at),
+            Some(at) if at <= deadline => self.advance_to(at),
             _ => {
-                self.now = deadline;
+                self.advance_to(deadline);
                 return Ok(None);
             }
         }
@@ -163,6 +170,11 @@ impl Transport for Simulator {
 
     fn now(&self) -> Duration {
         self.now
+    }
+
+    fn reopen(&mut self) -> io::Result<()> {
+        self.is_open = self.has_device;
+        self.local_port().map(drop)
     }
 
     fn is_simulated(&self) -> bool {

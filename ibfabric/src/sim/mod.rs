@@ -29,12 +29,14 @@ pub(crate) mod demo;
 mod faults;
 mod mailbox;
 mod meters;
+mod script;
 mod tables;
 mod up_down;
 
 #[cfg(test)]
 mod tests;
 
+use std::collections::VecDeque;
 use std::fmt;
 use std::sync::Mutex;
 use std::time::{Duration, SystemTime};
@@ -46,6 +48,8 @@ use rustc_hash::FxHashSet;
 pub use faults::{Faults, Faulty};
 #[doc(hidden)]
 pub use perf::Quirk;
+#[doc(hidden)]
+pub use script::Incident;
 
 use crate::error::{Error, Result};
 use crate::model::{Fabric, Node, Paths, Port, PortId, Recorded, Stat};
@@ -81,6 +85,11 @@ pub struct Simulator {
     now: Duration,
     epoch: SystemTime,
     marks: usize,
+    /// What is yet to happen, and when.
+    script: VecDeque<(Duration, Incident)>,
+    has_device: bool,
+    /// Whether the local port was opened since its device last came.
+    is_open: bool,
 }
 
 impl Simulator {
@@ -112,6 +121,9 @@ impl Simulator {
             now: Duration::ZERO,
             epoch: SystemTime::now(),
             marks: 0,
+            script: VecDeque::new(),
+            has_device: true,
+            is_open: true,
         }
     }
 

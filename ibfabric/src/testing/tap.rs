@@ -62,6 +62,10 @@ impl Transport for Tap {
         self.simulator().serve(like)
     }
 
+    fn reopen(&mut self) -> io::Result<()> {
+        self.simulator().reopen()
+    }
+
     fn now(&self) -> Duration {
         self.simulator().now()
     }

@@ -24,6 +24,19 @@ impl Client {
         Err(Error::NoPort(no_port))
     }
 
+    /// Gives back a device that has failed, as a module that is in use cannot be unloaded. The
+    /// client can still [sleep](Self::sleep).
+    #[doc(hidden)]
+    pub fn close(&mut self) {
+        self.link.transport.close();
+    }
+
+    /// Opens the same port again, if it was [closed](Self::close).
+    #[doc(hidden)]
+    pub fn reopen(&mut self) -> Result<()> {
+        self.link.transport.reopen().map_err(|cause| self.link.error(cause))
+    }
+
     fn try_port(candidate: &Candidate, options: &Options) -> Result<Result<Self, Reason>> {
         let mut client = match UmadTransport::open_candidate(candidate)? {
             Ok(transport) => Self::new(transport, options.clone())?,

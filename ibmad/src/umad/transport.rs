@@ -18,9 +18,9 @@ const GATHER: Duration = Duration::from_micros(250);
 #[derive(Debug)]
 pub struct UmadTransport {
     library: &'static Library,
-    device: String,
-    number: u8,
-    /// One for the port; on a multi-plane adapter, a second for SMPs.
+    /// The port's device and number; on a multi-plane adapter, also those for SMPs.
+    ports: Vec<(String, u8)>,
+    /// One for each of those, or none while it is closed.
     descriptors: Vec<Descriptor>,
     /// What is registered, and its ID. A later entry replaces an earlier one for sending.
     agents: Vec<(Agent, u32)>,
@@ -52,12 +52,10 @@ impl UmadTransport {
             return Ok(Err(Reason::ForkedFromIbsim));
         }
         let ports = [&candidate.gsi].into_iter().chain(&candidate.smi);
-        let opened: io::Result<_> =
-            ports.map(|port| library.open(&port.device, port.number)).collect();
-        Ok(opened.map_err(reason).map(|descriptors| Self {
+        let ports: Vec<_> = ports.map(|port| (port.device.clone(), port.number)).collect();
+        Ok(open_all(library, &ports).map_err(reason).map(|descriptors| Self {
             library,
-            device: candidate.gsi.device.clone(),
-            number: candidate.gsi.number,
+            ports,
             descriptors,
             agents: Vec::new(),
             outgoing: Buffer::default(),
@@ -73,6 +71,9 @@ impl UmadTransport {
     }
 
     fn register(&mut self, agent: Agent, like: Option<&Header>) -> io::Result<u32> {
+        if self.descriptors.is_empty() {
+            return Err(gone());
+        }
         let id = self.descriptor(agent.class).register(agent, like.map(Header::method));
         let id = id.map_err(|cause| {
             let (kind, hint) = match cause.raw_os_error() {
@@ -102,6 +103,10 @@ impl UmadTransport {
     }
 }
 
+fn open_all(library: &'static Library, ports: &[(String, u8)]) -> io::Result<Vec<Descriptor>> {
+    ports.iter().map(|(device, number)| library.open(device, *number)).collect()
+}
+
 /// What libibumad's failure to open a port means.
 fn reason(error: io::Error) -> Reason {
     match error.raw_os_error() {
@@ -116,18 +121,21 @@ fn reason(error: io::Error) -> Reason {
 /// Says in words what a read, a write, a registration and sysfs each report in their own way.
 fn removed(error: io::Error) -> io::Error {
     match error.raw_os_error() {
-        Some(libc::EIO | libc::ENODEV | libc::EPIPE | libc::ENOENT) => {
-            io::Error::new(io::ErrorKind::NotConnected, "the device was removed or reset")
-        }
+        Some(libc::EIO | libc::ENODEV | libc::EPIPE | libc::ENOENT) => gone(),
         _ => error,
     }
+}
+
+fn gone() -> io::Error {
+    io::Error::new(io::ErrorKind::NotConnected, "the device was removed or reset")
 }
 
 impl Sealed for UmadTransport {}
 
 impl Transport for UmadTransport {
     fn local_port(&mut self) -> io::Result<LocalPort> {
-        self.library.port(&self.device, self.number).map_err(removed)
+        let (device, number) = &self.ports[0];
+        self.library.port(device, *number).map_err(removed)
     }
 
     fn send(&mut self, to: &Address, message: &[u8], timeout: Duration) -> io::Result<()> {
@@ -183,10 +191,26 @@ impl Transport for UmadTransport {
     fn epoch(&self) -> SystemTime {
         self.epoch
     }
+
+    fn close(&mut self) {
+        while self.pending > 0 && matches!(self.recv(self.now() + DRAIN_WAIT), Ok(Some(_))) {}
+        self.pending = 0;
+        self.agents.clear();
+        self.descriptors.clear();
+    }
+
+    fn reopen(&mut self) -> io::Result<()> {
+        if self.descriptors.is_empty() {
+            // While the device is away, this says so in better words than a failure to open.
+            self.local_port()?;
+            self.descriptors = open_all(self.library, &self.ports)?;
+        }
+        Ok(())
+    }
 }
 
 impl Drop for UmadTransport {
     fn drop(&mut self) {
-        while self.pending > 0 && matches!(self.recv(self.now() + DRAIN_WAIT), Ok(Some(_))) {}
+        self.close();
     }
 }

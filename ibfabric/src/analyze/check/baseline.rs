@@ -76,6 +76,12 @@ pub(super) fn check(checker: &mut Checker<'_>) -> Coverage {
     }
 }
 
+/// The finding that a change of nodes, cables or addresses makes by itself.
+pub(super) fn draft_of(fabric: &Fabric, change: &Change<'_>) -> Draft {
+    let verdict = judge(change, &Thresholds::default()).unwrap_or(Verdict::HARMLESS);
+    of_one(fabric, verdict, change)
+}
+
 /// How a change is reported.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Verdict {

@@ -27,7 +27,7 @@ macro_rules! codes {
                 }
             }
 
-            pub(super) fn usual_severity(self) -> Severity {
+            pub(in crate::analyze) fn usual_severity(self) -> Severity {
                 match self {
                     $(Self::$variant => Severity::$severity,)*
                 }

@@ -5,7 +5,7 @@ use crate::analyze::PortRates;
 use crate::model::{Count, Counter, Growth, NoReading, Port, Reading};
 
 /// Those of the counters that grew, if any did, such as `SymbolErrorCounter +12 in 1.0 s`.
-pub(super) fn describe_growth(
+pub(in crate::analyze) fn describe_growth(
     rates: &PortRates<'_>,
     counters: impl Iterator<Item = Counter>,
 ) -> Option<String> {
@@ -26,7 +26,7 @@ pub(super) fn describe_growth(
 }
 
 /// A counter's growth as so many in a minute, rounded up.
-pub(super) fn a_minute(rates: &PortRates<'_>, growth: Growth) -> u64 {
+pub(in crate::analyze) fn a_minute(rates: &PortRates<'_>, growth: Growth) -> u64 {
     (rates.spread(growth.at_least()).unwrap_or(0.0) * 60.0).ceil() as u64
 }
 

@@ -18,7 +18,7 @@ pub(super) fn key(draft: &Draft, fabric: &Fabric) -> String {
 }
 
 /// A switch by its GUID, or a cable by the GUID and the port at one end.
-pub(super) fn place(port: Port<'_>) -> String {
+pub(in crate::analyze) fn place(port: Port<'_>) -> String {
     let end = naming_end(port);
     match end.number() {
         0 => end.node().guid().to_string(),
@@ -27,12 +27,12 @@ pub(super) fn place(port: Port<'_>) -> String {
 }
 
 /// One port by its GUID and number, whichever end of its cable it is.
-pub(super) fn port_place(port: Port<'_>) -> String {
+pub(in crate::analyze) fn port_place(port: Port<'_>) -> String {
     format!("{}/{}", port.node().guid(), port.number())
 }
 
 /// The end that a cable is known by: a switch's, as that is still there when the link is down.
-fn naming_end(port: Port<'_>) -> Port<'_> {
+pub(crate) fn naming_end(port: Port<'_>) -> Port<'_> {
     let rank = |end: &Port| (!end.node().is_switch(), end.node().guid(), end.number());
     port.with_peer().min_by_key(rank).unwrap_or(port)
 }
@@ -55,7 +55,7 @@ pub(super) fn is_running_count(figure: &str) -> bool {
 }
 
 /// A short word for texts that are too long for a key, in whatever order they come.
-pub(super) fn digest<'t>(texts: impl IntoIterator<Item = &'t str>) -> String {
+pub(in crate::analyze) fn digest<'t>(texts: impl IntoIterator<Item = &'t str>) -> String {
     let mut texts = Vec::from_iter(texts);
     texts.sort_unstable();
     let mut crc = Crc::new();

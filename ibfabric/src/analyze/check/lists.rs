@@ -7,7 +7,7 @@ use super::draft::Evidence;
 use super::{Checker, Draft};
 
 /// This many faults of one kind are one finding, unless their list says otherwise.
-pub(super) const MANY: usize = 4;
+pub(in crate::analyze) const MANY: usize = 4;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct ListId(usize);

@@ -18,6 +18,7 @@ mod known;
 mod lists;
 mod options;
 mod report;
+mod single;
 
 // The checks, and their helpers.
 mod adapters;
@@ -74,6 +75,14 @@ pub(super) use ipoib::ACTION as IPOIB_ACTION;
 pub(super) use old_errors::action_for;
 pub(super) use partitions::{ACTION as PARTITION_ACTION, describe as describe_partitions};
 pub(super) use states::ASK_THE_SM;
+
+// A monitor gives the same keys and figures.
+pub(super) use counters::{a_minute, describe_growth};
+pub(crate) use keys::naming_end;
+pub(super) use keys::{digest, place, port_place};
+pub(super) use lists::MANY;
+pub(super) use old_errors::line_in_list;
+pub(super) use single::{Concern, Rating};
 
 pub(super) use plan::findings_of_plan;
 pub(super) use routes::report_of_routes;

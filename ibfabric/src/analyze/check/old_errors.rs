@@ -171,7 +171,7 @@ impl Checker<'_> {
 }
 
 /// These findings list many cables, so each line says where its own leads.
-pub(super) fn line_in_list(port: Port<'_>, text: &str) -> String {
+pub(in crate::analyze) fn line_in_list(port: Port<'_>, text: &str) -> String {
     match port.peer() {
         Some(peer) => format!("{port} (to {peer}): {text}"),
         None => format!("{port}: {text}"),

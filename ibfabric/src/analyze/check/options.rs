@@ -20,7 +20,7 @@ pub struct CheckOptions {
     pub(crate) baseline: Option<Arc<Fabric>>,
     pub(super) plan: Option<Arc<Plan>>,
     pub(super) thresholds: Thresholds,
-    pub(super) hosts: Option<HostList>,
+    pub(in crate::analyze) hosts: Option<HostList>,
     pub(super) accepted: Option<Accepted>,
     /// Whether each fault stays a finding of its own, however many are alike.
     pub(crate) is_itemized: bool,

@@ -70,7 +70,7 @@ pub(super) fn check(checker: &mut Checker<'_>) -> Coverage {
 pub(super) fn coverage_of_gaps(checker: &Checker<'_>, excused: &FxHashSet<PortId>) -> Coverage {
     let fabric = checker.fabric;
     let mut gaps = Vec::from_iter(fabric.gaps());
-    gaps.retain(|gap| !port_of(fabric, gap).is_some_and(|port| excused.contains(&port.id())));
+    gaps.retain(|gap| !gap.what.port(fabric).is_some_and(|port| excused.contains(&port.id())));
     if let Some(job) = &checker.job {
         gaps.retain(|gap| job.is_affected_by(gap));
     }
@@ -118,7 +118,7 @@ fn gaps_by_suspect<'a>(
     }
 
     let towards_switches = suspects.remove(&Suspect::Switches).unwrap_or_default();
-    let ports: Vec<_> = towards_switches.iter().filter_map(|gap| port_of(fabric, gap)).collect();
+    let ports: Vec<_> = towards_switches.iter().filter_map(|gap| gap.what.port(fabric)).collect();
     let switches = silent_switches::sort(shape, &roles, &ports);
     for (gap, port) in towards_switches.into_iter().zip(ports) {
         let suspect = switches.get(&port.id()).map_or(Suspect::Switches, |&it| Suspect::Switch(it));
@@ -148,7 +148,7 @@ fn suspect_behind(port: Port<'_>, baseline: Option<&Fabric>, roles: &PortRoles<'
 
 fn report(checker: &mut Checker<'_>, suspect: Suspect, gaps: &[&Gap], list: Option<ListId>) {
     let fabric = checker.fabric;
-    let ports: Vec<_> = gaps.iter().filter_map(|gap| port_of(fabric, gap)).collect();
+    let ports: Vec<_> = gaps.iter().filter_map(|gap| gap.what.port(fabric)).collect();
     let mut draft = match (suspect, &checker.options.baseline) {
         (Suspect::FoundNode(id), _) => of_found_node(fabric.node(id)),
         (Suspect::BaselineNode(id), Some(baseline)) => of_baseline_node(baseline.node(id), &ports),
@@ -169,14 +169,6 @@ fn report(checker: &mut Checker<'_>, suspect: Suspect, gaps: &[&Gap], list: Opti
     }
     draft.list = list;
     checker.explain(draft.figure("ports", ports.len()), ports);
-}
-
-/// The port that a gap is about, or one that stands for its node.
-fn port_of<'a>(fabric: &'a Fabric, gap: &Gap) -> Option<Port<'a>> {
-    match gap.what.place(fabric) {
-        (_, Some(port)) => Some(fabric.port(port)),
-        (node, None) => fabric.node(node).end_ports().next(),
-    }
 }
 
 fn of_found_node(node: Node<'_>) -> Draft {

@@ -6,7 +6,7 @@ use ibmad::Client;
 use ibmad::engine::{Lane, Outcome, Queue};
 use ibmad::wire::SmpAttribute;
 
-use super::{Inquiry, Patience, Planner, Question, Routing, Target, ask, lane};
+use super::{Inquiry, Patience, Planner, Question, Routing, Target, ask, lane, lane_beyond};
 use crate::Result;
 use crate::collect::{Reporter, Sender};
 use crate::model::{Answers, Cause, Port, PortId};
@@ -16,8 +16,11 @@ use crate::model::{Answers, Cause, Port, PortId};
 #[derive(Clone)]
 pub(in crate::collect) struct Get<'a> {
     port: Port<'a>,
+    /// Whether it is for whatever is at the other end of the port's cable.
+    is_beyond: bool,
     modifiers: Range<u32>,
     patience: Patience,
+    is_once: bool,
 }
 
 impl<'a> Get<'a> {
@@ -28,7 +31,17 @@ impl<'a> Get<'a> {
     /// The blocks of a table, by their modifiers. There must be at least one.
     pub(in crate::collect) fn blocks(port: Port<'a>, modifiers: Range<u32>) -> Self {
         debug_assert!(!modifiers.is_empty());
-        Self { port, modifiers, patience: Patience::Usual }
+        Self { port, is_beyond: false, modifiers, patience: Patience::Usual, is_once: false }
+    }
+
+    /// For whatever is at the other end of a port's cable. The answer goes by that port.
+    pub(in crate::collect) fn beyond(port: Port<'a>, modifier: u32) -> Self {
+        Self { is_beyond: true, ..Self::new(port, modifier) }
+    }
+
+    /// With one attempt, for a device that is known to be silent and will be asked again.
+    pub(in crate::collect) fn once(self) -> Self {
+        Self { is_once: true, ..self }
     }
 
     pub(in crate::collect) fn patience(self, patience: Patience) -> Self {
@@ -99,17 +112,24 @@ impl<A: SmpAttribute, T> Inquiry for Getter<'_, A, T> {
     type Task = usize;
 
     fn lane(&self, index: usize) -> Lane {
-        lane(self.gets[index].port.node())
+        let Get { port, is_beyond, .. } = self.gets[index];
+        match port.peer() {
+            _ if !is_beyond => lane(port.node()),
+            Some(peer) => lane(peer.node()),
+            None => lane_beyond(port.id()),
+        }
     }
 
     fn question(&mut self, index: usize) -> Option<Question> {
         let get = &self.gets[index];
-        let Some(route) = self.planner.route(Target::Port(get.port)) else {
+        let target = if get.is_beyond { Target::Beyond(get.port) } else { Target::Port(get.port) };
+        let Some(route) = self.planner.route(target) else {
             self.finish(index, Err(Cause::TooFar));
             return None;
         };
         let modifier = get.modifiers.start + self.blocks[index].len() as u32;
-        Some(Question::get::<A>(&route, modifier).patience(get.patience))
+        let question = Question::get::<A>(&route, modifier).patience(get.patience);
+        Some(if get.is_once { question.exact_attempts(1) } else { question })
     }
 
     fn answer(&mut self, index: usize, outcome: Outcome<'_>, queue: &mut Queue<usize>) {

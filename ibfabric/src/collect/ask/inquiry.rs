@@ -6,7 +6,7 @@ use ibmad::{Address, Client, Failure, Request};
 
 use super::{DirectedRoute, Patience};
 use crate::Result;
-use crate::model::{Fabric, Node, Retries};
+use crate::model::{Fabric, Node, PortId, Retries};
 
 /// A request, and how hard to try.
 #[derive(Clone, Copy)]
@@ -52,6 +52,8 @@ pub(in crate::collect) enum Routing {
     ByLid,
     /// By LID, in a fabric that has been seen to lose requests.
     ByLidWithLosses,
+    /// By LID, and with no more than the usual attempts, as all will soon be asked again.
+    ByLidInHaste,
 }
 
 impl Routing {
@@ -97,6 +99,12 @@ pub(in crate::collect) fn lane(node: Node<'_>) -> Lane {
     Lane(node.id().index() as u64)
 }
 
+/// An unknown neighbour goes by the port that leads to it, above the lanes of all nodes.
+#[inline]
+pub(in crate::collect) fn lane_beyond(port: PortId) -> Lane {
+    Lane(1 << 32 | port.index() as u64)
+}
+
 /// Asks the queued questions, many at a time, and all that they lead to.
 pub(in crate::collect) fn ask<I: Inquiry>(
     client: &mut Client,
@@ -127,6 +135,9 @@ impl<I: Inquiry> Workload for Asker<'_, I> {
         let mut question = self.inquiry.question(task)?;
         if self.routing == Routing::ByLidWithLosses {
             question = question.patience(Patience::MaybeLossy);
+        }
+        if self.routing == Routing::ByLidInHaste {
+            question.patience = Patience::Usual;
         }
         let by_rule = question.patience.attempts(self.usual_attempts);
         Some(question.request.attempts(question.exact_attempts.unwrap_or(by_rule)))

@@ -78,6 +78,11 @@ impl LiveRoutes {
         self.states.get(&exit.id()) == Some(&LinkState::Down)
     }
 
+    /// The ports on the routes that were down, or whose nodes did not answer.
+    pub(in crate::collect) fn failed_exits(&self) -> impl Iterator<Item = PortId> {
+        self.states.iter().filter(|&(_, &state)| state != LinkState::Up).map(|(&exit, _)| exit)
+    }
+
     /// The first word on a port stands.
     fn note(&mut self, exit: PortId, state: LinkState) {
         let state = *self.states.entry(exit).or_insert(state);

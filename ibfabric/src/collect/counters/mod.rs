@@ -39,11 +39,12 @@ pub struct CounterOptions {
     details: bool,
     ports: Option<Vec<Bookmark>>,
     down_ports: bool,
+    in_haste: bool,
 }
 
 impl Default for CounterOptions {
     fn default() -> Self {
-        Self { traffic: true, details: false, ports: None, down_ports: false }
+        Self { traffic: true, details: false, ports: None, down_ports: false, in_haste: false }
     }
 }
 
@@ -68,6 +69,12 @@ impl CounterOptions {
     /// none.
     pub(crate) fn and_down_ports(self) -> Self {
         Self { down_ports: true, ..self }
+    }
+
+    /// For sweeps on a schedule. A request gets only the usual attempts, and an agent that was silent
+    /// in the last sweep gets one: counters add up, so the next sweep makes good what this one misses.
+    pub(crate) fn in_haste(self) -> Self {
+        Self { in_haste: true, ..self }
     }
 
     /// Whether a port is read only for [`and_down_ports`](Self::and_down_ports).
@@ -114,7 +121,7 @@ impl Sweeper {
         let (ports, absent) = options.chosen(fabric);
         let mut plan = Plan::new(fabric, &sender.client.local_port()?, ports)?;
         self.members.spare_limited(&mut sender.client, &mut plan)?;
-        let mut readings = read::read(sender, &plan, options)?;
+        let mut readings = read::read(sender, &plan, options, self.last.as_ref())?;
         self.trust.vet(&mut sender.client, &plan, self.last.as_ref(), &mut readings)?;
 
         let mut builder = readings.builder;

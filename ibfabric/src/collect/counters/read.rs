@@ -12,12 +12,12 @@ use ibmad::{Address, Failure};
 use rustc_hash::FxHashMap;
 
 use super::CounterOptions;
-use super::plan::Plan;
+use super::plan::{Agent, Plan};
 use super::visit::{Abilities, Step, Visit};
 use crate::Result;
 use crate::collect::ask::{Inquiry, Patience, Question, Routing, ask, lane};
 use crate::collect::{Reporter, Sender};
-use crate::model::{Fabric, NoReading, Port, PortId, PortKey, Reading, SweepBuilder};
+use crate::model::{Fabric, NoReading, Port, PortId, PortKey, Reading, Sweep, SweepBuilder};
 
 const VISITS_PER_AGENT: usize = 2;
 
@@ -57,6 +57,7 @@ pub(super) fn read(
     sender: &mut Sender,
     plan: &Plan<'_>,
     options: &CounterOptions,
+    last_sweep: Option<&Sweep>,
 ) -> Result<Readings> {
     let Sender { client, progress } = sender;
     let mut reader = Reader {
@@ -76,14 +77,32 @@ pub(super) fn read(
     let mut queue = Queue::default();
     for (index, agent) in plan.agents.iter().enumerate() {
         let unvisited = agent.ports.clone();
-        reader.agents.push(AgentState { abilities: Abilities::new(), unvisited });
+        let was_silent = options.in_haste && was_silent(plan, agent, last_sweep);
+        reader.agents.push(AgentState { abilities: Abilities::new(), unvisited, was_silent });
         match agent.lid {
+            // It goes first, so that the others are read while it is waited for.
+            Ok(_) if was_silent => reader.ask_next(Task::Capabilities { agent: index }, &mut queue),
             Ok(_) => reader.ask_later(Task::Capabilities { agent: index }, &mut queue),
             Err(reason) => reader.give_up(index, reason),
         }
     }
-    ask(client, Routing::by_lid(plan.fabric), &mut reader, queue)?;
+    let routing =
+        if options.in_haste { Routing::ByLidInHaste } else { Routing::by_lid(plan.fabric) };
+    ask(client, routing, &mut reader, queue)?;
     Ok(reader.readings)
+}
+
+/// Whether an agent gave no port in the last sweep, and timed out.
+fn was_silent(plan: &Plan<'_>, agent: &Agent, last_sweep: Option<&Sweep>) -> bool {
+    let Some(sweep) = last_sweep else { return false };
+    let mut has_timed_out = false;
+    for index in agent.ports.clone() {
+        match sweep.get(plan.port(index)) {
+            Ok(_) => return false,
+            Err(reason) => has_timed_out |= reason == NoReading::Failed(Failure::Timeout),
+        }
+    }
+    has_timed_out
 }
 
 struct Reader<'a> {
@@ -104,6 +123,8 @@ struct AgentState {
     abilities: Abilities,
     /// Indexes into the plan's ports.
     unvisited: Range<usize>,
+    /// Whether it gets only one attempt at each question.
+    was_silent: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -129,19 +150,24 @@ impl Inquiry for Reader<'_> {
 
     fn question(&mut self, task: Task) -> Option<Question> {
         let to = Address::gsi(self.plan.agents[task.agent()].lid.ok()?);
-        match task {
+        let question = match task {
             Task::Capabilities { agent } => {
                 let mad = Mad::perf_get(ClassPortInfo::ID, self.end_port(agent).number());
-                Some(Question::by_lid(mad, to))
+                Question::by_lid(mad, to)
             }
             Task::Counters { visit, step, .. } => {
                 let mad = Mad::perf_get(step.attribute(), self.visits[visit].port.number());
                 // An agent that has given its capabilities is there, and has what they say.
                 let patience =
                     if step.is_optional() { Patience::Usual } else { Patience::Expected };
-                Some(Question::by_lid(mad, to).patience(patience))
+                Question::by_lid(mad, to).patience(patience)
             }
-        }
+        };
+        Some(if self.agents[task.agent()].was_silent {
+            question.exact_attempts(1)
+        } else {
+            question
+        })
     }
 
     fn answer(&mut self, task: Task, outcome: Outcome<'_>, queue: &mut Queue<Task>) {

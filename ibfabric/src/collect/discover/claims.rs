@@ -28,6 +28,23 @@ pub(super) struct Claims {
 }
 
 impl Claims {
+    pub(super) fn of(fabric: &Fabric) -> Self {
+        let mut claims = Self::default();
+        for node in fabric.nodes() {
+            claims.note_node(node.guid(), node.id());
+        }
+        claims
+    }
+
+    fn note_node(&mut self, guid: Guid, id: NodeId) {
+        match self.first.entry(guid) {
+            Entry::Vacant(first) => {
+                first.insert(id);
+            }
+            Entry::Occupied(_) => self.duplicates.entry(guid).or_default().push(id),
+        }
+    }
+
     #[inline]
     pub(super) fn is_pending(&self, port: PortId) -> bool {
         self.pending.contains_key(&port)
@@ -45,12 +62,7 @@ impl Claims {
         info: NodeInfo,
     ) -> Result<PortId, Cause> {
         let id = fabric.add_node(info.into()).ok_or(Cause::TooLarge)?;
-        match self.first.entry(info.node_guid()) {
-            Entry::Vacant(first) => {
-                first.insert(id);
-            }
-            Entry::Occupied(_) => self.duplicates.entry(info.node_guid()).or_default().push(id),
-        }
+        self.note_node(info.node_guid(), id);
         let arrival = fabric.node(id).port(info.local_port()).ok_or(Cause::Nonsense)?;
         let (arrival, end_port) = (arrival.id(), arrival.end_port().id());
         fabric.port_mut(end_port).guid = info.port_guid();

@@ -12,7 +12,9 @@
 //! | `duplicates` | Telling two nodes with one GUID from one node whose links changed |
 //! | `losses` | The requests lost beyond each cable |
 //! | `setbacks` | When to try again, and the gaps that remain |
+//! | `again` | Starting from what an earlier discovery found |
 
+mod again;
 mod claims;
 mod duplicates;
 mod losses;
@@ -30,9 +32,11 @@ use super::ask::{DirectedRoute, Patience, Planner, Routing, ask, get_one};
 use super::{Reporter, Sender};
 use crate::model::{Fabric, Origin, PortId};
 use crate::{Error, Result};
+pub(crate) use again::explore_again;
 use claims::Claims;
 use losses::Losses;
 use setbacks::Setbacks;
+pub(super) use wave::port_info_modifier;
 
 /// How to discover.
 #[derive(Clone, Debug, Default)]
@@ -75,11 +79,7 @@ pub(crate) fn discover(sender: &mut Sender, options: &DiscoverOptions) -> Result
         return Err(Error::NoLink(local.to_string()));
     }
 
-    let gaps = discovery.gaps();
-    let mut fabric = discovery.fabric;
-    fabric.gaps = gaps;
-    fabric.retries = discovery.losses.retries(&fabric);
-    fabric.origin = Origin {
+    let origin = Origin {
         port: Some(discovery.local),
         device: Some(local.device),
         host: if client.is_simulated() { None } else { host_name() },
@@ -88,7 +88,7 @@ pub(crate) fn discover(sender: &mut Sender, options: &DiscoverOptions) -> Result
         both_ends: options.both_ends,
         max_hops: options.max_hops,
     };
-    Ok(fabric.finish())
+    Ok(discovery.into_fabric(origin))
 }
 
 /// The name of the machine that this runs on, unless a container hides it.
@@ -117,26 +117,44 @@ impl<'a> Discovery<'a> {
     ) -> Result<Self> {
         let info = local_node(client)?;
         let mut fabric = Fabric::empty();
-        let mut claims = Claims::default();
-        let arrival = claims.add_node(&mut fabric, info).expect("one node is within the limits");
+        let arrival = Claims::default().add_node(&mut fabric, info);
+        let local = fabric.port(arrival.expect("one node is within the limits")).end_port().id();
         progress.report("nodes found", 1, None);
+        Ok(Self::resume(client, options, progress, fabric, local))
+    }
 
-        let local = fabric.port(arrival).end_port();
-        let mut planner = Planner::new(local);
+    /// Takes what is in `fabric` as known.
+    fn resume(
+        client: &Client,
+        options: &'a DiscoverOptions,
+        progress: &'a mut Reporter,
+        fabric: Fabric,
+        local: PortId,
+    ) -> Self {
+        let mut planner = Planner::new(fabric.port(local));
         if options.max_hops.is_some() {
             planner.forbid_detours();
         }
-        Ok(Self {
+        Self {
             options,
             progress,
-            local: local.id(),
-            fabric,
+            local,
             planner,
-            claims,
+            claims: Claims::of(&fabric),
+            fabric,
             losses: Losses::default(),
             setbacks: Setbacks::new(client.attempts()),
             has_conflict: false,
-        })
+        }
+    }
+
+    fn into_fabric(self, origin: Origin) -> Fabric {
+        let gaps = self.gaps();
+        let mut fabric = self.fabric;
+        fabric.gaps = gaps;
+        fabric.retries = self.losses.retries(&fabric);
+        fabric.origin = origin;
+        fabric.finish()
     }
 
     fn run(&mut self, client: &mut Client) -> Result<()> {

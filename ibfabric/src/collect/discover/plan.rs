@@ -83,10 +83,7 @@ impl Discovery<'_> {
     pub(super) fn plan_link(&self, port: Port<'_>, queue: &mut Queue<Task>) {
         let Some(info) = port.info() else { return };
         let is_up = info.phys_state() == PhysState::LinkUp;
-        if is_up
-            && port.capabilities().is_some_and(|has| info.speed(has) == Speed::Qdr)
-            && port.node().info().is_some_and(MlnxExtPortInfo::is_supported_by)
-        {
+        if self.may_be_fdr10(port) {
             self.plan(Want::Fdr10(port.id()), queue);
         }
 
@@ -100,6 +97,15 @@ impl Discovery<'_> {
         } else if is_up {
             self.ask_later(Task::Get(neighbor), queue);
         }
+    }
+
+    /// Whether a link reads as QDR, on a device that can tell FDR10 from that.
+    #[inline]
+    pub(super) fn may_be_fdr10(&self, port: Port<'_>) -> bool {
+        let Some(info) = port.info() else { return false };
+        info.phys_state() == PhysState::LinkUp
+            && port.capabilities().is_some_and(|has| info.speed(has) == Speed::Qdr)
+            && port.node().info().is_some_and(MlnxExtPortInfo::is_supported_by)
     }
 
     pub(super) fn plan(&self, want: Want, queue: &mut Queue<Task>) {

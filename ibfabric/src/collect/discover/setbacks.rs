@@ -95,6 +95,11 @@ impl Discovery<'_> {
         self.setbacks.wants.insert(want, setback);
     }
 
+    /// Records that something is not to be asked for.
+    pub(super) fn give_up(&mut self, want: Want, cause: Cause) {
+        self.fail(want, cause, u8::MAX);
+    }
+
     fn as_much_route_as_fits(&self, last_exit: Option<Port<'_>>) -> DrPath {
         let Some(exit) = last_exit else { return DrPath::LOCAL };
         let whole = self.planner.route(Target::Beyond(exit));

@@ -8,7 +8,7 @@ use ibmad::wire::{
 
 use super::Discovery;
 use super::plan::{Task, Want};
-use crate::collect::ask::{DirectedRoute, Inquiry, Question, Target, lane};
+use crate::collect::ask::{DirectedRoute, Inquiry, Question, Target, lane, lane_beyond};
 use crate::model::{Cause, Port, PortId};
 
 impl Inquiry for Discovery<'_> {
@@ -17,8 +17,7 @@ impl Inquiry for Discovery<'_> {
     #[inline]
     fn lane(&self, task: Task) -> Lane {
         match task.asks() {
-            // An unknown neighbour goes by the port that leads to it, above the lanes of all nodes.
-            Want::Neighbor(port) => Lane(1 << 32 | port.index() as u64),
+            Want::Neighbor(port) => lane_beyond(port),
             Want::Port(port) | Want::Fdr10(port) => lane(self.fabric.port(port).node()),
             Want::Description(node) | Want::SwitchInfo(node) => lane(self.fabric.node(node)),
         }
@@ -78,6 +77,19 @@ impl Inquiry for Discovery<'_> {
     }
 }
 
+/// Asks for a port's PortInfo with its extended speeds, which a switch may otherwise withhold.
+pub(in crate::collect) fn port_info_modifier(port: Port<'_>) -> u32 {
+    let number = u32::from(port.number());
+    let is_switch_port = port.end_port() != port;
+    let has_extended_speeds =
+        port.capabilities().is_some_and(|has| has.contains(Capabilities::EXTENDED_SPEEDS));
+    if is_switch_port && has_extended_speeds {
+        number | PortInfo::EXTENDED_SPEEDS_MODIFIER
+    } else {
+        number
+    }
+}
+
 impl Discovery<'_> {
     /// The last port by which the request leaves, unless it is for the local node.
     #[inline]
@@ -108,18 +120,10 @@ impl Discovery<'_> {
 
     fn port_info_modifier(&self, id: PortId) -> u32 {
         let port = self.fabric.port(id);
-        let number = u32::from(port.number());
-        let is_switch_port = port.end_port() != port;
-        let has_extended_speeds =
-            port.capabilities().is_some_and(|has| has.contains(Capabilities::EXTENDED_SPEEDS));
         // The stock tools never set the flag, so a switch that refuses it is asked without.
         let last_cause = self.setbacks.last_cause(Want::Port(id));
         let was_refused = matches!(last_cause, Some(Cause::Failed(Failure::Status(_))));
-        if is_switch_port && has_extended_speeds && !was_refused {
-            number | PortInfo::EXTENDED_SPEEDS_MODIFIER
-        } else {
-            number
-        }
+        if was_refused { port.number().into() } else { port_info_modifier(port) }
     }
 
     fn take_reply(

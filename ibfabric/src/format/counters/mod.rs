@@ -13,6 +13,8 @@ use std::collections::BTreeMap;
 use crate::analyze::{PortRates, Rates};
 use crate::model::{Counter, Fabric, NoReading, Port, Sweep};
 use row::{Content, FIGURES, Figure, Mark, Row};
+#[cfg(feature = "cli")]
+pub(super) use table::{byte_rate, percentage, scaled};
 
 /// Counters, or their rates, with a row for each port that names the other end of its cable.
 ///

@@ -223,14 +223,14 @@ fn rates_of(row: &Row<'_>) -> Vec<String> {
     ]
 }
 
-fn byte_rate(rate: Option<f64>) -> String {
+pub(in crate::format) fn byte_rate(rate: Option<f64>) -> String {
     match rate {
         Some(rate) => scaled(rate),
         None => "?".into(),
     }
 }
 
-fn percentage(share: Option<f64>) -> String {
+pub(in crate::format) fn percentage(share: Option<f64>) -> String {
     match share {
         Some(share) => format!("{:.1}%", share * 100.0),
         None => "?".into(),
@@ -256,7 +256,7 @@ fn error_rate(rates: &PortRates<'_>) -> String {
 }
 
 /// In powers of 1000, such as `12.5G`. Only zero shows as zero.
-fn scaled(number: f64) -> String {
+pub(in crate::format) fn scaled(number: f64) -> String {
     for (unit, suffix) in [(1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k")] {
         // A number just below a unit would round to 1000.0 of the next smaller one.
         if number >= unit * 0.99995 {

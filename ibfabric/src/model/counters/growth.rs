@@ -63,6 +63,10 @@ impl<'a> ReadingPair<'a> {
         pair
     }
 
+    pub(crate) fn has_fallen(&self) -> bool {
+        self.traffic_fell || self.others_fell
+    }
+
     /// Zero if it is not known.
     pub(crate) fn interval(&self) -> Duration {
         if self.before.time == Sweep::UNDATED {

@@ -190,6 +190,31 @@ impl Sweep {
         builder.finish()
     }
 
+    /// The latest reading of each port: this sweep's, or else an earlier one's. Nodes that `fabric`
+    /// lacks are forgotten.
+    pub(crate) fn or_earlier(&self, earlier: &Self, fabric: &Fabric) -> Self {
+        let mut carried = Vec::new();
+        for (key, record) in earlier.records() {
+            if record.is_ok() && !self.has_read(key) && fabric.nodes_by_guid(key.guid).len() > 0 {
+                carried.push((key, record));
+            }
+        }
+        if carried.is_empty() {
+            return self.clone();
+        }
+        let mut builder = SweepBuilder::new(self.time(), self.entries().len() + carried.len());
+        for (&key, record) in self.records().filter(|(_, record)| record.is_ok()).chain(carried) {
+            builder.push(key, record);
+        }
+        builder.finish()
+    }
+
+    fn has_read(&self, key: &PortKey) -> bool {
+        let Some(of_node) = self.0.by_guid.get(&key.guid) else { return false };
+        let entries = &self.entries()[of_node.clone()];
+        entries.iter().any(|entry| entry.key.number == key.number && entry.missing.is_none())
+    }
+
     /// All records, by GUID and port number.
     pub(crate) fn records(
         &self,

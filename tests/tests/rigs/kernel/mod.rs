@@ -47,6 +47,7 @@ scenarios! {
     waiting::a_signal_can_cancel_a_wait,
     waiting::removing_the_device_ends_a_wait,
     waiting::removing_the_device_fails_the_next_send,
+    waiting::a_client_outlives_a_reload_of_the_driver,
     messages::a_roce_only_host,
     messages::a_host_without_devices,
     messages::a_host_without_ib_umad,

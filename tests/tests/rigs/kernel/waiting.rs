@@ -81,3 +81,26 @@ pub(super) fn removing_the_device_fails_the_next_send() {
         assert!(REMOVED.ends_with(&error), "{error}");
     }
 }
+
+pub(super) fn a_client_outlives_a_reload_of_the_driver() {
+    let mut client = client(Options::default().timeout(FOR_EVER).attempts(1));
+    shell("rdma link delete rxe0");
+    assert_eq!(client.sleep(FOR_EVER).unwrap_err().to_string(), REMOVED);
+
+    // The module is in use until the port is given back.
+    shell("! rmmod ib_umad");
+    client.close();
+    shell("rmmod ib_umad");
+    let before = client.time();
+    client.sleep(Duration::from_millis(50)).unwrap();
+    assert!(client.time() >= before + Duration::from_millis(50));
+    assert_eq!(client.reopen().unwrap_err().to_string(), REMOVED);
+
+    shell("insmod /modules/ib_umad.ko && rdma link add rxe0 type rxe netdev dummy0");
+    client.reopen().unwrap();
+    let mut server = Server::of(&get(0));
+    let waiter = thread::spawn(move || client.call(request()));
+    let asked = server.next();
+    server.answer(asked, 7);
+    assert_eq!(Mad::from_bytes(&waiter.join().unwrap().unwrap()).data()[0], 7);
+}

@@ -1,0 +1,280 @@
+//! Asking by directed route whether some ports are still as a discovery found them.
+//!
+//! A port that is down costs one SMP, a cable to a switch two, and a cable to a host four. Each step
+//! asks only where the step before found no change, so nothing is sent through a port that is down.
+
+use std::collections::BTreeSet;
+
+use ibmad::wire::{Capabilities, NodeDescription, NodeInfo, PhysState, PortInfo, SmInfo};
+use ibmad::{Client, Failure};
+
+use super::ask::{Get, LiveRoutes, Patience, Planner, get_each};
+use super::discover::port_info_modifier;
+use crate::Result;
+use crate::model::{Cause, Fabric, Port, PortId, Unread};
+
+const SILENCE: Cause = Cause::Failed(Failure::Timeout);
+
+/// Where a fabric is no longer as it was discovered.
+#[derive(Default)]
+pub(crate) struct Differences {
+    pub(crate) ports: BTreeSet<PortId>,
+    /// A subnet manager has another state, or has begun or ceased to answer.
+    pub(crate) managers: bool,
+    /// The local port has changed, or a route leads to another switch. So no route can be trusted.
+    pub(crate) routes: bool,
+}
+
+impl Differences {
+    pub(crate) fn is_empty(&self) -> bool {
+        self.ports.is_empty() && !self.managers && !self.routes
+    }
+}
+
+/// Whether the local port is as it was discovered.
+pub(crate) fn is_local_port_unchanged(client: &mut Client, local: Port<'_>) -> Result<bool> {
+    let get = Get::new(local, local.number().into());
+    let answers = get_each::<PortInfo>(client, &Planner::new(local), &[get])?;
+    let (Ok(now), Some(then)) = (&answers[&local.id()], local.info()) else { return Ok(false) };
+    Ok(is_same(local, now) && now.sm_lid() == then.sm_lid())
+}
+
+/// Inspects some ports with their cables, and each subnet manager. What is known to be silent
+/// costs a timeout, and so is asked only with `tries_silent`.
+pub(crate) fn inspect(
+    client: &mut Client,
+    local: Port<'_>,
+    mut ports: BTreeSet<PortId>,
+    tries_silent: bool,
+) -> Result<Differences> {
+    let fabric = local.fabric();
+    ports.extend(fabric.managers().into_iter().flatten().map(|manager| manager.port.id()));
+
+    let mut found = Differences::default();
+    let mut switches_done = BTreeSet::new();
+    let mut is_first_pass = true;
+    while !ports.is_empty() && !found.routes {
+        let ends = nearer_ends(fabric, &ports);
+        let mut pass = Pass::begin(client, local, &ends, tries_silent, &mut found)?;
+        pass.inspect(ends)?;
+        if std::mem::take(&mut is_first_pass) {
+            pass.ask_managers()?;
+        }
+
+        // The switch at the other end of a changed cable may have died, and taken all its cables.
+        ports.clear();
+        for &port in &found.ports {
+            if let Some(peer) = fabric.port(port).peer()
+                && peer.node().is_switch()
+                && switches_done.insert(peer.node().id())
+            {
+                ports.insert(peer.end_port().id());
+            }
+        }
+    }
+    Ok(found)
+}
+
+/// A CA is asked over its cable, so its switch's port stands for it.
+fn nearer_ends<'a>(fabric: &'a Fabric, ports: &BTreeSet<PortId>) -> Vec<Port<'a>> {
+    let mut ends = BTreeSet::new();
+    for &id in ports {
+        let port = fabric.port(id);
+        let forwards = port.node().is_switch() || fabric.local_port() == Some(port);
+        ends.extend(if forwards { Some(id) } else { port.peer().map(Port::id) });
+    }
+    ends.into_iter().map(|id| fabric.port(id)).collect()
+}
+
+struct Pass<'a, 'f> {
+    client: &'a mut Client,
+    fabric: &'f Fabric,
+    planner: Planner,
+    tries_silent: bool,
+    found: &'a mut Differences,
+}
+
+impl<'a, 'f> Pass<'a, 'f> {
+    /// Finds routes to the ports' switches, and sees that those are still there.
+    fn begin(
+        client: &'a mut Client,
+        local: Port<'f>,
+        ports: &[Port<'f>],
+        tries_silent: bool,
+        found: &'a mut Differences,
+    ) -> Result<Self> {
+        let fabric = local.fabric();
+        let mut switches: Vec<_> = ports.iter().map(|port| port.end_port()).collect();
+        switches.dedup();
+        let routes = LiveRoutes::find(client, local, &switches, Patience::Usual)?;
+        found.ports.extend(routes.failed_exits());
+
+        // One question each, as a switch that hangs would cost a timeout for each of its ports.
+        let gets: Vec<_> = switches.iter().map(|&switch| Get::new(switch, 0)).collect();
+        for (id, answer) in get_each::<NodeInfo>(client, &routes.planner, &gets)? {
+            let node = fabric.port(id).node();
+            match answer {
+                Ok(info) => found.routes |= info.node_guid() != node.guid(),
+                Err(_) => found.ports.extend(node.ports().map(Port::id).chain([id])),
+            }
+        }
+        Ok(Self { client, fabric, planner: routes.planner, tries_silent, found })
+    }
+
+    fn inspect(&mut self, mut ports: Vec<Port<'f>>) -> Result<()> {
+        self.compare_port_infos(&mut ports)?;
+        let (mut ends, mut cabled): (Vec<_>, _) = ports.iter().partition(|port| port.number() == 0);
+        self.compare_neighbors(&mut cabled)?;
+
+        let mut hosts: Vec<_> = cabled.into_iter().filter_map(Port::peer).collect();
+        hosts.retain(|end| !end.node().is_switch());
+        self.compare_port_infos(&mut hosts)?;
+        ends.extend(hosts);
+        self.compare_descriptions(&ends)
+    }
+
+    fn drop_changed(&self, ports: &mut Vec<Port<'_>>) {
+        ports.retain(|port| port.with_peer().all(|end| !self.found.ports.contains(&end.id())));
+    }
+
+    /// Leaves the ports that have not changed.
+    fn compare_port_infos(&mut self, ports: &mut Vec<Port<'f>>) -> Result<()> {
+        self.drop_changed(ports);
+        let mut gets = Vec::new();
+        for &port in ports.iter() {
+            let get = Get::new(port, port_info_modifier(port));
+            if port.info().is_some() {
+                gets.push(get);
+            } else if self.may_try(Unread::Port(port.id())) {
+                gets.push(get.once());
+            }
+        }
+        let mut answers = get_each::<PortInfo>(self.client, &self.planner, &gets)?;
+
+        // As in discovery, a switch that refuses the modifier's flag is asked without it.
+        gets.clear();
+        for (&id, answer) in &answers {
+            if let Err(Cause::Failed(Failure::Status(_))) = answer {
+                let port = self.fabric.port(id);
+                gets.push(Get::new(port, port.number().into()));
+            }
+        }
+        answers.extend(get_each::<PortInfo>(self.client, &self.planner, &gets)?);
+
+        for (id, answer) in answers {
+            let port = self.fabric.port(id);
+            let is_unchanged = match answer {
+                Ok(info) => is_same(port, &info),
+                Err(_) => port.info().is_none(),
+            };
+            if !is_unchanged {
+                self.found.ports.insert(id);
+            }
+        }
+        self.drop_changed(ports);
+        Ok(())
+    }
+
+    /// Leaves the ports whose cables have not changed.
+    fn compare_neighbors(&mut self, ports: &mut Vec<Port<'f>>) -> Result<()> {
+        let mut gets = Vec::new();
+        for &port in ports.iter() {
+            if port.peer().is_some() {
+                gets.push(Get::beyond(port, 0));
+            } else if port.has_link() && self.may_try(Unread::Neighbor(port.id())) {
+                gets.push(Get::beyond(port, 0).once());
+            }
+        }
+        for (id, answer) in get_each::<NodeInfo>(self.client, &self.planner, &gets)? {
+            let is_unchanged = match (self.fabric.port(id).peer(), answer) {
+                (Some(peer), Ok(info)) => {
+                    let is_peer = info.node_guid() == peer.node().guid()
+                        && info.local_port() == peer.number();
+                    // Other routes may pass through this cable too.
+                    self.found.routes |= !is_peer && peer.node().is_switch();
+                    is_peer
+                }
+                (None, Err(_)) => true,
+                _ => false,
+            };
+            if !is_unchanged {
+                self.found.ports.insert(id);
+            }
+        }
+        self.drop_changed(ports);
+        Ok(())
+    }
+
+    /// A host gets its name some time after its link has come up.
+    fn compare_descriptions(&mut self, ends: &[Port<'f>]) -> Result<()> {
+        let mut gets = Vec::new();
+        for &end in ends {
+            if end.node().description().is_some() {
+                gets.push(Get::new(end, 0));
+            } else if self.may_try(Unread::Description(end.node().id())) {
+                gets.push(Get::new(end, 0).once());
+            }
+        }
+        for (id, answer) in get_each::<NodeDescription>(self.client, &self.planner, &gets)? {
+            if answer.is_ok_and(|now| self.fabric.port(id).node().description() != Some(now.text()))
+            {
+                self.found.ports.insert(id);
+            }
+        }
+        Ok(())
+    }
+
+    fn ask_managers(&mut self) -> Result<()> {
+        let fabric = self.fabric;
+        let Some(managers) = &fabric.sections.managers else { return Ok(()) };
+        let mut ports = Vec::from_iter(managers.keys().map(|&id| fabric.port(id)));
+        // One that has ended is known by its port, without a wait.
+        self.drop_changed(&mut ports);
+
+        let mut gets = Vec::new();
+        for port in ports {
+            if managers[&port.id()].is_ok() {
+                gets.push(Get::new(port, 0));
+            } else if self.tries_silent {
+                gets.push(Get::new(port, 0).once());
+            }
+        }
+        for (id, answer) in get_each::<SmInfo>(self.client, &self.planner, &gets)? {
+            let [then, now] = [managers[&id], answer].map(|it| it.ok().map(|info| info.state()));
+            self.found.managers |= then != now;
+        }
+        Ok(())
+    }
+
+    /// Whether to ask again for something that discovery could not read. A device that answered
+    /// with nonsense would seem to have changed each time.
+    fn may_try(&self, what: Unread) -> bool {
+        let gaps = self.fabric.gaps();
+        let gap = gaps.binary_search_by_key(&what, |gap| gap.what);
+        self.tries_silent && gap.is_ok_and(|index| gaps[index].cause == SILENCE)
+    }
+}
+
+/// Whether a port's PortInfo says what it did of its link and its addresses.
+fn is_same(port: Port<'_>, now: &PortInfo) -> bool {
+    let Some(then) = port.info() else { return false };
+    if port.end_port() == port {
+        let addresses = |info: &PortInfo| {
+            (info.lid(), info.lmc(), info.capabilities().contains(Capabilities::IS_SM))
+        };
+        if addresses(then) != addresses(now) {
+            return false;
+        }
+    }
+    // The state of a switch's port 0 may mean nothing.
+    if port.number() == 0 {
+        return true;
+    }
+    // A port without link flickers between the other physical states.
+    let has = port.capabilities().unwrap_or(Capabilities::empty());
+    let link = |info: &PortInfo| {
+        let is_up = info.phys_state() == PhysState::LinkUp;
+        is_up.then(|| (info.state(), info.width(), info.speed(has)))
+    };
+    link(then) == link(now)
+}

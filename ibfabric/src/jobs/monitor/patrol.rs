@@ -1,0 +1,188 @@
+//! Keeping a discovery up to date, for few SMPs.
+//!
+//! Each round sweeps the counters, and inspects the ports where those show signs of change. It also
+//! inspects a share of the others in turn, as a change may leave no sign: LinkDowned sticks at 255.
+//! Only what an inspection finds changed is explored again.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+use std::time::{Duration, SystemTime};
+
+use ibmad::Failure;
+
+use crate::Result;
+use crate::analyze::watch::Tracker;
+use crate::collect::inspect::{Differences, inspect, is_local_port_unchanged};
+use crate::collect::{CounterOptions, DiscoverOptions, Planner, explore_again, managers};
+use crate::jobs::Scanner;
+use crate::model::{Cause, Fabric, Port, PortId, Sweep};
+
+/// A round inspects this many of all ports, and as many of those that are unsettled.
+const SHARE: usize = 256;
+/// What is known to be silent costs a timeout, and so is asked only this often.
+const TRY_SILENT_EVERY: Duration = Duration::from_secs(10);
+/// For what no inspection shows, such as a second node with a known GUID.
+const DISCOVER_EVERY: Duration = Duration::from_secs(15 * 60);
+
+#[derive(Default)]
+pub(super) struct Patrol {
+    /// `None` if nothing is known.
+    fabric: Option<Arc<Fabric>>,
+    /// What was silent for the first time, and is asked again at once in case that was loss.
+    doubts: Differences,
+    tried_silent_at: Option<SystemTime>,
+    rounds: usize,
+    pub(super) discoveries: u64,
+}
+
+fn local_port(fabric: &Fabric) -> Port<'_> {
+    fabric.local_port().expect("a discovered fabric has a local port")
+}
+
+fn has_passed(time: Duration, since: Option<SystemTime>, now: SystemTime) -> bool {
+    since.is_none_or(|since| now >= since + time)
+}
+
+impl Patrol {
+    /// The next round starts with a discovery.
+    pub(super) fn forget(&mut self) {
+        self.fabric = None;
+    }
+
+    /// The fabric, which is the same `Arc` if it has not changed, and a sweep of it.
+    pub(super) fn go_round(
+        &mut self,
+        scanner: &mut Scanner,
+        tracker: &Tracker,
+    ) -> Result<(Arc<Fabric>, Sweep)> {
+        let options = CounterOptions::default().and_down_ports().in_haste();
+        let now = scanner.client().time();
+        // A round that fails leaves nothing known. A sweep from a port that is down would time out.
+        let old = match self.fabric.take() {
+            Some(old)
+                if !has_passed(DISCOVER_EVERY, old.origin().time, now)
+                    && is_local_port_unchanged(scanner.client(), local_port(&old))? =>
+            {
+                old
+            }
+            old => {
+                let fabric = self.discover(scanner)?;
+                self.adopt(scanner, fabric, old.as_deref())?
+            }
+        };
+        let mut sweep = scanner.counters_with(&old, &options)?;
+
+        let mut differences = self.inspect(scanner, &old, &sweep, tracker)?;
+        let doubts = std::mem::take(&mut self.doubts);
+        differences.ports.extend(doubts.ports);
+        differences.managers |= doubts.managers;
+        if differences.is_empty() {
+            self.fabric = Some(old.clone());
+            return Ok((old, sweep));
+        }
+
+        let mut fabric = None;
+        if !differences.routes {
+            fabric = explore_again(&mut scanner.sender, local_port(&old), &differences.ports)?;
+        }
+        // A subnet manager that has given one port another LID may have done so anywhere.
+        let fabric = match fabric {
+            Some(fabric) if !has_other_lids(&old, &fabric) => scanner.named(fabric),
+            _ => self.discover(scanner)?,
+        };
+        let fabric = self.adopt(scanner, fabric, Some(&old))?;
+        if has_other_lids(&old, &fabric) {
+            sweep = scanner.counters_with(&fabric, &options)?;
+        }
+        self.fabric = Some(fabric.clone());
+        Ok((fabric, sweep))
+    }
+
+    fn discover(&mut self, scanner: &mut Scanner) -> Result<Fabric> {
+        let fabric = scanner.discover_with(&DiscoverOptions::default().both_ends(true))?;
+        self.discoveries += 1;
+        Ok(fabric)
+    }
+
+    /// Adds the subnet managers to a fabric, and notes what is in doubt.
+    fn adopt(
+        &mut self,
+        scanner: &mut Scanner,
+        mut fabric: Fabric,
+        old: Option<&Fabric>,
+    ) -> Result<Arc<Fabric>> {
+        let planner = Planner::for_fabric(&fabric);
+        fabric.sections.managers = Some(managers::read(scanner.client(), &fabric, &planner)?);
+        self.doubts = doubts(&fabric, old);
+        Ok(fabric.into())
+    }
+
+    fn inspect(
+        &mut self,
+        scanner: &mut Scanner,
+        fabric: &Fabric,
+        sweep: &Sweep,
+        tracker: &Tracker,
+    ) -> Result<Differences> {
+        self.rounds += 1;
+        let mut ports = tracker.signs(fabric, sweep);
+        ports.extend(self.share_of(Vec::from_iter(tracker.unsettled(fabric, sweep))));
+        let of_switches = fabric.switches().flat_map(|it| it.port(0).into_iter().chain(it.ports()));
+        // Two hosts may be cabled to each other.
+        ports
+            .extend(self.share_of(of_switches.chain([local_port(fabric)]).map(Port::id).collect()));
+
+        let now = scanner.client().time();
+        let tries_silent = has_passed(TRY_SILENT_EVERY, self.tried_silent_at, now);
+        if tries_silent {
+            self.tried_silent_at = Some(now);
+        }
+        inspect(scanner.client(), local_port(fabric), ports, tries_silent)
+    }
+
+    /// Those of some ports whose turn it is.
+    fn share_of(&self, ports: Vec<PortId>) -> Vec<PortId> {
+        let turn = self.rounds % ports.len().div_ceil(SHARE).max(1);
+        ports.into_iter().skip(turn * SHARE).take(SHARE).collect()
+    }
+}
+
+/// What is silent now and was not before, and the links that changed as they were explored.
+fn doubts(fabric: &Fabric, old: Option<&Fabric>) -> Differences {
+    let mut known = BTreeSet::new();
+    if let Some(old) = old {
+        let ports = old.gaps().iter().filter_map(|gap| gap.what.port(old));
+        known.extend(ports.map(|port| (port.node().guid(), port.number())));
+    }
+    let mut doubts = Differences::default();
+    for gap in fabric.gaps() {
+        if let Some(port) = gap.what.port(fabric)
+            && (gap.cause == Cause::Changed
+                || !known.contains(&(port.node().guid(), port.number())))
+        {
+            doubts.ports.insert(port.id());
+        }
+    }
+    doubts.managers = has_silent_manager(fabric) && !old.is_some_and(has_silent_manager);
+    doubts
+}
+
+fn has_silent_manager(fabric: &Fabric) -> bool {
+    let mut managers = fabric.managers().into_iter().flatten();
+    managers.any(|manager| manager.info == Err(Cause::Failed(Failure::Timeout)))
+}
+
+/// Whether a port has another LID than it had, or a port that was not there has a known one's.
+fn has_other_lids(old: &Fabric, new: &Fabric) -> bool {
+    for port in new.end_ports() {
+        let Some(lid) = port.lid().filter(|lid| lid.is_unicast()) else { continue };
+        let is_other = match old.same_end_port(port).and_then(Port::lid) {
+            Some(then) if then.is_unicast() => then != lid,
+            _ => new.ports_by_lid(lid).len() > old.ports_by_lid(lid).len().max(1),
+        };
+        if is_other {
+            return true;
+        }
+    }
+    false
+}
