@@ -25,6 +25,8 @@ fn it_runs_each_race_and_counts_the_mads_of_both_sides() {
     assert!(with_counters >= ours + 17 + 36, "{table}");
     // One block for each of five switches.
     assert_eq!(with_tables, ours + 5, "{table}");
-    assert!(table.lines().last().unwrap().contains(" MB | "), "{table}");
+    assert_eq!(table.lines().filter(|row| row.ends_with(" MB |")).count(), 1, "{table}");
+    assert!(table.lines().last().unwrap().starts_with("| small | 36 | "), "{table}");
+    assert!(table.contains("| Judging / reading |"), "{table}");
     assert!(table.contains("`diff` of two snapshots"), "{table}");
 }

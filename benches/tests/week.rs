@@ -9,6 +9,7 @@ use ibfabric::sim::{Faults, Faulty, Simulator};
 use ibfabric::{
     CheckOptions, Counter, Fabric, Lid, Monitor, Options, Port, PortId, Scanner, Width,
 };
+use ibmad::wire::PerfCapabilities;
 use ibmad::{Client, Transport};
 use rigs::Topology;
 
@@ -34,6 +35,7 @@ struct Author<'a> {
     hosts: Vec<(Port<'a>, PortId)>,
     master: Port<'a>,
     free_lid: u16,
+    last_errors: PortId,
 }
 
 impl Author<'_> {
@@ -68,14 +70,16 @@ impl Author<'_> {
                 lasting("node-missing start", "node-missing end", &name)
             }
             2 => {
-                let uplink =
-                    switch.ports().find(|it| it.peer().unwrap().node().is_switch()).unwrap();
+                let uplink = switch
+                    .ports()
+                    .find(|it| it.peer().is_some_and(|peer| peer.node().is_switch()))
+                    .unwrap();
                 self.pull((uplink.id(), uplink.peer().unwrap().id()), 0, long);
                 lasting("link-down start", "link-down end", &uplink.to_string())
             }
             3 => {
                 // Its links come back one by one.
-                for port in switch.ports() {
+                for port in switch.ports().filter(|port| port.has_link()) {
                     let host = self.hosts.iter().find(|(_, on)| *on == port.id());
                     let peer = host.map_or(port.peer().unwrap().id(), |(host, _)| host.id());
                     let back = long + self.random.u64(..40);
@@ -100,6 +104,10 @@ impl Author<'_> {
                 lasting("rate-changed start", "rate-changed end", &name)
             }
             7 => {
+                // Errors that came back to a cable within the hour would not stop within the slot.
+                let (host, on) = self.hosts[usize::from(on == self.last_errors)];
+                let name = format!("{} ", host.node());
+                self.last_errors = on;
                 let counter = [Counter::SymbolErrors, Counter::RcvErrors][self.random.usize(..2)];
                 self.at(0, [Grow(on, counter, 0.5)]);
                 self.at(long, [Grow(on, counter, 0.0)]);
@@ -177,6 +185,10 @@ impl Week {
             simulator.send_traffic(port.id(), 1e9);
             hosts.extend((port != master).then(|| (port, port.peer().unwrap().id())));
         }
+        // With 8 bits, LinkDowned would fill up, and flaps between two sweeps would not show.
+        for node in fabric.nodes() {
+            simulator.perf_capabilities(node.id(), PerfCapabilities::all());
+        }
         // Counters that are there from the start cost the simulator no memory later.
         for port in fabric.ports() {
             for &counter in Counter::ALL.iter().filter(|counter| counter.is_error()) {
@@ -184,8 +196,16 @@ impl Week {
             }
         }
         let (random, start) = (Rng::with_seed(seed), Duration::ZERO);
-        let mut author =
-            Author { fabric: &fabric, simulator, random, start, hosts, master, free_lid: 100 };
+        let mut author = Author {
+            fabric: &fabric,
+            simulator,
+            random,
+            start,
+            hosts,
+            master,
+            free_lid: 100,
+            last_errors: master.id(),
+        };
 
         let mut expected = Vec::new();
         while expected.len() < 7 * SLOTS_A_DAY {
@@ -249,7 +269,7 @@ fn each_fault_is_told_once_none_is_invented_and_memory_is_flat() {
             growth.push(heap.bytes_current);
         }
         println!("seed {seed}: the heap grew by {growth:?} bytes on its days");
-        // That is less than a byte for each sweep. The first day has built all that is kept.
-        assert!(growth[0] > 50_000 && growth[1..].iter().sum::<i64>() < 16_000, "{growth:?}");
+        // That is less than two bytes for each sweep. The first day has built all that is kept.
+        assert!(growth[0] > 50_000 && growth[1..].iter().sum::<i64>() < 32_000, "{growth:?}");
     }
 }

@@ -24,6 +24,7 @@ from ._fabric import *
 from ._fabric_tables import *
 from ._local import *
 from ._model import *
+from ._monitor import *
 from ._routes import *
 from ._scanner import *
 from ._shape import *

@@ -14,6 +14,7 @@ from ._diagnosis import Diagnosis, Manager, Pings, Report, Trace
 from ._errors import FabricWarning, IncompleteWarning, InvalidError, warn
 from ._fabric import Fabric, Rules, Target, announced, given, node_and_number, query
 from ._local import LocalPort, Stat
+from ._monitor import Monitor
 from ._progress import Progress, Watcher
 from ._queries import Client
 from ._recipe import with_recipe
@@ -182,6 +183,26 @@ class Scanner(Client):
         if not report.complete:
             warn(IncompleteWarning, "the check is incomplete", _lacks(report))
         return rules.noted_in(report)
+
+    def watch(
+        self,
+        *,
+        interval: float = 5.0,
+        count: int | None = None,
+        baseline: Fabric | StrPath | None = None,
+        ignore: str | Iterable[str] = (),
+        plan: Plans = (),
+        hosts: Hosts = None,
+        known: StrPath | bytes | None = None,
+    ) -> Monitor:
+        """Sweep all counters every `interval` seconds, and tell what happens to the fabric.
+
+        It returns an iterator of `count` updates, or of updates without end. The other arguments
+        are as for `check`. The simulator takes no real time.
+        """
+        rules = Rules.of(baseline, ignore, None, plan, hosts, known)
+        native = _native.Monitor(rules, seconds("interval", interval))
+        return Monitor(self, native, within("count", count, 1, 2**63))
 
     def routes(self) -> Routes:
         """Read every forwarding table, and look for broken routes, credit loops and uneven loads.

@@ -68,6 +68,12 @@ ChangeCode = Literal[
     "cable-lost", "cable-added", "rate-changed", "state-changed", "lid-changed", "errors-grew",
     "routes-moved", "unseen",
 ]
+EventKind = Literal[
+    "link-down", "link-added", "link-flap", "flapping", "rate-changed", "errors", "congestion",
+    "node-missing", "node-added", "node-moved", "node-replaced", "addresses-changed", "no-master",
+    "new-master", "counters-cleared", "fault", "blind",
+]
+Phase = Literal["start", "end", "once"]
 FixCode = Literal[
     "exchange", "move", "wrong-device", "missing", "wrong-rate", "unplanned", "unchecked",
 ]

@@ -4,7 +4,7 @@
 //!
 //! | Files | Job |
 //! |---|---|
-//! | `fabric`, `sweep`, `scanner` | The calls behind the Python classes of those names |
+//! | `fabric`, `sweep`, `scanner`, `monitor` | The calls behind the Python classes of those names |
 //! | `worker`, `options`, `error` | Running a call, reading its arguments, raising its error |
 //! | `fabric_tables` | The tables that a fabric has |
 //! | `model`, `counters`, `check`, `diagnosis`, `diff`, `local`, `mad` | Each result's fields |
@@ -25,6 +25,7 @@ mod list;
 mod local;
 mod mad;
 mod model;
+mod monitor;
 mod options;
 mod record;
 mod routes;
@@ -46,6 +47,7 @@ mod _native {
         check::Report,
         fabric::Fabric,
         local::stat,
+        monitor::{Monitor, Update},
         options::{query_text, read_thresholds, validate_known},
         rows::Rows,
         scanner::Scanner,

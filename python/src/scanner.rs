@@ -10,6 +10,7 @@ use pyo3::prelude::*;
 use crate::error::{detached, parse};
 use crate::fabric::Fabric;
 use crate::mad::{self, Request};
+use crate::monitor::{Monitor, Update};
 use crate::options::{Rules, Scope, Settings, Source, name_map, why_options};
 use crate::record::{Object, Record, none, tuple};
 use crate::sweep::{Skipped, Sweep};
@@ -137,6 +138,11 @@ impl Scanner {
         let options = rules.into_options()?.interval(interval).probes(probes).routes(routes);
         let report = self.worker.run(py, |scanner| scanner.check_with(&options))?;
         report.to_object(&Fabric::new_owner(py, report.fabric())?)
+    }
+
+    fn update(&mut self, py: Python<'_>, monitor: &mut Monitor) -> PyResult<Update> {
+        let monitor = &mut monitor.0;
+        self.worker.run(py, |scanner| monitor.update(scanner).map(Update))
     }
 
     fn routes<'py>(&mut self, py: Python<'py>) -> Object<'py> {

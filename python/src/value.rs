@@ -12,8 +12,8 @@ use arrow_array::{
 };
 use ibfabric::ibmad::wire::{Gid, Mtu, PKey, SaRate, SmState, Widths};
 use ibfabric::{
-    Code, Counter, DrPath, Guid, Layer, Lid, NoReading, Node, NodeKind, Outcome, PhysState, Port,
-    PortState, Rate, Severity, Speed, Width,
+    Code, Counter, DrPath, EventKind, Guid, Layer, Lid, NoReading, Node, NodeKind, Outcome, Phase,
+    PhysState, Port, PortState, Rate, Severity, Speed, Width,
 };
 use pyo3::IntoPyObjectExt;
 
@@ -118,7 +118,7 @@ macro_rules! displayed {
 
 displayed!(
     Code, Layer, Outcome, Severity, Counter, Guid, Gid, DrPath, PortState, PhysState, Width, Speed,
-    Rate, SmState
+    Rate, SmState, EventKind, Phase
 );
 
 fn texts(values: impl Iterator<Item = Option<impl Display>>) -> ArrayRef {

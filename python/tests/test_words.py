@@ -49,6 +49,7 @@ def test_the_words_of_enums():
     reasons = variants("NoReading") - {"failed", "limited"} | {"limited-member"}
     expected = {
         _words.Severity: variants("Severity"),
+        _words.Phase: variants("Phase"),
         _words.Layer: variants("Layer"),
         _words.Outcome: variants("Outcome"),
         _words.Break: variants("Break"),

@@ -22,6 +22,7 @@ mod program;
 mod rerun;
 mod sim;
 mod topology;
+mod watcher;
 
 pub use build::ibfabric;
 pub use db_csv::{KEYS, db_csv};
@@ -30,6 +31,7 @@ pub use program::{Background, Output, Program, unpacked, wait_until};
 pub use rerun::{is_rerun, rerun};
 pub use sim::Sim;
 pub use topology::{Node, Topology};
+pub use watcher::{Watcher, request, sample};
 
 /// The Rust examples in the manual are tests.
 #[cfg(doctest)]

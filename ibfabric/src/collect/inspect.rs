@@ -50,29 +50,13 @@ pub(crate) fn inspect(
     let fabric = local.fabric();
     ports.extend(fabric.managers().into_iter().flatten().map(|manager| manager.port.id()));
 
-    let mut found = Differences::default();
-    let mut switches_done = BTreeSet::new();
-    let mut is_first_pass = true;
-    while !ports.is_empty() && !found.routes {
-        let ends = nearer_ends(fabric, &ports);
-        let mut pass = Pass::begin(client, local, &ends, tries_silent, &mut found)?;
-        pass.inspect(ends)?;
-        if std::mem::take(&mut is_first_pass) {
-            pass.ask_managers()?;
-        }
-
-        // The switch at the other end of a changed cable may have died, and taken all its cables.
-        ports.clear();
-        for &port in &found.ports {
-            if let Some(peer) = fabric.port(port).peer()
-                && peer.node().is_switch()
-                && switches_done.insert(peer.node().id())
-            {
-                ports.insert(peer.end_port().id());
-            }
-        }
+    let ports = nearer_ends(fabric, &ports);
+    let mut inspection = Inspection::begin(client, local, &ports, tries_silent)?;
+    if !inspection.found.routes {
+        inspection.inspect(ports)?;
+        inspection.ask_managers()?;
     }
-    Ok(found)
+    Ok(inspection.found)
 }
 
 /// A CA is asked over its cable, so its switch's port stands for it.
@@ -86,28 +70,28 @@ fn nearer_ends<'a>(fabric: &'a Fabric, ports: &BTreeSet<PortId>) -> Vec<Port<'a>
     ends.into_iter().map(|id| fabric.port(id)).collect()
 }
 
-struct Pass<'a, 'f> {
+struct Inspection<'a, 'f> {
     client: &'a mut Client,
     fabric: &'f Fabric,
     planner: Planner,
     tries_silent: bool,
-    found: &'a mut Differences,
+    found: Differences,
 }
 
-impl<'a, 'f> Pass<'a, 'f> {
+impl<'a, 'f> Inspection<'a, 'f> {
     /// Finds routes to the ports' switches, and sees that those are still there.
     fn begin(
         client: &'a mut Client,
         local: Port<'f>,
         ports: &[Port<'f>],
         tries_silent: bool,
-        found: &'a mut Differences,
     ) -> Result<Self> {
         let fabric = local.fabric();
         let mut switches: Vec<_> = ports.iter().map(|port| port.end_port()).collect();
         switches.dedup();
         let routes = LiveRoutes::find(client, local, &switches, Patience::Usual)?;
-        found.ports.extend(routes.failed_exits());
+        let mut found =
+            Differences { ports: routes.failed_exits().collect(), ..Default::default() };
 
         // One question each, as a switch that hangs would cost a timeout for each of its ports.
         let gets: Vec<_> = switches.iter().map(|&switch| Get::new(switch, 0)).collect();

@@ -15,3 +15,4 @@ mod routes;
 mod slurm;
 mod stand_in;
 mod stock_layouts;
+mod watch;

@@ -4,12 +4,14 @@
 
 mod judging;
 mod runs;
+mod watching;
 
 use std::path::Path;
 
 use judging::Judging;
 use rigs::{Program, Sim, Topology};
 use runs::{PATIENCE, alternate, compile, record};
+use watching::Watching;
 
 /// Fabrics with more nodes get three rounds instead of nine, and only discovery with `-o 16`.
 const LARGE: usize = 20_000;
@@ -26,7 +28,7 @@ fn main() {
         "| Fabric | Work | Stock | Ours | Stock / ours | Bare loop | Stock / bare | Ours / bare |"
     );
     println!("|---|---|---|---|---|---|---|---|");
-    let mut judgings = Vec::new();
+    let (mut judgings, mut watchings) = (Vec::new(), Vec::new());
     for fabric in std::env::args().skip(1) {
         let tree =
             fabric.split_once('x').and_then(|(a, b)| Some((a.parse().ok()?, b.parse().ok()?)));
@@ -57,12 +59,19 @@ fn main() {
             comparison.race("ibqueryerrors --skip-sl", "errors", benches::same_nodes_checked);
             comparison.diff();
             comparison.race("dump_fts -n", "routes", benches::same_tables_read);
+            watchings.push(Watching::measure(&comparison.name, &comparison.sim, comparison.ours));
         }
         judgings.push(Judging::measure(&comparison.name, &comparison.sim, comparison.ours));
     }
     println!("\n{}", judging::HEADING);
     for judging in judgings {
         println!("{judging}");
+    }
+    if !watchings.is_empty() {
+        println!("\n{}", watching::HEADING);
+    }
+    for watching in watchings {
+        println!("{watching}");
     }
 }
 

@@ -16,9 +16,13 @@ use crate::model::{Counter, Level, Sweep, count};
 const SHORTEST_CALM: Duration = Duration::from_secs(60);
 const LONGEST_CALM: Duration = Duration::from_secs(3600);
 
-/// The cables that have gained errors within the longest calm.
 #[derive(Default)]
-pub(super) struct Errors(BTreeMap<Spot, Spell>);
+pub(super) struct Errors {
+    /// The cables that have gained errors within the longest calm.
+    spells: BTreeMap<Spot, Spell>,
+    /// The ports whose counters had fallen in the last sweep.
+    cleared: BTreeSet<Spot>,
+}
 
 struct Spell {
     last_at: SystemTime,
@@ -45,11 +49,14 @@ impl Errors {
         agenda: &mut Agenda<'a>,
     ) {
         let mut by_cable: BTreeMap<Spot, Vec<&PortRates>> = BTreeMap::new();
+        let just_cleared = std::mem::take(&mut self.cleared);
         for rates in stirred {
             if !rates.port().has_link() || flaps.explains(rates, scene) {
                 continue;
             }
-            if rates.was_cleared() {
+            // A port takes two requests, and may have been cleared between them.
+            if rates.was_cleared() && !just_cleared.contains(&Spot::of(rates.port())) {
+                self.cleared.insert(Spot::of(rates.port()));
                 agenda.once(of_clearing(rates));
             }
             if link_errors().any(|counter| rates.growth(counter).at_least() > 0) {
@@ -61,7 +68,7 @@ impl Errors {
             agenda.start(self.add(cable, &ends, scene.now));
         }
 
-        self.0.retain(|spot, spell| {
+        self.spells.retain(|spot, spell| {
             let calm = since(spell.last_at, scene.now);
             if calm >= spell.calm
                 && spell.would_show_more(sweep, scene)
@@ -78,7 +85,7 @@ impl Errors {
     }
 
     fn add<'a>(&mut self, cable: Spot, ends: &[&PortRates<'a>], now: SystemTime) -> Notice<'a> {
-        let spell = self.0.entry(cable).or_insert(Spell {
+        let spell = self.spells.entry(cable).or_insert(Spell {
             last_at: now,
             calm: SHORTEST_CALM,
             total: 0,

@@ -147,9 +147,11 @@ impl Flaps {
 
     /// Notes the losses that a port has counted, and that were not seen.
     fn count(&mut self, rates: &PortRates<'_>, scene: Scene<'_>) {
-        let growth = rates.growth(Counter::LinkDowned);
-        // A counter that was cleared holds what its device has counted since it started.
-        if growth.at_least() == 0 || matches!(growth, Growth::Cleared(_)) {
+        // It goes by the larger form alone, as a loss may come between the requests for the two.
+        let [then, now] =
+            rates.readings().map(|reading| reading.count(Counter::LinkDowned).value());
+        let growth = then.zip(now).map_or(0, |(then, now)| now.saturating_sub(then));
+        if growth == 0 {
             return;
         }
         let cable = Spot::of_cable(rates.port(), scene.expected);
@@ -158,9 +160,9 @@ impl Flaps {
         let unseen = match history.seen_change {
             Some(change) if change.at >= rates.readings()[0].time() => {
                 // A host is out of sight while its link is down, and then has it all to tell again.
-                if change.is_excused || is_far_end { 0 } else { growth.at_least() - 1 }
+                if change.is_excused || is_far_end { 0 } else { growth - 1 }
             }
-            _ => growth.at_least(),
+            _ => growth,
         };
         // Both ends count each loss, but one may be stuck at its maximum, or be read a sweep later.
         let before = history.counted[0].max(history.counted[1]);
@@ -168,7 +170,7 @@ impl Flaps {
         *counted = counted.saturating_add(unseen);
         history.news.downs = history.news.downs.saturating_add(counted.saturating_sub(before));
         let pace = &mut history.news.downs_a_minute;
-        *pace = pace.saturating_add(a_minute(rates, growth));
+        *pace = pace.saturating_add(a_minute(rates, Growth::Exact(growth)));
     }
 
     /// Whether a port's link has changed between two readings, or shortly before them.

@@ -20,7 +20,7 @@ pub(super) struct Ledger {
 enum Entry {
     Told(Arc<Event>),
     /// It is told if it gets worse, or if its acceptance expires.
-    Known(Event, Plea),
+    Known(Box<Event>, Plea),
     /// It is ignored, or no concern of the job.
     Elsewhere,
 }
@@ -97,7 +97,7 @@ impl Ledger {
                         None => {
                             let is_known = !notice.is_judged && plea.is_accepted(options);
                             let entry = match event_of(notice, Phase::Start) {
-                                Some(event) if is_known => Entry::Known(event, plea),
+                                Some(event) if is_known => Entry::Known(event.into(), plea),
                                 Some(event) => {
                                     events.push(event.clone());
                                     Entry::Told(event.into())
@@ -136,7 +136,7 @@ impl Ledger {
             if let Entry::Known(event, plea) = entry
                 && !plea.is_accepted(options)
             {
-                let event = Event { time: now, ..event.clone() };
+                let event = Event { time: now, ..Event::clone(event) };
                 events.push(event.clone());
                 *entry = Entry::Told(event.into());
             }

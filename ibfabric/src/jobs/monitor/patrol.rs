@@ -23,6 +23,8 @@ const SHARE: usize = 256;
 const TRY_SILENT_EVERY: Duration = Duration::from_secs(10);
 /// For what no inspection shows, such as a second node with a known GUID.
 const DISCOVER_EVERY: Duration = Duration::from_secs(15 * 60);
+/// A fabric that keeps changing must not keep a round from ending.
+const SECOND_LOOKS: usize = 2;
 
 #[derive(Default)]
 pub(super) struct Patrol {
@@ -67,7 +69,7 @@ impl Patrol {
             }
             old => {
                 let fabric = self.discover(scanner)?;
-                self.adopt(scanner, fabric, old.as_deref())?
+                self.settle(scanner, fabric, old.as_deref())?
             }
         };
         let mut sweep = scanner.counters_with(&old, &options)?;
@@ -81,16 +83,8 @@ impl Patrol {
             return Ok((old, sweep));
         }
 
-        let mut fabric = None;
-        if !differences.routes {
-            fabric = explore_again(&mut scanner.sender, local_port(&old), &differences.ports)?;
-        }
-        // A subnet manager that has given one port another LID may have done so anywhere.
-        let fabric = match fabric {
-            Some(fabric) if !has_other_lids(&old, &fabric) => scanner.named(fabric),
-            _ => self.discover(scanner)?,
-        };
-        let fabric = self.adopt(scanner, fabric, Some(&old))?;
+        let fabric = self.explore(scanner, &old, &differences)?;
+        let fabric = self.settle(scanner, fabric, Some(&old))?;
         if has_other_lids(&old, &fabric) {
             sweep = scanner.counters_with(&fabric, &options)?;
         }
@@ -104,13 +98,39 @@ impl Patrol {
         Ok(fabric)
     }
 
-    /// Adds the subnet managers to a fabric, and notes what is in doubt.
-    fn adopt(
+    fn explore(
+        &mut self,
+        scanner: &mut Scanner,
+        old: &Fabric,
+        differences: &Differences,
+    ) -> Result<Fabric> {
+        if !differences.routes
+            && let Some(new) = explore_again(&mut scanner.sender, local_port(old), &differences.ports)?
+            // A subnet manager that has given one port another LID may have done so anywhere.
+            && !has_other_lids(old, &new)
+        {
+            return Ok(scanner.named(new));
+        }
+        self.discover(scanner)
+    }
+
+    /// Makes sure of what has changed since `old`, adds the subnet managers, and notes what is still
+    /// in doubt.
+    fn settle(
         &mut self,
         scanner: &mut Scanner,
         mut fabric: Fabric,
         old: Option<&Fabric>,
     ) -> Result<Arc<Fabric>> {
+        // A switch that died as it was explored seems to have lost only some of its cables.
+        for _ in 0..SECOND_LOOKS {
+            let switches = old.map(|old| switches_with_losses(old, &fabric)).unwrap_or_default();
+            let differences = inspect(scanner.client(), local_port(&fabric), switches, false)?;
+            if differences.is_empty() {
+                break;
+            }
+            fabric = self.explore(scanner, &fabric, &differences)?;
+        }
         let planner = Planner::for_fabric(&fabric);
         fabric.sections.managers = Some(managers::read(scanner.client(), &fabric, &planner)?);
         self.doubts = doubts(&fabric, old);
@@ -145,6 +165,19 @@ impl Patrol {
         let turn = self.rounds % ports.len().div_ceil(SHARE).max(1);
         ports.into_iter().skip(turn * SHARE).take(SHARE).collect()
     }
+}
+
+/// Port 0 of each switch that is still there, and has lost a cable.
+fn switches_with_losses(old: &Fabric, new: &Fabric) -> BTreeSet<PortId> {
+    let mut switches = BTreeSet::new();
+    for switch in new.switches() {
+        let Some(then) = old.same_node(switch) else { continue };
+        let mut ports = then.ports().zip(switch.ports());
+        if ports.any(|(then, now)| then.peer().is_some() && now.peer().is_none()) {
+            switches.extend(switch.port(0).map(Port::id));
+        }
+    }
+    switches
 }
 
 /// What is silent now and was not before, and the links that changed as they were explored.

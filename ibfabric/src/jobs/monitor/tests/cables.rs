@@ -43,20 +43,24 @@ fn an_uplink_goes_down_and_comes_up() {
 }
 
 #[test]
-fn a_switch_that_dies_is_one_event_at_whatever_moment_of_a_sweep() {
-    for (switch, ports) in [("leaf3", 6), ("spine1", 3)] {
-        // A turn takes about two milliseconds.
-        for micros in (0..2500).step_by(25) {
-            let mut watch = Watch::small();
-            watch.assert_quiet(1);
-            let due = Duration::from_secs(10) - ibmad::Transport::now(&*watch.tap.simulator());
-            let ports: Vec<_> = (1..=ports).map(|it| Unplug(watch.port(switch, it))).collect();
-            let delay = due + Duration::from_micros(micros);
-            watch
-                .happen_after(delay, ports)
-                .happen_after(delay + Duration::from_secs(1), [Activate]);
-            let told = watch.told(6);
-            assert_eq!(told.len(), 1, "{switch} after {micros} µs: {told:#?}");
+fn a_switch_that_dies_is_one_event_at_whatever_moment_of_a_sweep_or_a_discovery() {
+    // With the longer interval, each turn has a whole discovery.
+    for (switch, ports, seconds) in
+        [("leaf3", 6, 5), ("spine1", 3, 5), ("leaf3", 6, 1000), ("spine1", 3, 1000)]
+    {
+        let interval = Duration::from_secs(seconds);
+        let new_watch = || Watch::new(small(), CheckOptions::default().interval(interval));
+        let mut quiet = new_watch();
+        quiet.assert_quiet(1);
+        for step in 0..=40 {
+            let mut watch = new_watch();
+            let at = interval + quiet.last.duration() * step / 40;
+            for port in 1..=ports {
+                watch.tap.simulator().schedule(at, Unplug(watch.port(switch, port)));
+            }
+            watch.tap.simulator().schedule(at + Duration::from_secs(1), Activate);
+            let told = watch.told(4);
+            assert_eq!(told.len(), 1, "{switch} at {at:?}: {told:#?}");
             assert!(told[0].starts_with(&format!("node-missing start: {switch} is missing")));
         }
     }
