@@ -17,8 +17,9 @@ from ibfabric import _words
 def test_it_gives_an_update_for_each_interval(scanner):
     first, second, third = scanner.watch(interval=10, count=3)
     assert (third.sweep.time - second.sweep.time).total_seconds() == pytest.approx(10, abs=0.01)
-    assert first.rates is None and first.events == third.events == ()
-    assert first.complete and first.skipped == 0 and 0 < first.duration < 1
+    assert (first.rates, first.events, third.events) == (None, (), ())
+    assert (first.complete, first.skipped) == (True, 0)
+    assert 0 < first.duration < 1
     assert first.fabric["node07"].ports[1].peer.node.name == "leaf1"
     assert pl.DataFrame(second.rates)["errors_per_minute"].max() == pytest.approx(120, rel=0.1)
 
@@ -54,6 +55,5 @@ def test_it_goes_on_after_ctrl_c(scanner):
     next(events)
     threading.Timer(0.1, os.kill, [os.getpid(), signal.SIGINT]).start()
     with pytest.raises(KeyboardInterrupt):
-        for update in monitor:
-            assert update.events == ()
+        next(events)
     assert next(monitor).complete

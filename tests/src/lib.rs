@@ -37,4 +37,5 @@ pub use watcher::{Watcher, request, sample};
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
 #[doc = include_str!("../../docs/rust.md")]
+#[doc = include_str!("../../docs/watch.md")]
 struct Manual;
