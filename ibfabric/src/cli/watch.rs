@@ -133,11 +133,23 @@ impl Run<'_> {
             let next = Instant::now() + self.args.interval;
             let update = monitor.update(scanner)?;
             self.session.hide_progress();
-            self.export(&update)?;
-            self.show(&update)?;
+            if let Some(publish) = &self.publish {
+                publish(&update);
+            }
+            let saved =
+                self.args.textfile.as_ref().map_or(Ok(()), |path| update.save_metrics(path));
+            if self.last.is_none() && saved.is_err() {
+                return saved;
+            }
+            // A disk that fills up after months is no reason to stop what still works.
+            let has_scrapers = self.publish.is_some() || self.args.textfile.is_some();
+            match saved.and(self.show(&update)) {
+                Err(error) if !has_scrapers => return Err(error),
+                Err(error) if self.failed_writes.is_due(update.time()) => warn(error),
+                _ => {}
+            }
             self.last = Some(update);
 
-            let has_scrapers = self.publish.is_some() || self.args.textfile.is_some();
             if self.session.out.is_closed() && !has_scrapers {
                 break;
             }
@@ -146,23 +158,6 @@ impl Run<'_> {
             }
         }
         Ok(())
-    }
-
-    fn export(&mut self, update: &Update) -> Result<()> {
-        if let Some(publish) = &self.publish {
-            publish(update);
-        }
-        let Some(path) = &self.args.textfile else { return Ok(()) };
-        match update.save_metrics(path) {
-            // A disk that fills up after months is no reason to stop watching.
-            Err(error) if self.last.is_some() => {
-                if self.failed_writes.is_due(update.time()) {
-                    warn(error);
-                }
-                Ok(())
-            }
-            written => written,
-        }
     }
 
     fn show(&mut self, update: &Update) -> Result<()> {

@@ -49,6 +49,8 @@ pub(crate) fn inspect(
 ) -> Result<Differences> {
     let fabric = local.fabric();
     ports.extend(fabric.managers().into_iter().flatten().map(|manager| manager.port.id()));
+    // One that starts again where the last master ran changes nothing else.
+    ports.extend(fabric.expected_master().map(Port::id));
 
     let ports = nearer_ends(fabric, &ports);
     let mut inspection = Inspection::begin(client, local, &ports, tries_silent)?;

@@ -8,10 +8,25 @@ use crate::Result;
 use crate::model::{Cause, Fabric, Managers, Port};
 
 pub(crate) fn read(client: &mut Client, fabric: &Fabric, planner: &Planner) -> Result<Managers> {
+    read_but(client, fabric, planner, &Managers::new())
+}
+
+/// The same, but a manager that is among the `silent` is taken to be so still.
+pub(crate) fn read_but(
+    client: &mut Client,
+    fabric: &Fabric,
+    planner: &Planner,
+    silent: &Managers,
+) -> Result<Managers> {
     let master_lid = fabric.last_masters_lid();
+    let mut managers = Managers::new();
     let mut gets = Vec::new();
     for port in fabric.end_ports() {
-        if claims_a_manager(port) {
+        if claims_a_manager(port)
+            && let Some(&silence) = silent.get(&port.id())
+        {
+            managers.insert(port.id(), silence);
+        } else if claims_a_manager(port) {
             // A process answers, which may be busy with a sweep, and to take it for dead would be a
             // grave false alarm.
             gets.push(Get::new(port, 0).patience(Patience::Expected));
@@ -21,7 +36,6 @@ pub(crate) fn read(client: &mut Client, fabric: &Fabric, planner: &Planner) -> R
         }
     }
 
-    let mut managers = Managers::new();
     for (id, answer) in get_each::<SmInfo>(client, planner, &gets)? {
         match answer {
             Ok(info) => {

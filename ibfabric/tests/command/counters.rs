@@ -198,11 +198,14 @@ fn nothing_but_clear_sends_a_set() {
     let subcommands: Vec<_> = listed.map_while(|line| line.split_whitespace().next()).collect();
     assert!(subcommands.contains(&"errors"), "{help}");
     for subcommand in subcommands {
+        let subcommand = if subcommand == "watch" { "watch -c 3" } else { subcommand };
         for operands in ["", "file", "node07", "node07 node30"] {
             assert_eq!(sent(&format!("{subcommand} {operands}"))[1], 0, "{subcommand} {operands}");
         }
     }
-    for args in ["errors -v", "counters --all --details", "counters leaf1 -i 100 -c 2"] {
+    for args in
+        ["errors -v", "counters --all --details", "counters leaf1 -i 100 -c 2", "watch -c 2"]
+    {
         assert!(matches!(sent(args), [(1..), 0]), "{args}");
     }
     assert_eq!(sent("counters leaf1 4 --clear")[1], 2);

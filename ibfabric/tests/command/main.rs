@@ -9,6 +9,7 @@ mod routes;
 mod shape;
 mod snapshots;
 mod verdicts;
+mod watch;
 
 use std::fs::{self, File};
 use std::process::{Command, Stdio};

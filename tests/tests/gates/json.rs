@@ -10,7 +10,7 @@ use crate::snapshots::V1;
 use crate::workspace;
 
 /// `sick.json` has a gap, unread counters and duplicate GUIDs, so that few fields stay null.
-const REPORTS: [&str; 52] = [
+const REPORTS: [&str; 53] = [
     "cabling --sim demo",
     "cabling --load recabled.topo --plan plan.csv",
     "check --sim demo",
@@ -58,6 +58,7 @@ const REPORTS: [&str; 52] = [
     "trace --sim no-lid.topo node01 node20",
     "trace --sim two-rails.topo node01 node20",
     "trace --load astray.json node01 node20",
+    "watch --sim demo -c 2",
     "why --load astray.json node01 node20",
     "why --sim demo node04",
     "why --sim demo node05 node20",

@@ -12,9 +12,9 @@ use ibmad::wire::{Guid, Rate};
 use super::flaps::Flaps;
 use super::notice::{Agenda, Notice, Spot};
 use super::{EventKind, Scene, since};
-use crate::analyze::check::Rating;
+use crate::analyze::check::{Rating, place};
 use crate::analyze::wording::{cable, host, list};
-use crate::analyze::{Change, Diff};
+use crate::analyze::{Change, Code, Diff, Severity};
 use crate::model::{Fabric, Known, Link, Node, Port};
 
 /// When a switch or a host is back, the rest of what went with it has this long to follow.
@@ -63,6 +63,8 @@ pub(super) struct Changes {
     /// The cables that have lost their links, with their keys.
     lost: BTreeMap<Spot, String>,
     degraded: BTreeMap<Spot, Degraded>,
+    /// The ports of missing nodes that have no cable to come back to.
+    displaced: BTreeMap<Spot, Former>,
     /// Whether something is lost that is not to be told yet.
     is_waiting: bool,
 }
@@ -75,8 +77,16 @@ struct Absence {
     name: String,
     /// Those that are still away.
     nodes: BTreeSet<Guid>,
+    /// The head's cables that have not been up since.
+    cables: BTreeSet<Spot>,
     /// When the head came back.
     ended_at: Option<SystemTime>,
+}
+
+/// Where a port was cabled, in words and as in a key.
+struct Former {
+    peer: String,
+    place: String,
 }
 
 struct Degraded {
@@ -103,6 +113,7 @@ impl Changes {
         for change in diff.changes() {
             let kind = match change {
                 Change::Missing { nodes, ports } => {
+                    self.note_displaced(nodes, scene);
                     self.add_absence(nodes, ports, flaps, scene, agenda);
                     continue;
                 }
@@ -114,16 +125,21 @@ impl Changes {
                     self.add_degraded(change, new, scene, agenda);
                     continue;
                 }
-                // That it is back has said where.
-                &Change::CableAdded { link } if self.is_of_returning_node(link) => continue,
-                Change::CableAdded { .. } => EventKind::LinkAdded,
+                &Change::CableAdded { link } => {
+                    self.add_cable(link, scene, agenda);
+                    continue;
+                }
                 Change::RateChanged { .. } => EventKind::RateChanged,
                 Change::Added { .. } => EventKind::NodeAdded,
                 Change::Moved { .. } | Change::Swapped { .. } => EventKind::NodeMoved,
                 Change::Replaced { .. } => EventKind::NodeReplaced,
-                Change::LidChanged { .. } | Change::PrefixChanged { .. } => {
-                    EventKind::AddressesChanged
+                Change::LidChanged { old, new } => {
+                    if let Some(change) = reassigned(old, new) {
+                        agenda.once(notice_of(EventKind::AddressesChanged, &change, scene));
+                    }
+                    continue;
                 }
+                Change::PrefixChanged { .. } => EventKind::AddressesChanged,
                 _ => continue,
             };
             agenda.once(notice_of(kind, change, scene));
@@ -144,6 +160,7 @@ impl Changes {
 
         for absence in &mut self.absences {
             absence.nodes.retain(|guid| away.contains(guid));
+            absence.cables.retain(|cable| cable.find(scene.fabric).and_then(Port::peer).is_none());
             if absence.ended_at.is_none() && !away.contains(&absence.head) {
                 absence.ended_at = Some(scene.now);
                 agenda.end(EventKind::NodeMissing, &absence.key, absence.ending(scene.fabric));
@@ -206,6 +223,7 @@ impl Changes {
             head: head.guid(),
             name: head.unique_name(),
             nodes: guids,
+            cables: head.ports().map(|port| Spot::of_cable(port, scene.expected)).collect(),
             ended_at: None,
         });
         agenda.start(notice);
@@ -223,7 +241,8 @@ impl Changes {
         if self.lost.contains_key(&spot) {
             return;
         }
-        if flaps.may_come_back(end, scene) || self.is_of_returning_node(link) {
+        let may_follow = self.absences.iter().any(|absence| absence.cables.contains(&spot));
+        if may_follow || flaps.may_come_back(end, scene) {
             self.is_waiting = true;
             return;
         }
@@ -249,9 +268,33 @@ impl Changes {
         }
     }
 
-    fn is_of_returning_node(&self, link: Link<'_>) -> bool {
-        let mut ended = self.absences.iter().filter(|absence| absence.ended_at.is_some());
-        ended.any(|absence| link.ends().iter().any(|end| end.node().guid() == absence.head))
+    /// Notes where those of some missing nodes were whose places others have taken.
+    fn note_displaced(&mut self, nodes: &[Node<'_>], scene: Scene<'_>) {
+        for port in nodes.iter().flat_map(|node| node.ports()) {
+            if let Some(peer) = port.peer()
+                && scene.expected.same_port(port).is_some_and(|now| now.peer().is_none())
+            {
+                let former = Former { peer: peer.to_string(), place: place(port) };
+                self.displaced.insert(Spot::of(port), former);
+            }
+        }
+    }
+
+    /// A new cable, or the second half of a swap that was made by hand.
+    fn add_cable<'a>(&mut self, link: Link<'a>, scene: Scene<'a>, agenda: &mut Agenda<'a>) {
+        let mut notice = notice_of(EventKind::LinkAdded, &Change::CableAdded { link }, scene);
+        let [a, b] = link.ends();
+        for (port, peer) in [(a, b), (b, a)] {
+            let Some(former) = self.displaced.remove(&Spot::of(port)) else { continue };
+            if former.place == place(port) {
+                return; // It has its own place back.
+            }
+            notice.summary = format!("the cable of {port} moved from {} to {peer}", former.peer);
+            notice.key = format!("{}:moved/{}", Code::Changed, former.place.min(place(port)));
+            notice.place = port.to_string();
+            (notice.kind, notice.severity) = (EventKind::NodeMoved, Severity::Warning);
+        }
+        agenda.once(notice);
     }
 }
 
@@ -266,11 +309,21 @@ impl Absence {
     }
 }
 
+/// Leaves out the ports that have only lost their LIDs or got their first, as in each reboot.
+fn reassigned<'a>(old: &[Port<'a>], new: &[Port<'a>]) -> Option<Change<'a>> {
+    let pairs = old.iter().zip(new).filter(|(old, new)| old.lids().and(new.lids()).is_some());
+    let (old, new): (Vec<_>, Vec<_>) = pairs.map(|(&old, &new)| (old, new)).unzip();
+    if old.is_empty() { None } else { Some(Change::LidChanged { old, new }) }
+}
+
 fn notice_of<'a>(kind: EventKind, change: &Change<'a>, scene: Scene<'a>) -> Notice<'a> {
     let Rating { code, severity, key, level } = Rating::of(scene.fabric, change);
     let nodes = change.old_nodes().iter().chain(change.new_nodes());
     let mut ports = change.old_ports();
     ports.extend(change.new_ports());
+    if let Change::Replaced { new, .. } = change {
+        ports.extend(new.iter().flat_map(|node| node.end_ports()));
+    }
 
     let place = match (nodes.clone().next(), change) {
         (Some(node), _) => node.unique_name(),

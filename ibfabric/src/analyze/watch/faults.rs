@@ -6,7 +6,7 @@ use std::time::{Duration, SystemTime};
 use ibmad::wire::Guid;
 
 use super::flaps::Flaps;
-use super::notice::{Agenda, Notice};
+use super::notice::{Agenda, Notice, Spot};
 use super::{EventKind, Scene, since};
 use crate::analyze::wording::{end, list};
 use crate::analyze::{Code, Finding, Report, Severity};
@@ -33,6 +33,8 @@ struct Open {
     key: String,
     summary: String,
     members: BTreeSet<String>,
+    /// The switches' ports that it is about.
+    ports: Vec<Spot>,
 }
 
 impl Faults {
@@ -59,13 +61,20 @@ impl Faults {
         let master = scene.fabric.master();
         for open in &mut self.open {
             // Without a master, a check says nothing of the one, and may not be sure of the other.
-            if master.is_some() || !matches!(open.code, Code::LinkNotActive | Code::NoSm) {
+            let needs_master = matches!(open.code, Code::LinkNotActive | Code::NoSm);
+            let is_out_of_sight = open.code != Code::NoSm
+                && open.ports.iter().any(|port| {
+                    port.find(scene.fabric).is_none() && port.find(scene.expected).is_some()
+                });
+            if !is_out_of_sight && (master.is_some() || !needs_master) {
                 open.members.retain(|key| found.contains(key));
             }
         }
         for open in self.open.extract_if(.., |open| open.members.is_empty()) {
             let summary = match master {
                 Some(port) if open.code == Code::NoSm => format!("{} is master", end(port)),
+                // Its summary is the work to be done.
+                _ if open.code == Code::Miscabled => format!("done: {}", open.summary),
                 _ => format!("no longer so: {}", open.summary),
             };
             agenda.end(open.kind, &open.key, summary);
@@ -99,7 +108,15 @@ impl Faults {
             list(finding.ports().map(end))
         };
         let members = due.into_iter().map(|fault| fault.key.clone()).collect();
-        self.open.push(Open { kind, code, key: key.clone(), summary: summary.clone(), members });
+        let ports = finding.ports().filter(|it| it.node().is_switch()).map(Spot::of).collect();
+        self.open.push(Open {
+            kind,
+            code,
+            key: key.clone(),
+            summary: summary.clone(),
+            members,
+            ports,
+        });
         let notice = Notice::new(kind, code, key, place, summary);
         let (severity, hosts) = (finding.severity(), finding.hosts());
         agenda.start(Notice { severity, hosts, is_judged: true, ..notice });

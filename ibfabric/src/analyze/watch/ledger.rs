@@ -70,6 +70,7 @@ impl Ledger {
         let event_of = |notice: Notice<'_>, phase| {
             let is_for_all = notice.ports.is_empty() && notice.hosts.is_empty();
             let mut hosts = match &concern {
+                _ if notice.kind == EventKind::Blind => Vec::new(),
                 _ if options.ignored.contains(&notice.code) => return None,
                 _ if notice.is_judged => notice.hosts.clone(),
                 Some((concern, fabric)) if !is_for_all => {
@@ -141,6 +142,12 @@ impl Ledger {
                 *entry = Entry::Told(event.into());
             }
         }
+    }
+
+    /// The keys of the faults that are open, and are not told as they are known.
+    pub(super) fn known_keys(&self) -> BTreeSet<String> {
+        let known = self.open.iter().filter(|(_, entry)| matches!(entry, Entry::Known(..)));
+        known.map(|((_, key), _)| key.clone()).collect()
     }
 
     pub(super) fn open_faults(&self) -> Vec<Arc<Event>> {

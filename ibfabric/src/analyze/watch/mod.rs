@@ -148,8 +148,12 @@ impl Tracker {
             Some(last) if !is_changed => last.job,
             _ => Sight::ports_of_job(fabric, &self.options),
         };
-        let (fabric, sweep) = (fabric.clone(), sweep.clone());
-        let sight = Sight { fabric, expected, sweep, earlier, report, job };
+        let mut known = self.ledger.known_keys();
+        for finding in report.findings().iter().filter(|finding| finding.known().is_some()) {
+            known.extend(finding.faults.iter().map(|fault| fault.key.clone()));
+        }
+        let (fabric, sweep, known) = (fabric.clone(), sweep.clone(), known.into());
+        let sight = Sight { fabric, expected, sweep, earlier, report, known, job };
         self.last = Some(sight.clone());
         Ok((sight, events))
     }

@@ -55,6 +55,8 @@ pub(crate) struct Sight {
     /// The latest reading of each port before that.
     pub(crate) earlier: Option<Sweep>,
     pub(crate) report: Arc<Report>,
+    /// The keys of the faults that are there, and are known.
+    pub(crate) known: Arc<BTreeSet<String>>,
     /// The ports of the job, if there is one.
     pub(crate) job: Option<Arc<BTreeSet<PortId>>>,
 }
@@ -117,9 +119,9 @@ impl Update {
             numbers.insert((code, code.usual_severity()), 0);
         }
         for finding in sight.report.findings() {
-            if finding.known().is_none() && finding.code() != Code::Congestion {
-                *numbers.entry((finding.code(), finding.severity())).or_default() +=
-                    finding.faults.len();
+            if finding.code() != Code::Congestion {
+                let faults = finding.faults.iter().filter(|it| !sight.known.contains(&it.key));
+                *numbers.entry((finding.code(), finding.severity())).or_default() += faults.count();
             }
         }
         // What rises comes in bursts, which a check of two sweeps would miss between scrapes.

@@ -90,9 +90,8 @@ fn write_findings(text: &mut Text, update: &Update, sight: &Sight) {
     for ((code, severity), number) in update.findings() {
         text.sample(&labels(&[("code", &code), ("severity", &severity)]), number);
     }
-    let known = sight.report.findings().iter().filter(|finding| finding.known().is_some());
     text.gauge("ibfabric_known_findings", "Those that are known, and not counted there.");
-    text.sample("", known.map(|finding| finding.faults.len()).sum::<usize>());
+    text.sample("", sight.known.len());
 
     text.gauge("ibfabric_fault_start_timestamp_seconds", "When each fault that lasts was told.");
     for event in update.open_faults.iter() {

@@ -12,7 +12,7 @@ use crate::analyze::{Event, Phase, PortRates, Update};
 use crate::format::counters::{byte_rate, percentage, scaled};
 use crate::model::{Counter, Known, Printable, count};
 
-/// What is watched, and what is amiss there that no event will tell.
+/// What is watched, and what is amiss there from the start.
 pub(crate) fn greeting(update: &Update) -> Option<String> {
     let Sight { fabric, sweep, report, .. } = update.sight.as_ref()?;
     let local = fabric.local_port().map(end).unwrap_or_default();
@@ -21,7 +21,7 @@ pub(crate) fn greeting(update: &Update) -> Option<String> {
 
     let faults: usize = report.stages().iter().map(|stage| stage.errors + stage.warnings).sum();
     if faults > 0 {
-        text += &format!("; `ibfabric check` shows {} already there", count(faults, "fault"));
+        text += &format!("; `ibfabric check` would show {}", count(faults, "fault"));
     }
     let unread: Vec<_> =
         sweep.ports(fabric).filter_map(|(it, read)| Some((it, read.err()?))).collect();
@@ -156,4 +156,50 @@ fn cut(text: &str, mut room: usize) -> String {
         kept.push(c);
     }
     kept
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::sim::Simulator;
+    use crate::{CheckOptions, Monitor, testing};
+
+    fn screen(options: CheckOptions, width: usize, height: usize) -> Vec<String> {
+        let (mut scanner, mut monitor) =
+            (testing::scanner(Simulator::demo()), Monitor::new(options));
+        monitor.update(&mut scanner).unwrap();
+        let update = monitor.update(&mut scanner).unwrap();
+        top(&update, update.events(), width, height)
+    }
+
+    /// The row after a title, with single spaces.
+    fn first_row(lines: &[String], title: &str) -> Option<String> {
+        let index = lines.iter().position(|line| line.starts_with(title))?;
+        Some(Vec::from_iter(lines[index + 1].split_whitespace()).join(" "))
+    }
+
+    #[test]
+    fn it_shows_the_worst_link_and_the_busiest_first() {
+        let lines = screen(CheckOptions::default(), 80, 23);
+        let worst = "leaf1 port 4 -> node04 mlx5_0 4xHDR 0 0.0% 0 120.0";
+        assert_eq!(first_row(&lines, "WORST").unwrap(), worst);
+        assert!(first_row(&lines, "BUSIEST").unwrap().ends_with("4xHDR 20.0G 80.0% 0 0"));
+        assert!(first_row(&lines, "OPEN FAULTS").unwrap().starts_with("0 s errors: leaf1 port 4"));
+    }
+
+    #[test]
+    fn a_job_has_only_its_own_links() {
+        let lines = screen(CheckOptions::default().hosts("node[08-09]".parse().unwrap()), 80, 23);
+        assert_eq!(first_row(&lines, "WORST"), None);
+        assert!(first_row(&lines, "BUSIEST").unwrap().starts_with("node08 mlx5_0 port 1"));
+    }
+
+    #[test]
+    fn it_fits_any_terminal() {
+        for (width, height) in [(1, 0), (20, 5), (60, 14), (300, 100)] {
+            let lines = screen(CheckOptions::default(), width, height);
+            assert!(lines.len() <= height && lines.iter().all(|line| line.width() <= width));
+            assert_eq!(lines.contains(&"LATEST EVENTS".into()), height >= 14);
+        }
+    }
 }

@@ -8,14 +8,12 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
-use ibmad::Failure;
-
 use crate::Result;
 use crate::analyze::watch::Tracker;
 use crate::collect::inspect::{Differences, inspect, is_local_port_unchanged};
 use crate::collect::{CounterOptions, DiscoverOptions, Planner, explore_again, managers};
 use crate::jobs::Scanner;
-use crate::model::{Cause, Fabric, Port, PortId, Sweep};
+use crate::model::{Cause, Fabric, Manager, Managers, Port, PortId, Sweep};
 
 /// A round inspects this many of all ports, and as many of those that are unsettled.
 const SHARE: usize = 256;
@@ -31,7 +29,7 @@ pub(super) struct Patrol {
     /// `None` if nothing is known.
     fabric: Option<Arc<Fabric>>,
     /// What was silent for the first time, and is asked again at once in case that was loss.
-    doubts: Differences,
+    doubts: BTreeSet<PortId>,
     tried_silent_at: Option<SystemTime>,
     rounds: usize,
     pub(super) discoveries: u64,
@@ -69,22 +67,20 @@ impl Patrol {
             }
             old => {
                 let fabric = self.discover(scanner)?;
-                self.settle(scanner, fabric, old.as_deref())?
+                self.settle(scanner, fabric, old.as_deref(), false)?
             }
         };
         let mut sweep = scanner.counters_with(&old, &options)?;
 
         let mut differences = self.inspect(scanner, &old, &sweep, tracker)?;
-        let doubts = std::mem::take(&mut self.doubts);
-        differences.ports.extend(doubts.ports);
-        differences.managers |= doubts.managers;
+        differences.ports.append(&mut self.doubts);
         if differences.is_empty() {
             self.fabric = Some(old.clone());
             return Ok((old, sweep));
         }
 
         let fabric = self.explore(scanner, &old, &differences)?;
-        let fabric = self.settle(scanner, fabric, Some(&old))?;
+        let fabric = self.settle(scanner, fabric, Some(&old), differences.managers)?;
         if has_other_lids(&old, &fabric) {
             sweep = scanner.counters_with(&fabric, &options)?;
         }
@@ -121,6 +117,7 @@ impl Patrol {
         scanner: &mut Scanner,
         mut fabric: Fabric,
         old: Option<&Fabric>,
+        have_managers_changed: bool,
     ) -> Result<Arc<Fabric>> {
         // A switch that died as it was explored seems to have lost only some of its cables.
         for _ in 0..SECOND_LOOKS {
@@ -131,8 +128,13 @@ impl Patrol {
             }
             fabric = self.explore(scanner, &fabric, &differences)?;
         }
+        let silent = match old {
+            Some(old) if !have_managers_changed => silent_managers(old, &fabric),
+            _ => Managers::new(),
+        };
         let planner = Planner::for_fabric(&fabric);
-        fabric.sections.managers = Some(managers::read(scanner.client(), &fabric, &planner)?);
+        let managers = managers::read_but(scanner.client(), &fabric, &planner, &silent)?;
+        fabric.sections.managers = Some(managers);
         self.doubts = doubts(&fabric, old);
         Ok(fabric.into())
     }
@@ -181,28 +183,35 @@ fn switches_with_losses(old: &Fabric, new: &Fabric) -> BTreeSet<PortId> {
 }
 
 /// What is silent now and was not before, and the links that changed as they were explored.
-fn doubts(fabric: &Fabric, old: Option<&Fabric>) -> Differences {
+fn doubts(fabric: &Fabric, old: Option<&Fabric>) -> BTreeSet<PortId> {
     let mut known = BTreeSet::new();
     if let Some(old) = old {
         let ports = old.gaps().iter().filter_map(|gap| gap.what.port(old));
         known.extend(ports.map(|port| (port.node().guid(), port.number())));
     }
-    let mut doubts = Differences::default();
+    let mut doubts = BTreeSet::new();
     for gap in fabric.gaps() {
         if let Some(port) = gap.what.port(fabric)
             && (gap.cause == Cause::Changed
                 || !known.contains(&(port.node().guid(), port.number())))
         {
-            doubts.ports.insert(port.id());
+            doubts.insert(port.id());
         }
     }
-    doubts.managers = has_silent_manager(fabric) && !old.is_some_and(has_silent_manager);
     doubts
 }
 
-fn has_silent_manager(fabric: &Fabric) -> bool {
-    let mut managers = fabric.managers().into_iter().flatten();
-    managers.any(|manager| manager.info == Err(Cause::Failed(Failure::Timeout)))
+/// Those of an earlier fabric's subnet managers that gave no state, by their ports in this one.
+fn silent_managers(old: &Fabric, fabric: &Fabric) -> Managers {
+    let mut silent = Managers::new();
+    for Manager { port, info } in old.managers().unwrap_or_default() {
+        if info.is_err()
+            && let Some(port) = fabric.same_end_port(port)
+        {
+            silent.insert(port.id(), info);
+        }
+    }
+    silent
 }
 
 /// Whether a port has another LID than it had, or a port that was not there has a known one's.

@@ -84,6 +84,44 @@ fn a_switch_that_comes_back_is_one_event_though_its_links_follow_one_by_one() {
 }
 
 #[test]
+fn a_cable_that_has_come_back_with_its_switch_is_told_at_once_if_it_fails() {
+    let mut watch = Watch::small();
+    watch.unplug("spine1", 1..=3).told(2);
+    assert_eq!(kinds(watch.replug("spine1", 1..=3).told(2)), ["node-missing end"]);
+    assert_eq!(kinds(watch.unplug("spine1", [3]).told(1)), ["link-down start"]);
+}
+
+#[test]
+fn both_halves_of_a_swap_by_hand_are_told() {
+    let mut watch = Watch::small();
+    watch.unplug("host5", [1]).unplug("host9", [1]).told(2);
+    let first = Plug(watch.port("leaf2", 1), watch.port("host9", 1));
+    assert_eq!(
+        kinds(watch.happen([first, Activate]).told(40)),
+        ["node-missing end", "node-moved once"]
+    );
+    let second = Plug(watch.port("leaf3", 1), watch.port("host5", 1));
+    assert_eq!(
+        watch.happen([second, Activate]).told(40),
+        [
+            "node-missing end: host5 is back, on leaf3 port 1",
+            "node-moved once: the cable of host5 port 1 moved from leaf2 port 1 to leaf3 port 1"
+        ]
+    );
+}
+
+#[test]
+fn a_fault_has_not_ended_because_another_hides_it() {
+    let mut watch = Watch::small();
+    let (host, leaf) = (watch.node("host12"), watch.node("leaf3"));
+    for incident in [Lose(host, 1.0), Lose(leaf, 1.0)] {
+        assert_eq!(kinds(watch.happen([incident]).told(5)), ["fault start"]);
+    }
+    let told = watch.happen([Lose(leaf, 0.0)]).told(10);
+    assert!(told.len() == 1 && told[0].starts_with("fault end: no longer so: leaf3"), "{told:?}");
+}
+
+#[test]
 fn a_host_that_is_down_has_not_come_back_because_its_switch_has_died() {
     let mut watch = Watch::small();
     watch.unplug("leaf3", [1]).unplug("leaf3", [5]).told(1);
@@ -221,6 +259,18 @@ fn a_loss_that_the_two_ends_show_in_different_sweeps_is_one_flap() {
         watch.told(sweeps);
     }
     assert_eq!(watch.events.len(), 1, "{:?}", watch.events);
+}
+
+#[test]
+fn a_loss_that_the_two_forms_of_a_counter_show_in_different_sweeps_is_one_flap() {
+    let mut watch = Watch::small();
+    let (leaf, port) = (watch.node("leaf2"), watch.port("leaf2", 3));
+    watch.tap.simulator().perf_capabilities(leaf, ibmad::wire::PerfCapabilities::all());
+    watch.assert_quiet(1);
+    watch.tap.simulator().set_64_bit_counter(port, Counter::LinkDowned, 1);
+    assert_eq!(kinds(watch.told(1)), ["link-flap once"]);
+    watch.tap.simulator().set_counter(port, Counter::LinkDowned, 1);
+    watch.assert_quiet(5);
 }
 
 #[test]

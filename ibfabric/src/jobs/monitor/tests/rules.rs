@@ -91,6 +91,7 @@ fn a_host_that_check_has_accepted_as_down_may_come_and_go() {
 
     let mut watch = Watch::new(small(), known(finding.key()));
     watch.unplug("host7", [1]).assert_quiet(5);
+    assert_eq!(watch.sample("ibfabric_findings", &["\"changed\""]), Some(0.0));
     watch.replug("host7", [1]).assert_quiet(5);
     assert_eq!(kinds(watch.unplug("host8", [1]).told(5)), ["node-missing start"]);
 }

@@ -110,6 +110,33 @@ fn a_master_dies_and_another_takes_over_with_other_lids() {
 }
 
 #[test]
+fn a_master_that_starts_again_in_its_place_is_found_at_once_on_a_large_fabric() {
+    let mut simulator = Simulator::new(tree(20, 40, &[])).unwrap();
+    let [local, master] = ["host1", "host700"].map(|host| simulator.at(host, 1));
+    simulator.schedule(Duration::ZERO, Manager(local, false));
+    simulator.schedule(Duration::ZERO, Manager(master, true));
+    let mut watch = Watch::new(simulator, CheckOptions::default());
+    for _ in 0..4 {
+        assert_eq!(kinds(watch.happen([Manager(master, false)]).told(2)), ["no-master start"]);
+        assert_eq!(kinds(watch.happen([Manager(master, true)]).told(1)), ["no-master end"]);
+    }
+}
+
+#[test]
+fn a_master_that_hangs_is_waited_for_only_once() {
+    let mut watch = Watch::small();
+    let silence = Err(crate::Cause::Failed(ibmad::Failure::Timeout));
+    let managers = [(watch.port("host1", 1), silence)].into();
+    watch.tap.simulator().fabric.sections.managers = Some(managers);
+    assert_eq!(watch.told(2), ["no-master start: the subnet manager does not answer"]);
+
+    assert_eq!(kinds(watch.unplug("host7", [1]).told(1)), ["node-missing start"]);
+    assert!(watch.last.duration() < Duration::from_secs(3));
+    watch.tap.simulator().fabric.sections.managers = None;
+    assert_eq!(kinds(watch.told(3)), ["no-master end"]);
+}
+
+#[test]
 fn lids_that_change_unannounced_give_no_port_the_counters_of_another() {
     let mut watch = Watch::small();
     watch.tap.simulator().set_counter(watch.port("host5", 1), crate::Counter::SymbolErrors, 9);
@@ -118,6 +145,19 @@ fn lids_that_change_unannounced_give_no_port_the_counters_of_another() {
     let (five, six) = (watch.port("host5", 1), watch.port("host6", 1));
     watch.happen([Readdress(five, lid(&watch, "host6")), Readdress(six, lid(&watch, "host5"))]);
     assert_eq!(kinds(watch.told(30)), ["addresses-changed once"]);
+}
+
+#[test]
+fn a_host_that_comes_back_gets_its_lid_and_then_becomes_active_with_no_further_event() {
+    let mut watch = Watch::small();
+    let (leaf, host) = (watch.port("leaf2", 3), watch.port("host7", 1));
+    let lid = watch.built.port(host).lid().unwrap();
+    watch.unplug("host7", [1]).told(1);
+    let told = watch.happen([Readdress(host, Lid(0)), Plug(leaf, host)]).told(1);
+    assert_eq!(kinds(told), ["node-missing end"]);
+    watch.happen([Readdress(host, lid)]).assert_quiet(1);
+    watch.happen([Activate]).assert_quiet(30);
+    assert!(watch.last.is_complete());
 }
 
 #[test]
