@@ -162,15 +162,9 @@ impl Tracker {
     pub(crate) fn see_nothing(&mut self, why: &Error, now: SystemTime) -> Vec<Event> {
         self.is_blind = true;
         let summary = format!("the fabric cannot be seen: {why}");
-        let port = "the local port".into();
+        let (key, place) = (BLIND.into(), "the local port".into());
         let mut agenda = Agenda::default();
-        agenda.start(Notice::new(
-            EventKind::Blind,
-            Code::Unresponsive,
-            BLIND.into(),
-            port,
-            summary,
-        ));
+        agenda.start(Notice::new(EventKind::Blind, Code::Unresponsive, key, place, summary));
         self.ledger.tell(agenda, None, &self.options, now)
     }
 

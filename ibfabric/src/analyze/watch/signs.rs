@@ -59,7 +59,6 @@ impl Tracker {
                 ports.insert(port.id());
             }
         }
-        ports.extend(fabric.gaps().iter().filter_map(|gap| gap.what.port(fabric)).map(Port::id));
         // A host that has come back may yet get its name.
         ports.extend(self.flaps.recent_cables().filter_map(|it| it.find(fabric)).map(Port::id));
         for finding in last.report.findings() {

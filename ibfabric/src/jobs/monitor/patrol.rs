@@ -100,8 +100,9 @@ impl Patrol {
         old: &Fabric,
         differences: &Differences,
     ) -> Result<Fabric> {
+        let (local, changed) = (local_port(old), &differences.ports);
         if !differences.routes
-            && let Some(new) = explore_again(&mut scanner.sender, local_port(old), &differences.ports)?
+            && let Some(new) = explore_again(&mut scanner.sender, local, changed)?
             // A subnet manager that has given one port another LID may have done so anywhere.
             && !has_other_lids(old, &new)
         {
@@ -151,13 +152,15 @@ impl Patrol {
         ports.extend(self.share_of(Vec::from_iter(tracker.unsettled(fabric, sweep))));
         let of_switches = fabric.switches().flat_map(|it| it.port(0).into_iter().chain(it.ports()));
         // Two hosts may be cabled to each other.
-        ports
-            .extend(self.share_of(of_switches.chain([local_port(fabric)]).map(Port::id).collect()));
+        let all = of_switches.chain([local_port(fabric)]).map(Port::id).collect();
+        ports.extend(self.share_of(all));
 
         let now = scanner.client().time();
         let tries_silent = has_passed(TRY_SILENT_EVERY, self.tried_silent_at, now);
         if tries_silent {
             self.tried_silent_at = Some(now);
+            ports
+                .extend(fabric.gaps().iter().filter_map(|gap| gap.what.port(fabric)).map(Port::id));
         }
         inspect(scanner.client(), local_port(fabric), ports, tries_silent)
     }
