@@ -151,6 +151,10 @@ impl<T: Transport> Transport for Faulty<T> {
         self.inner.serve(example)
     }
 
+    fn close(&mut self) {
+        self.inner.close();
+    }
+
     fn reopen(&mut self) -> io::Result<()> {
         self.inner.reopen()
     }
