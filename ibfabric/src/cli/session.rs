@@ -21,8 +21,7 @@ use crate::{Cancel, DiscoverOptions, Error, Fabric, NameMap, Options, Progress, 
 pub(super) struct Session {
     pub(super) global: Global,
     pub(super) out: Output,
-    cancel: Cancel,
-    /// The flag behind that.
+    /// Whether a signal has cancelled the run.
     is_interrupted: Arc<AtomicBool>,
     /// The exit status if it is, unless a signal has set another.
     status_after_signal: Arc<AtomicUsize>,
@@ -46,12 +45,10 @@ impl Session {
             progress.set_draw_target(ProgressDrawTarget::stderr());
         }
         let out = Output::new(progress.clone());
-        let is_interrupted = Arc::new(AtomicBool::new(false));
         let session = Self {
             global,
             out,
-            cancel: is_interrupted.clone().into(),
-            is_interrupted,
+            is_interrupted: Arc::default(),
             status_after_signal: Arc::new(AtomicUsize::new(status::INTERRUPTED.into())),
             progress,
             names: OnceCell::new(),
@@ -77,7 +74,7 @@ impl Session {
     }
 
     pub(super) fn is_cancelled(&self) -> bool {
-        self.cancel.is_cancelled()
+        self.is_interrupted.load(Ordering::SeqCst)
     }
 
     /// Shows no more progress, as a run that goes on has other things to show.
@@ -100,7 +97,7 @@ impl Session {
 
     /// The settings for the local port.
     pub(super) fn options(&self) -> Result<Options> {
-        Ok(self.global.options()?.cancel(self.cancel.clone()))
+        Ok(self.global.options()?.cancel(Cancel::from(self.is_interrupted.clone())))
     }
 
     /// The simulator, if that is the source.

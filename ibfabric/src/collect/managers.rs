@@ -22,11 +22,11 @@ pub(crate) fn read_but(
     let mut managers = Managers::new();
     let mut gets = Vec::new();
     for port in fabric.end_ports() {
-        if claims_a_manager(port)
-            && let Some(&silence) = silent.get(&port.id())
-        {
-            managers.insert(port.id(), silence);
-        } else if claims_a_manager(port) {
+        if claims_a_manager(port) {
+            if let Some(&silence) = silent.get(&port.id()) {
+                managers.insert(port.id(), silence);
+                continue;
+            }
             // A process answers, which may be busy with a sweep, and to take it for dead would be a
             // grave false alarm.
             gets.push(Get::new(port, 0).patience(Patience::Expected));

@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::draft::Evidence;
 use super::finding::Fault;
 use super::job::JobView;
-use super::keys::{digest, key};
+use super::keys::{key, list_key};
 use super::lists::ListId;
 use super::{Checker, Code, Coverage, Draft, Finding, Report, Severity, silence};
 use crate::model::{Fabric, KnownFault, PortId};
@@ -113,7 +113,7 @@ impl Checker<'_> {
             // Its members come and go, and it is no fault that could be known.
             _ if whole.subject.is_some() => key(&whole, fabric),
             [only] => only.key.clone(),
-            _ => format!("{}:list-{}", whole.code, digest(faults.iter().map(|it| &*it.key))),
+            _ => list_key(whole.code, faults.iter().map(|it| &*it.key)),
         };
         if known.is_none()
             && faults.len() > 1

@@ -2,6 +2,8 @@
 //!
 //! Sites keep keys in their files of known faults, so a fault must keep its key in every release.
 
+use std::fmt::Display;
+
 use flate2::Crc;
 
 use super::Draft;
@@ -15,6 +17,14 @@ pub(super) fn key(draft: &Draft, fabric: &Fabric) -> String {
         (None, Some(&port)) => format!("{}:{}", draft.code, place(fabric.port(port))),
         (None, None) => draft.code.to_string(),
     }
+}
+
+/// The key of several faults that are told as one, from theirs.
+pub(in crate::analyze) fn list_key<'k>(
+    code: impl Display,
+    keys: impl IntoIterator<Item = &'k str>,
+) -> String {
+    format!("{code}:list-{}", digest(keys))
 }
 
 /// A switch by its GUID, or a cable by the GUID and the port at one end.
@@ -55,7 +65,7 @@ pub(super) fn is_running_count(figure: &str) -> bool {
 }
 
 /// A short word for texts that are too long for a key, in whatever order they come.
-pub(in crate::analyze) fn digest<'t>(texts: impl IntoIterator<Item = &'t str>) -> String {
+pub(super) fn digest<'t>(texts: impl IntoIterator<Item = &'t str>) -> String {
     let mut texts = Vec::from_iter(texts);
     texts.sort_unstable();
     let mut crc = Crc::new();

@@ -9,7 +9,7 @@ use std::time::{Duration, SystemTime};
 use super::flaps::Flaps;
 use super::notice::{Agenda, Notice, Spot};
 use super::{EventKind, Scene, since};
-use crate::analyze::check::{a_minute, describe_growth, digest, line_in_list, port_place};
+use crate::analyze::check::{a_minute, describe_growth, line_in_list, list_key, port_place};
 use crate::analyze::wording::list;
 use crate::analyze::{Code, PortRates, Severity};
 use crate::model::{Counter, Level, count};
@@ -109,7 +109,7 @@ fn of_ports<'a>(ports: &mut [&PortRates<'a>]) -> Notice<'a> {
     let (key, summary) = match &keys[..] {
         [only] => (only.clone(), format!("a port stays congested: {name}")),
         _ => (
-            format!("{code}:list-{}", digest(keys.iter().map(String::as_str))),
+            list_key(code, keys.iter().map(String::as_str)),
             format!("{} stay congested, and most so {name}", count(keys.len(), "port")),
         ),
     };

@@ -6,7 +6,7 @@ use std::time::SystemTime;
 
 use super::notice::{Agenda, Item, Notice};
 use super::{Event, EventKind, Phase, since};
-use crate::analyze::check::{Concern, MANY, digest, place};
+use crate::analyze::check::{Concern, MANY, list_key, place};
 use crate::analyze::wording::list;
 use crate::analyze::{CheckOptions, Code, Job, Severity};
 use crate::model::{Fabric, Level, natural_order};
@@ -185,7 +185,7 @@ fn join(events: &mut Vec<Event>, kind: EventKind, fewest: usize, predicate: &str
     hosts.sort_by(|a, b| natural_order(a.as_bytes(), b.as_bytes()));
     events.push(Event {
         summary: format!("{} {predicate}: {place}", members.len()),
-        key: format!("{code}:list-{}", digest(members.iter().map(|member| &*member.key))),
+        key: list_key(code, members.iter().map(|member| &*member.key)),
         place,
         hosts,
         ..members[0].clone()

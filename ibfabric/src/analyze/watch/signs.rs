@@ -52,8 +52,8 @@ impl Tracker {
             let is_unsettled = if port.has_link() {
                 port.peer().is_none() || !port.is_active() || sweep.get(port).is_err()
             } else {
-                let was_cabled = || last.expected.same_port(port).and_then(Port::peer).is_some();
-                port.node().is_switch() && (port.state() != Some(PortState::Down) || was_cabled())
+                port.node().is_switch()
+                    && (port.state() != Some(PortState::Down) || last.expects_cable(port))
             };
             if is_unsettled {
                 ports.insert(port.id());

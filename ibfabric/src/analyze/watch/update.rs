@@ -148,6 +148,11 @@ impl Sight {
         Some(Arc::new(job.ports().into_iter().map(Port::id).collect()))
     }
 
+    /// Whether a port should have a cable, whether or not it has one now.
+    pub(crate) fn expects_cable(&self, port: Port<'_>) -> bool {
+        self.expected.same_port(port).and_then(Port::peer).is_some()
+    }
+
     /// Each cable that is expected, with the state of its link unless a silent device hides that.
     pub(crate) fn links(&self) -> Vec<(Link<'_>, Option<PortState>)> {
         let mut hidden = BTreeSet::new();

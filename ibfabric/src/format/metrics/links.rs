@@ -1,5 +1,6 @@
 //! Each cable's state and rate. One that is lost keeps its series, and its labels.
 
+use ibmad::wire::PortState;
 use rustc_hash::FxHashSet;
 
 use super::devices::data_bytes;
@@ -7,7 +8,6 @@ use super::ports::guid_of;
 use super::text::{Text, labels};
 use crate::analyze::naming_end;
 use crate::analyze::watch::Sight;
-use ibmad::wire::PortState;
 
 pub(super) fn write(text: &mut Text, sight: &Sight) {
     let mut links = Vec::new();

@@ -65,10 +65,13 @@ pub(crate) struct Parts {
 impl Parts {
     /// A file has no `age`, as that would stand still.
     pub(crate) fn new(update: Update, age: Option<Duration>) -> Self {
-        let mut parts = vec![Part::Status, Part::Links];
-        for kind in [Kind::Switch, Kind::Hca] {
-            parts.push(Part::Devices(kind));
-            parts.extend((0..COUNTERS.len()).map(|index| Part::Counter(kind, index)));
+        let mut parts = vec![Part::Status];
+        if update.sight.is_some() {
+            parts.push(Part::Links);
+            for kind in [Kind::Switch, Kind::Hca] {
+                parts.push(Part::Devices(kind));
+                parts.extend((0..COUNTERS.len()).map(|index| Part::Counter(kind, index)));
+            }
         }
         Self { update, age, left: parts.into_iter(), rows: None }
     }
@@ -78,15 +81,14 @@ impl Iterator for Parts {
     type Item = String;
 
     fn next(&mut self) -> Option<String> {
+        let part = self.left.next()?;
         let mut text = Text::default();
         let Some(sight) = &self.update.sight else {
-            self.left.next()?;
-            self.left = Vec::new().into_iter();
             status::write(&mut text, &self.update, self.age, None);
             return Some(text.finish());
         };
         let rows = self.rows.get_or_insert_with(|| Rows::of(sight));
-        match self.left.next()? {
+        match part {
             Part::Status => status::write(&mut text, &self.update, self.age, Some(rows)),
             Part::Links => links::write(&mut text, sight),
             Part::Devices(kind) => devices::write(&mut text, kind, &sight.fabric, rows),

@@ -61,8 +61,7 @@ impl Rows {
         let mut rows = Vec::new();
         let (mut seen, mut shared) = (FxHashSet::default(), FxHashSet::default());
         for port in sight.fabric.ports() {
-            let was_cabled = || sight.expected.same_port(port).and_then(Port::peer).is_some();
-            if port.has_link() || (port.node().is_switch() && was_cabled()) {
+            if port.has_link() || (port.node().is_switch() && sight.expects_cable(port)) {
                 let row = Row::of(port, sight);
                 if !seen.insert((row.guid, row.number)) {
                     shared.insert((row.guid, row.number));

@@ -8,7 +8,6 @@ mod server;
 mod tests;
 
 use std::fmt;
-use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use ibmad::wire::Guid;
@@ -130,7 +129,7 @@ impl Monitor {
         if *self.guid.get_or_insert(port.gid.guid()) != port.gid.guid() {
             return Err(Error::Invalid(format!("{port} is now another adapter")));
         }
-        let (fabric, sweep): (Arc<_>, _) = self.patrol.go_round(scanner, &self.tracker)?;
+        let (fabric, sweep) = self.patrol.go_round(scanner, &self.tracker)?;
         self.tracker.see(&fabric, &sweep, scanner.client().time())
     }
 
