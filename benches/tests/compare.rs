@@ -27,6 +27,7 @@ fn it_runs_each_race_and_counts_the_mads_of_both_sides() {
     assert_eq!(with_tables, ours + 5, "{table}");
     assert_eq!(table.lines().filter(|row| row.ends_with(" MB |")).count(), 1, "{table}");
     assert!(table.lines().last().unwrap().starts_with("| small | 36 | "), "{table}");
-    assert!(table.contains("| Judging / reading |"), "{table}");
+    let judging = table.split("\n\n").find(|part| part.contains("| Judging / reading |"));
+    assert!(judging.unwrap().lines().last().unwrap().contains(" MB | "), "{table}");
     assert!(table.contains("`diff` of two snapshots"), "{table}");
 }
