@@ -65,10 +65,6 @@ fn port_line(f: &mut Formatter<'_>, port: Port<'_>) -> fmt::Result {
 }
 
 fn address(f: &mut Formatter<'_>, port: Port<'_>) -> fmt::Result {
-    let kind = match port.node().kind() {
-        NodeKind::Switch => "SW",
-        NodeKind::Router => "RT",
-        _ => "CA",
-    };
+    let kind = stock::short_kind(port.node());
     write!(f, "{kind} {:>5} {:2} {}", Known(port.lid()), port.number(), stock::guid(port))
 }

@@ -15,6 +15,15 @@ pub(super) fn keyword(node: Node<'_>) -> &'static str {
     }
 }
 
+/// `SW`, `CA` or `RT`, as in a list of ports.
+pub(super) fn short_kind(node: Node<'_>) -> &'static str {
+    match node.kind() {
+        NodeKind::Switch => "SW",
+        NodeKind::Router => "RT",
+        _ => "CA",
+    }
+}
+
 pub(super) fn guid(port: Port<'_>) -> Known<Guid> {
     Known(port.guid())
 }

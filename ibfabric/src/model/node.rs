@@ -246,6 +246,11 @@ impl<'a> Node<'a> {
         (1..=self.num_ports()).filter_map(move |number| self.port(number))
     }
 
+    /// The same, after a switch's port 0.
+    pub(crate) fn all_ports(self) -> impl Iterator<Item = Port<'a>> + Clone {
+        self.port(0).into_iter().chain(self.ports())
+    }
+
     /// The ports that have addresses: a switch's port 0, or those of another node that were seen.
     pub fn end_ports(self) -> impl Iterator<Item = Port<'a>> + Clone {
         let numbers = if self.is_switch() { 0..=0 } else { 1..=self.num_ports() };

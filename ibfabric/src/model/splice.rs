@@ -23,7 +23,7 @@ impl Fabric {
         let mut kept = FxHashMap::default();
         for node in old.nodes().filter(|&node| paths.reaches(node)) {
             let id = new.add_node(node.data().clone()).expect("a part is within the limits");
-            for port in node.port(0).into_iter().chain(node.ports()) {
+            for port in node.all_ports() {
                 // Each port of a CA is reached over its own cable.
                 let is_reached = port.with_peer().any(|end| paths.can_leave_by(end));
                 if is_reached && !is_cut(port) {

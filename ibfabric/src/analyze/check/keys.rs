@@ -6,7 +6,7 @@ use std::fmt::Display;
 
 use flate2::Crc;
 
-use super::Draft;
+use super::{Code, Draft};
 use crate::model::{Counter, Fabric, Port};
 
 /// Such as `link-degraded:0x0002c90300100100/11`.
@@ -14,9 +14,14 @@ pub(super) fn key(draft: &Draft, fabric: &Fabric) -> String {
     match (&draft.subject, draft.ports.first()) {
         (Some(subject), _) if subject.is_empty() => draft.code.to_string(),
         (Some(subject), _) => format!("{}:{subject}", draft.code),
-        (None, Some(&port)) => format!("{}:{}", draft.code, place(fabric.port(port))),
+        (None, Some(&port)) => key_at(draft.code, fabric.port(port)),
         (None, None) => draft.code.to_string(),
     }
+}
+
+/// The key of a fault that is known by its [`place`] alone.
+pub(in crate::analyze) fn key_at(code: Code, port: Port<'_>) -> String {
+    format!("{code}:{}", place(port))
 }
 
 /// The key of several faults that are told as one, from theirs.

@@ -79,7 +79,7 @@ pub(super) use states::ASK_THE_SM;
 // A monitor gives the same keys and figures.
 pub(super) use counters::{a_minute, describe_growth};
 pub(crate) use keys::naming_end;
-pub(super) use keys::{list_key, place, port_place};
+pub(super) use keys::{key_at, list_key, place, port_place};
 pub(super) use lists::MANY;
 pub(super) use old_errors::line_in_list;
 pub(super) use single::{Concern, Rating};

@@ -6,7 +6,7 @@ use std::time::SystemTime;
 
 use super::notice::{Agenda, Item, Notice};
 use super::{Event, EventKind, Phase, since};
-use crate::analyze::check::{Concern, MANY, list_key, place};
+use crate::analyze::check::{Concern, MANY, key_at, list_key};
 use crate::analyze::wording::list;
 use crate::analyze::{CheckOptions, Code, Job, Severity};
 use crate::model::{Fabric, Level, natural_order};
@@ -39,7 +39,7 @@ impl Plea {
         let mut down_keys = Vec::new();
         if matches!(notice.kind, EventKind::LinkDown | EventKind::NodeMissing) {
             for &port in &notice.ports {
-                down_keys.push(format!("{}:{}", Code::LinkDown, place(port)));
+                down_keys.push(key_at(Code::LinkDown, port));
             }
         }
         Self { code: notice.code, key: notice.key.clone(), level: notice.level.clone(), down_keys }

@@ -6,7 +6,7 @@ use std::time::SystemTime;
 use ibmad::wire::Guid;
 
 use super::{Event, EventKind, Phase};
-use crate::analyze::check::{naming_end, place};
+use crate::analyze::check::{key_at, naming_end};
 use crate::analyze::wording::{cable, host};
 use crate::analyze::{Code, Severity};
 use crate::model::{Fabric, Level, Port};
@@ -75,7 +75,7 @@ impl<'a> Notice<'a> {
 
     /// About a cable whose link errors rise, which LinkDowned is one of. `what` follows its name.
     pub(super) fn of_bad_cable(kind: EventKind, port: Port<'a>, what: &str) -> Self {
-        let (key, place) = (format!("{}:{}", Code::ErrorsRising, place(port)), cable(port));
+        let (key, place) = (key_at(Code::ErrorsRising, port), cable(port));
         let summary = format!("{place} {what}");
         let notice = Self::new(kind, Code::ErrorsRising, key, place, summary);
         Self { ports: port.with_peer().collect(), ..notice }

@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use ibmad::Failure;
-use ibmad::wire::{Guid, NodeKind, Rate, Speed};
+use ibmad::wire::{Guid, Rate, Speed};
 
 use super::ports::{Row, Rows, guid_of};
 use super::text::{Text, labels};
+use crate::format::stock;
 use crate::model::{Fabric, NoReading, Port};
 
 /// A router counts as an HCA.
@@ -107,11 +108,6 @@ fn sorted_labels<const N: usize>(mut pairs: [(&str, &dyn fmt::Display); N]) -> S
 
 fn uplink_labels(kind: Kind, port: Port<'_>) -> Option<String> {
     let peer = port.peer()?;
-    let peer_type = match peer.node().kind() {
-        NodeKind::Switch => "SW",
-        NodeKind::Router => "RT",
-        _ => "CA",
-    };
     Some(sorted_labels([
         ("guid", &guid_of(port)),
         ("port", &port.number()),
@@ -120,7 +116,7 @@ fn uplink_labels(kind: Kind, port: Port<'_>) -> Option<String> {
         ("uplink_guid", &guid_of(peer)),
         ("uplink_lid", &peer.lid().unwrap_or_default()),
         ("uplink_port", &peer.number()),
-        ("uplink_type", &peer_type),
+        ("uplink_type", &stock::short_kind(peer.node())),
     ]))
 }
 

@@ -103,7 +103,7 @@ fn node_record<'a>(saving: &Saving, node: Node<'a>) -> NodeRecord<'a> {
     let description = node.description().map(String::from_utf8_lossy);
     let as_text = description.as_ref().and_then(|text| NodeDescription::new(text.as_bytes()));
     let is_all_text = as_text == data.description;
-    let ports = node.port(0).into_iter().chain(node.ports());
+    let ports = node.all_ports();
     NodeRecord {
         id: saving.id(node.id()),
         name: node.name(),

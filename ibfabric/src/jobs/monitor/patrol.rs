@@ -13,7 +13,7 @@ use crate::analyze::watch::Tracker;
 use crate::collect::inspect::{Differences, inspect, is_local_port_unchanged};
 use crate::collect::{CounterOptions, DiscoverOptions, Planner, explore_again, managers};
 use crate::jobs::Scanner;
-use crate::model::{Cause, Fabric, Manager, Managers, Port, PortId, Sweep};
+use crate::model::{Cause, Fabric, Manager, Managers, Node, Port, PortId, Sweep};
 
 /// A round inspects this many of all ports, and as many of those that are unsettled.
 const SHARE: usize = 256;
@@ -150,7 +150,7 @@ impl Patrol {
         self.rounds += 1;
         let mut ports = tracker.signs(fabric, sweep);
         ports.extend(self.share_of(Vec::from_iter(tracker.unsettled(fabric, sweep))));
-        let of_switches = fabric.switches().flat_map(|it| it.port(0).into_iter().chain(it.ports()));
+        let of_switches = fabric.switches().flat_map(Node::all_ports);
         // Two hosts may be cabled to each other.
         let all = of_switches.chain([local_port(fabric)]).map(Port::id).collect();
         ports.extend(self.share_of(all));

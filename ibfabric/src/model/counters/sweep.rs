@@ -166,7 +166,7 @@ impl Sweep {
         &'a self,
         fabric: &'a Fabric,
     ) -> impl Iterator<Item = (Port<'a>, Result<Reading<'a>, NoReading>)> + Clone {
-        let ports = fabric.nodes().flat_map(|node| node.port(0).into_iter().chain(node.ports()));
+        let ports = fabric.nodes().flat_map(|node| node.all_ports());
         ports.filter_map(|port| Some((port, self.0.records.get(self.index_of(port)?))))
     }
 
