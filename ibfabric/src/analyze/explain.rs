@@ -1,6 +1,7 @@
 //! What a local port's states mean, and what to do next.
 
 use ibmad::umad::LocalPort;
+use ibmad::umad::sysfs::Foreign;
 use ibmad::wire::{PhysState, PortState};
 
 use crate::model::{Interface, Stat};
@@ -30,10 +31,12 @@ impl Explanation {
 impl Stat {
     /// Explains a port's state, and then each of its IPoIB interfaces.
     pub fn explain(&self, port: &LocalPort) -> Vec<Explanation> {
-        let mut explanations = vec![of_port(port)];
+        let device = self.devices().iter().find(|device| device.name == port.device);
+        let mut explanations = vec![of_port(port, device.map_or("", |it| &it.model))];
         let interfaces = self.interfaces(port);
         // Only a host's working port is expected to have one.
-        let is_active = port.is_infiniband() && port.state == PortState::Active && port.number != 0;
+        let is_of_host = port.is_infiniband() && port.foreign.is_none() && port.number != 0;
+        let is_active = is_of_host && port.state == PortState::Active;
         if is_active && interfaces.is_empty() {
             let meaning = "It has no IPoIB interface here. RDMA needs none; for IP, load ib_ipoib.";
             explanations.push(Explanation::new("no-interface", meaning));
@@ -45,19 +48,20 @@ impl Stat {
     }
 }
 
-fn of_port(port: &LocalPort) -> Explanation {
-    let LocalPort { lid, sm_lid, link_layer, .. } = port;
+/// Explains the state of a port on a model of card.
+pub(super) fn of_port(port: &LocalPort, model: &str) -> Explanation {
+    let LocalPort { lid, sm_lid, .. } = port;
+    // The models of Mellanox and NVIDIA, whose tools work on no others.
+    let is_mellanox = model.starts_with("MT");
+    if let Some(foreign) = port.foreign {
+        return of_foreign(foreign);
+    }
     if !port.is_infiniband() {
-        let meaning =
-            format!("The link layer is {link_layer}, which has no subnet manager and no LIDs.");
-        return Explanation::new("ethernet", meaning).action(
-            "If it should be InfiniBand, set the port's link type with the vendor's tool \
-             (mlxconfig). An update of the firmware can reset that.",
-        );
+        return of_ethernet(port, is_mellanox);
     }
     // A switch's port 0 has no cable, and may be Down while the switch works.
     if port.state == PortState::Down && port.number != 0 {
-        return of_no_link(port.phys_state);
+        return of_no_link(port.phys_state, is_mellanox);
     }
     if port.is_routed() {
         let meaning = format!(
@@ -100,14 +104,48 @@ fn of_port(port: &LocalPort) -> Explanation {
     }
 }
 
-fn of_no_link(state: PhysState) -> Explanation {
+fn of_foreign(foreign: Foreign) -> Explanation {
+    match foreign {
+        Foreign::OmniPath => {
+            let meaning = "This is an Omni-Path port, though its link layer reads InfiniBand.";
+            Explanation::new("omni-path", meaning).action("Use its own tools, such as opainfo.")
+        }
+        Foreign::NvSwitchBridge => {
+            let meaning = "This port manages the board's NVSwitches, and is not on the fabric.";
+            Explanation::new("nvswitch-bridge", meaning)
+        }
+    }
+}
+
+fn of_ethernet(port: &LocalPort, is_mellanox: bool) -> Explanation {
+    let layer = &port.link_layer;
+    if port.state != PortState::Active {
+        let meaning = format!("The link layer is {layer}, and the port has no link.");
+        return Explanation::new("ethernet", meaning).action(
+            "If it is in use, see that its network interface is up (`ip link`), that the cable is \
+             seated at both ends, and that the switch's port is enabled.",
+        );
+    }
+    let meaning = format!("The link layer is {layer}, which has no subnet manager and no LIDs.");
+    let explanation = Explanation::new("ethernet", meaning);
+    if !is_mellanox {
+        return explanation;
+    }
+    explanation.action(
+        "If it should be InfiniBand, set the port's link type with the vendor's tool (mlxconfig). \
+         An update of the firmware can reset that.",
+    )
+}
+
+fn of_no_link(state: PhysState, is_mellanox: bool) -> Explanation {
     match state {
         PhysState::Disabled => {
             let meaning = "The port is turned off. This is not a matter of the subnet manager.";
-            Explanation::new("disabled", meaning).action(
-                "Look in dmesg and at `mlxlink` for a cable that the firmware refuses, or for \
-                 overheating. If someone disabled it, enable it with `ibportstate`.",
-            )
+            let tool = if is_mellanox { " and at `mlxlink`" } else { "" };
+            Explanation::new("disabled", meaning).action(format!(
+                "Look in dmesg{tool} for a cable that the firmware refuses, or for overheating. If \
+                 someone disabled it, enable it with `ibportstate`."
+            ))
         }
         PhysState::Training | PhysState::ErrorRecovery => {
             let meaning =
@@ -138,7 +176,7 @@ fn of_no_link(state: PhysState) -> Explanation {
     }
 }
 
-fn of_interface(port: &LocalPort, interface: &Interface) -> Explanation {
+pub(super) fn of_interface(port: &LocalPort, interface: &Interface) -> Explanation {
     let name = &interface.name;
     match interface.carrier {
         Some(true) => Explanation::new("carrier", format!("{name} has carrier.")),

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use ibmad::umad::{self, LocalDevice, LocalPort, UnreadableDevice};
+use ibmad::umad::{self, LocalDevice, LocalPort, UnreadableDevice, sysfs};
 use ibmad::wire::{Guid, PKey};
 
 use crate::Result;
@@ -19,7 +19,7 @@ impl Stat {
         Ok(Self::of(umad::devices()?, Path::new("/sys/class")))
     }
 
-    pub(crate) fn of(devices: Vec<Result<LocalDevice, UnreadableDevice>>, sysfs: &Path) -> Self {
+    pub(crate) fn of(devices: Vec<Result<LocalDevice, UnreadableDevice>>, class: &Path) -> Self {
         let mut stat = Self::default();
         for device in devices {
             match device {
@@ -29,23 +29,26 @@ impl Stat {
         }
         let ports = stat.devices.iter().flat_map(|device| &device.ports);
         stat.fdr10 =
-            ports.filter(|port| is_fdr10(port, sysfs)).map(|port| port.gid.guid()).collect();
+            ports.filter(|port| is_fdr10(port, class)).map(|port| port.gid.guid()).collect();
 
-        // A container may have no such folder.
-        if let Ok(folders) = fs::read_dir(sysfs.join("net")) {
-            for folder in folders.flatten() {
-                stat.interfaces.extend(ipoib_interface(&folder.path()));
-            }
-        }
-        stat.interfaces
-            .sort_by(|(_, a), (_, b)| natural_order(a.name.as_bytes(), b.name.as_bytes()));
+        stat.interfaces = ipoib_interfaces(class).unwrap_or_default();
         stat
     }
 }
 
+/// Each with its port's GUID, by name. A container may have no folder of them.
+pub(super) fn ipoib_interfaces(class: &Path) -> Option<Vec<(Guid, Interface)>> {
+    let mut interfaces = Vec::new();
+    for folder in fs::read_dir(class.join("net")).ok()?.flatten() {
+        interfaces.extend(ipoib_interface(&folder.path()));
+    }
+    interfaces.sort_by(|(_, a), (_, b)| natural_order(a.name.as_bytes(), b.name.as_bytes()));
+    Some(interfaces)
+}
+
 /// libibumad gives only the rate's number, which is the same for QDR.
-fn is_fdr10(port: &LocalPort, sysfs: &Path) -> bool {
-    let folder = sysfs.join(format!("infiniband/{}/ports/{}", port.device, port.number));
+fn is_fdr10(port: &LocalPort, class: &Path) -> bool {
+    let folder = class.join(format!("infiniband/{}/ports/{}", port.device, port.number));
     read_value(&folder, "rate").is_some_and(|rate| rate.contains("FDR10"))
 }
 
@@ -59,16 +62,12 @@ fn ipoib_interface(folder: &Path) -> Option<(Guid, Interface)> {
     // Linux refuses to give the carrier of an interface that is down.
     let carrier = read_value(folder, "carrier").map(|carrier| carrier == "1");
     let name = folder.file_name()?.to_string_lossy().into();
-    Some((guid, Interface { name, pkey: pkey_of(folder), carrier }))
-}
-
-fn pkey_of(folder: &Path) -> Option<PKey> {
-    let text = read_value(folder, "pkey")?;
-    Some(PKey(u16::from_str_radix(text.strip_prefix("0x")?, 16).ok()?))
+    let pkey = sysfs::number(folder.join("pkey")).ok().map(PKey);
+    Some((guid, Interface { name, pkey, carrier }))
 }
 
 fn read_value(folder: &Path, file: &str) -> Option<String> {
-    Some(fs::read_to_string(folder.join(file)).ok()?.trim().to_owned())
+    sysfs::text(folder.join(file)).ok()
 }
 
 #[cfg(test)]

@@ -1,5 +1,6 @@
 //! Which local ports are worth trying, best first.
 
+use super::sysfs::Foreign;
 use super::{LocalDevice, LocalPort, NoPort, Reason, UnreadableDevice};
 use crate::Options;
 use crate::wire::{Capabilities, PhysState, PortState};
@@ -39,8 +40,12 @@ fn other_half<'a>(port: &LocalPort, all: &[&'a LocalPort]) -> Option<&'a LocalPo
 }
 
 fn consider(port: &LocalPort, all: &[&LocalPort], options: &Options) -> Result<Candidate, Reason> {
-    if !port.is_infiniband() {
-        return Err(Reason::NotInfiniBand(port.link_layer.clone()));
+    match port.foreign {
+        Some(Foreign::OmniPath) => return Err(Reason::OmniPath),
+        // Behind it is a subnet of NVSwitches and GPUs, for one who names it.
+        Some(Foreign::NvSwitchBridge) if options.device.is_none() => return Err(Reason::Bridge),
+        _ if !port.is_infiniband() => return Err(Reason::NotInfiniBand(port.link_layer.clone())),
+        _ => {}
     }
     let candidate = match (lacks_smi(port), other_half(port, all).cloned()) {
         (true, None) if options.needs_smps => return Err(Reason::NoSmi),
@@ -111,6 +116,8 @@ mod tests {
                     "roce" => port.link_layer = "Ethernet".into(),
                     "ibsim" => port.link_layer = "IB".into(),
                     "nosmi" => port.capabilities = Capabilities::SMI_DISABLED,
+                    "opa" => port.foreign = Some(Foreign::OmniPath),
+                    "bridge" => port.foreign = Some(Foreign::NvSwitchBridge),
                     _ => unreachable!(),
                 }
             }
@@ -142,6 +149,9 @@ mod tests {
             (&["a/1 1", "b/1 2 down"], any().device("b"), "b/1"),
             (&["a/1 1", "b/1 2 roce"], any().device("b").port(1), ""),
             (&["a/1 1", "a/2 2"], any().port(2), "a/2"),
+            (&["a/1 1 bridge", "b/1 2 opa", "c/1 3 init"], any(), "c/1"),
+            (&["a/1 1 bridge"], any().device("a"), "a/1"),
+            (&["b/1 2 opa"], any().device("b"), ""),
             (&["mlx5_10/1 1"], any().device("mlx5_1"), ""),
         ];
         for (ports, options, expected) in table {

@@ -1,8 +1,10 @@
 //! The devices of this host, as the kernel describes them. Reading them needs no privilege.
 
-use std::fmt;
+use std::path::Path;
+use std::{fmt, io};
 
 use super::ffi::Library;
+use super::sysfs::{self, Foreign};
 use crate::Result;
 use crate::wire::{Capabilities, Gid, Guid, Lid, NodeKind, PKey, PhysState, PortState};
 
@@ -44,7 +46,7 @@ pub struct LocalPort {
     pub state: PortState,
     /// The physical state.
     pub phys_state: PhysState,
-    /// The nominal rate in Gb/s: 40 for 4xQDR.
+    /// The nominal rate in Gb/s: 40 for 4xQDR, or 0 if the kernel gives none.
     pub rate_gbps: f64,
     /// Its first LID.
     pub lid: Lid,
@@ -60,6 +62,8 @@ pub struct LocalPort {
     pub gid: Gid,
     /// Its P_Key table.
     pub pkeys: Vec<PKey>,
+    #[doc(hidden)]
+    pub foreign: Option<Foreign>,
 }
 
 impl LocalDevice {
@@ -98,13 +102,15 @@ impl LocalPort {
             capabilities: Capabilities::empty(),
             gid: Gid::default(),
             pkeys: Vec::new(),
+            foreign: None,
         }
     }
 
-    /// Whether the port is InfiniBand, and not RoCE.
+    /// Whether the port is InfiniBand, and not RoCE or Omni-Path.
     pub fn is_infiniband(&self) -> bool {
         // Kernels too old to say, and ibsim, get "IB" from libibumad.
         matches!(self.link_layer.as_str(), "InfiniBand" | "IB")
+            && self.foreign != Some(Foreign::OmniPath)
     }
 
     /// Whether a subnet manager has made the port ready to send to LIDs.
@@ -139,8 +145,33 @@ pub fn devices() -> Result<Vec<Result<LocalDevice, UnreadableDevice>>> {
     let mut names =
         listed.map_err(|cause| crate::Error::Io { port: "RDMA devices".into(), cause })?;
     names.sort();
-    let read = |name: String| {
-        library.device(&name).map_err(|cause| UnreadableDevice { name, cause: cause.to_string() })
-    };
-    Ok(names.into_iter().map(read).collect())
+    let mut devices = Vec::new();
+    for name in names {
+        let device = read_device(library, &name);
+        devices.push(device.map_err(|cause| UnreadableDevice { name, cause: cause.to_string() }));
+    }
+    sysfs::mark_foreign(Path::new(sysfs::DEVICES), devices.iter_mut().flatten());
+    Ok(devices)
+}
+
+/// libibumad gives up on a whole device if one of its ports has no rate, GID or P_Key. A port
+/// without a cable may lack the first, and an Ethernet port the others.
+fn read_device(library: &Library, name: &str) -> io::Result<LocalDevice> {
+    library.device(name).or_else(|cause| {
+        let folder = Path::new(sysfs::DEVICES).join(name);
+        let mut device = sysfs::device(&folder).or(Err(cause))?;
+        for port in &mut device.ports {
+            port.pkeys = sysfs::pkeys(&folder, port.number);
+        }
+        Ok(device)
+    })
+}
+
+/// The same for one port.
+pub(super) fn read_port(library: &Library, device: &str, number: u8) -> io::Result<LocalPort> {
+    library.port(device, number).or_else(|cause| {
+        let folder = Path::new(sysfs::DEVICES).join(device);
+        let port = sysfs::port(&folder, number).or(Err(cause))?;
+        Ok(LocalPort { pkeys: sysfs::pkeys(&folder, number), ..port })
+    })
 }

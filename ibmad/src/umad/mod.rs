@@ -8,6 +8,8 @@ mod ffi;
 mod local;
 mod lock;
 mod no_port;
+#[doc(hidden)]
+pub mod sysfs;
 mod transport;
 
 pub(crate) use choice::{Candidate, candidates};

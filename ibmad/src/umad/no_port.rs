@@ -11,6 +11,8 @@ use crate::wire::PhysState;
 pub(crate) enum Reason {
     Unreadable(String),
     NotInfiniBand(String),
+    OmniPath,
+    Bridge,
     NoSmi,
     NoLink(PhysState),
     NoPermission,
@@ -30,6 +32,10 @@ impl Reason {
             Self::NotInfiniBand(_) => {
                 "RoCE has no subnet management: run this on a host with an InfiniBand port."
             }
+            Self::OmniPath => {
+                "Omni-Path has MADs of its own, and its own tools, such as opareport."
+            }
+            Self::Bridge => "To read the subnet of the NVSwitches, name one of these devices.",
             Self::NoSmi => {
                 "Use the physical function, not a virtual one. On a multi-plane adapter, create \
                  its SMI device: rdma dev add smi0 type SMI parent DEVICE"
@@ -47,7 +53,7 @@ impl Reason {
                  searches only umad0 to umad63."
             }
             Self::Silent(_) => {
-                "If the fabric is protected, give its M_Key. A virtual function cannot send SMPs."
+                "If the fabric is protected, give its M_Key or its guid2mkey file. A virtual function cannot send SMPs."
             }
         }
     }
@@ -58,6 +64,8 @@ impl fmt::Display for Reason {
         match self {
             Self::Unreadable(cause) => write!(f, "could not be read ({cause})"),
             Self::NotInfiniBand(layer) => write!(f, "its link layer is {layer}, not InfiniBand"),
+            Self::OmniPath => f.write_str("it is an Omni-Path port, not InfiniBand"),
+            Self::Bridge => f.write_str("it is an NVSwitch management bridge, not on the fabric"),
             Self::NoSmi => f.write_str("it cannot send SMPs, and no SMI device shares its GUID"),
             Self::NoLink(state) => write!(f, "it has no link ({state})"),
             Self::NoPermission => f.write_str("permission to open it was denied"),

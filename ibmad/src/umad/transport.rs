@@ -4,6 +4,7 @@ use std::time::{Duration, Instant, SystemTime};
 use std::{io, thread};
 
 use super::ffi::{Agent, Buffer, Descriptor, Library};
+use super::local::read_port;
 use super::{Candidate, LocalPort, NoPort, Reason};
 use crate::wire::{Class, Header, Mad};
 use crate::{Address, Error, Received, Result, Sealed, Transport};
@@ -135,7 +136,7 @@ impl Sealed for UmadTransport {}
 impl Transport for UmadTransport {
     fn local_port(&mut self) -> io::Result<LocalPort> {
         let (device, number) = &self.ports[0];
-        self.library.port(device, *number).map_err(removed)
+        read_port(self.library, device, *number).map_err(removed)
     }
 
     fn send(&mut self, to: &Address, message: &[u8], timeout: Duration) -> io::Result<()> {

@@ -96,6 +96,7 @@ unsafe fn read_port(device: &str, port: &umad_port) -> LocalPort {
         capabilities: Capabilities::from_bits_retain(u32::from_be(port.capmask).into()),
         gid: Gid::new(u64::from_be(port.gid_prefix), Guid(u64::from_be(port.port_guid))),
         pkeys: pkeys.iter().map(|&key| PKey(key)).collect(),
+        foreign: None,
     }
 }
 
