@@ -22,6 +22,7 @@ mod client;
 #[doc(hidden)]
 pub mod engine;
 mod error;
+mod keys;
 mod options;
 mod request;
 mod transport;
@@ -30,6 +31,7 @@ pub mod umad;
 pub use cancel::Cancel;
 pub use client::Client;
 pub use error::{Error, Failure, Result};
+pub use keys::Keys;
 pub use options::Options;
 pub use request::{Request, Target};
 #[doc(hidden)]

@@ -1,9 +1,10 @@
 //! A client's settings.
 
 use std::fmt;
+use std::sync::Arc;
 use std::time::Duration;
 
-use crate::Cancel;
+use crate::{Cancel, Keys};
 
 /// Which port a [`Client`](crate::Client) opens, and how it sends. The defaults are gentle enough
 /// for a fabric in production.
@@ -22,6 +23,8 @@ pub struct Options {
     pub(crate) attempts: u8,
     pub(crate) smp_window: usize,
     pub(crate) m_key: Secret,
+    pub(crate) m_keys: Option<Arc<Keys>>,
+    pub(crate) pm_keys: Option<Arc<Keys>>,
     pub(crate) sl: u8,
     pub(crate) pkey_index: Option<u16>,
     pub(crate) cancel: Cancel,
@@ -37,6 +40,8 @@ impl Default for Options {
             attempts: 3,
             smp_window: 8,
             m_key: Secret(0),
+            m_keys: None,
+            pm_keys: None,
             sl: 0,
             pkey_index: None,
             cancel: Cancel::default(),
@@ -86,6 +91,16 @@ impl Options {
     /// The M_Key of a protected fabric.
     pub fn m_key(self, key: u64) -> Self {
         Self { m_key: Secret(key), ..self }
+    }
+
+    /// The M_Key of each port. One that has none among them gets the [shared one](Self::m_key).
+    pub fn m_keys(self, keys: Keys) -> Self {
+        Self { m_keys: Some(keys.into()), ..self }
+    }
+
+    /// The key of each port's performance agent.
+    pub fn pm_keys(self, keys: Keys) -> Self {
+        Self { pm_keys: Some(keys.into()), ..self }
     }
 
     /// The service level, from 0 to 15, of all but SMPs and SA queries. 0 by default.

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::Address;
-use crate::wire::{self, Class, DrPath, Lid, Mad, Method, PerfAttribute, SmpAttribute};
+use crate::wire::{self, Class, DrPath, Guid, Lid, Mad, Method, PerfAttribute, SmpAttribute};
 
 /// The node that an SMP is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,20 +29,21 @@ impl From<Lid> for Target {
     }
 }
 
-/// A MAD and where it goes. The client adds the transaction ID and, to an SMP, the M_Key.
+/// A MAD and where it goes. The client adds the transaction ID and any key.
 #[derive(Clone, Copy, Debug)]
 #[must_use]
 pub struct Request {
     pub(crate) mad: Mad,
     pub(crate) address: Address,
     pub(crate) attempts: Option<u8>,
+    pub(crate) port_guid: Option<Guid>,
 }
 
 impl Request {
     /// A request of any class.
     #[inline]
     pub fn new(mad: Mad, address: Address) -> Self {
-        Self { mad, address, attempts: None }
+        Self { mad, address, attempts: None, port_guid: None }
     }
 
     /// A Get of a subnet management attribute.
@@ -69,6 +70,13 @@ impl Request {
     #[inline]
     pub fn attempts(self, attempts: u8) -> Self {
         Self { attempts: Some(attempts.max(1)), ..self }
+    }
+
+    /// Says whose its LID is, which decides its key and any global route header.
+    #[doc(hidden)]
+    #[inline]
+    pub fn port_guid(self, port_guid: Option<Guid>) -> Self {
+        Self { port_guid, ..self }
     }
 
     #[inline]

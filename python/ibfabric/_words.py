@@ -25,7 +25,7 @@ Cause = Literal[
 ]
 NoReading = Literal[
     Failure, "not-collected", "not-routed", "no-lid", "shared-lid", "not-active", "limited-member",
-    "moved", "unconfirmed",
+    "moved", "unconfirmed", "spared",
 ]
 
 Counter = Literal[
@@ -80,5 +80,6 @@ FixCode = Literal[
 ExplanationCode = Literal[
     "ethernet", "active", "armed", "no-lid", "no-sm", "unknown", "disabled", "training",
     "held-down", "testing", "no-link", "no-interface", "carrier", "interface-down", "no-carrier",
+    "omni-path", "nvswitch-bridge",
 ]
 # fmt: on

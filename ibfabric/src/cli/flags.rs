@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use ibmad::Options;
 
-use crate::{Error, Result};
+use crate::{Error, Result, format};
 
 #[derive(clap::Args)]
 pub(super) struct Global {
@@ -49,6 +49,14 @@ pub(super) struct Global {
     #[arg(short = 'y', long, value_name = "KEY", global = true, help_heading = "Sending")]
     #[arg(alias = "m_key")]
     m_key: Option<String>,
+
+    /// Take M_Keys from this file, which keeps them out of `ps`: OpenSM's guid2mkey, or one key
+    #[arg(long, value_name = "FILE", global = true, help_heading = "Sending")]
+    m_key_file: Option<PathBuf>,
+
+    /// Take the keys for PerfMgt from this file: a guid2pmkey, or one key
+    #[arg(long, value_name = "FILE", global = true, help_heading = "Sending")]
+    pm_key_file: Option<PathBuf>,
 
     /// The service level of all but SMPs
     #[arg(long, global = true, help_heading = "Sending", default_value_t = 0)]
@@ -113,18 +121,20 @@ impl Global {
         if let Some(key) = &self.m_key {
             options = options.m_key(m_key(key)?);
         }
+        if let Some(path) = &self.m_key_file {
+            options = options.m_keys(format::read_m_keys(path)?);
+        }
+        if let Some(path) = &self.pm_key_file {
+            options = options.pm_keys(format::read_pm_keys(path)?);
+        }
         Ok(options)
     }
 }
 
 /// The error does not repeat the text, which may be nearly the key.
 fn m_key(text: &str) -> Result<u64> {
-    let key = match text.strip_prefix("0x").or(text.strip_prefix("0X")) {
-        Some(hex) => u64::from_str_radix(hex, 16),
-        None => text.parse(),
-    };
     let expected = "the M_Key must be a number: decimal, or hexadecimal after 0x";
-    key.map_err(|_| Error::Invalid(expected.into()))
+    format::parse_key(text).ok_or(Error::Invalid(expected.into()))
 }
 
 /// Reads an interval.

@@ -33,8 +33,13 @@ pub(super) fn warn_of_unread(verb: &str, unread: &[(Port<'_>, NoReading)]) {
 
 /// When most ports are silent, the fault is more likely in how they were asked.
 pub(super) fn warn_if_most_are_silent(unread: &[(Port<'_>, NoReading)], asked: usize) {
-    let silent = unread.iter().filter(|(_, why)| *why == NoReading::Failed(Failure::Timeout));
+    let silent = unread
+        .iter()
+        .filter(|(_, why)| matches!(why, NoReading::Failed(Failure::Timeout) | NoReading::Spared));
     if silent.count() * 2 > asked.max(2) {
-        warn("most ports gave no answer: are --sl and --pkey-index right for this fabric?");
+        warn(
+            "most ports gave no answer: are --sl and --pkey-index right for this fabric? If PerfMgt \
+             has keys, give them with --pm-key-file",
+        );
     }
 }

@@ -9,7 +9,7 @@ use ibmad::{Client, Failure};
 
 use super::ask::get_record;
 use crate::Result;
-use crate::model::{Cause, Fabric, Groups, Port, broadcast_gid};
+use crate::model::{Cause, Fabric, Groups, LINK_LOCAL, Port, broadcast_gid};
 
 /// The groups of the local port's partitions, unless there is no SA to ask.
 pub(crate) fn read(client: &mut Client, fabric: &Fabric) -> Result<Option<Groups>> {
@@ -27,15 +27,28 @@ pub(crate) fn read(client: &mut Client, fabric: &Fabric) -> Result<Option<Groups
             continue; // The entry is not in use.
         }
         // An SA that is silent is waited for once, not for each partition.
-        let answer = if is_silent {
-            Err(SILENCE)
-        } else {
-            get_record(client, fabric, SaQuery::default().group(broadcast_gid(partition)))?
-        };
+        let answer = if is_silent { Err(SILENCE) } else { find_group(client, fabric, partition)? };
         is_silent = answer == Err(SILENCE);
         groups.insert(partition, answer);
     }
     Ok(Some(groups))
+}
+
+/// A group's scope is part of its name, and a partition file may give any from 1 to 15.
+fn find_group(
+    client: &mut Client,
+    fabric: &Fabric,
+    partition: u16,
+) -> Result<Result<Option<McMemberRecord>, Cause>> {
+    let other_scopes = (1..=15).filter(|&scope| scope != LINK_LOCAL);
+    for scope in [LINK_LOCAL].into_iter().chain(other_scopes) {
+        let query = SaQuery::default().group(broadcast_gid(partition, scope));
+        let answer = get_record(client, fabric, query)?;
+        if answer != Ok(None) {
+            return Ok(answer);
+        }
+    }
+    Ok(Ok(None))
 }
 
 /// Whether a port has joined a group.

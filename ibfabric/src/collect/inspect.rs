@@ -9,9 +9,9 @@ use ibmad::wire::{Capabilities, NodeDescription, NodeInfo, PhysState, PortInfo, 
 use ibmad::{Client, Failure};
 
 use super::ask::{Get, LiveRoutes, Patience, Planner, get_each};
-use super::discover::port_info_modifier;
+use super::discover::{may_hide_speeds, with_speeds};
 use crate::Result;
-use crate::model::{Cause, Fabric, Port, PortId, Unread};
+use crate::model::{Answers, Cause, Fabric, Port, PortId, Unread};
 
 const SILENCE: Cause = Cause::Failed(Failure::Timeout);
 
@@ -34,9 +34,28 @@ impl Differences {
 /// Whether the local port is as it was discovered.
 pub(crate) fn is_local_port_unchanged(client: &mut Client, local: Port<'_>) -> Result<bool> {
     let get = Get::new(local, local.number().into());
-    let answers = get_each::<PortInfo>(client, &Planner::new(local), &[get])?;
+    let answers = get_port_infos(client, local.fabric(), &Planner::new(local), &[get])?;
     let (Ok(now), Some(then)) = (&answers[&local.id()], local.info()) else { return Ok(false) };
     Ok(is_same(local, now) && now.sm_lid() == then.sm_lid())
+}
+
+/// A port that seems to have slowed down is asked again, as it may withhold its extended speeds.
+fn get_port_infos(
+    client: &mut Client,
+    fabric: &Fabric,
+    planner: &Planner,
+    gets: &[Get<'_>],
+) -> Result<Answers<PortId, PortInfo>> {
+    let mut answers = get_each::<PortInfo>(client, planner, gets)?;
+    let mut again = Vec::new();
+    for (&id, answer) in &answers {
+        let port = fabric.port(id);
+        if answer.is_ok_and(|info| may_hide_speeds(port, &info) && !is_same(port, &info)) {
+            again.push(Get::new(port, with_speeds(port)));
+        }
+    }
+    answers.extend(get_each::<PortInfo>(client, planner, &again)?);
+    Ok(answers)
 }
 
 /// Inspects some ports with their cables, and each subnet manager. What is known to be silent
@@ -128,26 +147,14 @@ impl<'a, 'f> Inspection<'a, 'f> {
         self.drop_changed(ports);
         let mut gets = Vec::new();
         for &port in ports.iter() {
-            let get = Get::new(port, port_info_modifier(port));
+            let get = Get::new(port, port.number().into());
             if port.info().is_some() {
                 gets.push(get);
             } else if self.may_try(Unread::Port(port.id())) {
                 gets.push(get.once());
             }
         }
-        let mut answers = get_each::<PortInfo>(self.client, &self.planner, &gets)?;
-
-        // As in discovery, a switch that refuses the modifier's flag is asked without it.
-        gets.clear();
-        for (&id, answer) in &answers {
-            if let Err(Cause::Failed(Failure::Status(_))) = answer {
-                let port = self.fabric.port(id);
-                gets.push(Get::new(port, port.number().into()));
-            }
-        }
-        answers.extend(get_each::<PortInfo>(self.client, &self.planner, &gets)?);
-
-        for (id, answer) in answers {
+        for (id, answer) in get_port_infos(self.client, self.fabric, &self.planner, &gets)? {
             let port = self.fabric.port(id);
             let is_unchanged = match answer {
                 Ok(info) => is_same(port, &info),

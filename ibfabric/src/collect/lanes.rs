@@ -3,7 +3,7 @@
 
 use ibmad::engine::{Lane, Outcome, Queue};
 use ibmad::wire::{Method, PKey, PathRecord, SaQuery, Status};
-use ibmad::{Address, Failure};
+use ibmad::{Address, Client, Failure};
 use rustc_hash::FxHashMap;
 
 use super::ask::{Inquiry, Patience, Planner, Question, Routing, Target, ask, lane};
@@ -26,6 +26,19 @@ pub(crate) fn read_sls(
     if fabric.master().is_none() || !client.local_port()?.is_routed() {
         return Ok(None);
     }
+    ask_for_sls(client, progress, fabric, routes).map(Some)
+}
+
+/// The same, from wherever the local port takes the SA to be.
+pub(super) fn ask_for_sls(
+    client: &mut Client,
+    progress: &mut Reporter,
+    fabric: &Fabric,
+    routes: &[RouteKey],
+) -> Result<PathSls> {
+    if routes.is_empty() {
+        return Ok(PathSls::new());
+    }
     let (sa, total) = (client.sa_address()?, routes.len());
     let sees_all = client.local_port()?.pkeys.contains(&PKey::DEFAULT);
     let sls = PathSls::new();
@@ -41,7 +54,7 @@ pub(crate) fn read_sls(
         }
         Err(error) => return Err(error),
     }
-    Ok(Some(asker.sls))
+    Ok(asker.sls)
 }
 
 struct SlAsker<'a> {

@@ -23,6 +23,6 @@ pub use discover::DiscoverOptions;
 pub use sender::Progress;
 
 pub(crate) use ask::Planner;
-pub(crate) use counters::{Sweeper, clear_counters};
+pub(crate) use counters::Sweeper;
 pub(crate) use discover::{discover, explore_again};
 pub(crate) use sender::{Reporter, Sender};

@@ -22,6 +22,7 @@ mod errors;
 pub(crate) mod file;
 mod ibdiagnet;
 mod json;
+mod keys;
 mod known;
 mod lazy;
 mod links;
@@ -53,6 +54,9 @@ pub use errors::ErrorReport;
 pub use file::MAX_FILE_SIZE;
 #[cfg(feature = "cli")]
 pub(crate) use json::{GapJson, Inert, gaps};
+#[cfg(feature = "cli")]
+pub(crate) use keys::parse_key;
+pub use keys::{read_m_keys, read_pm_keys};
 pub use links::LinkInfo;
 pub use listings::{node_line, node_summary, port_lines};
 pub use metrics::metrics;

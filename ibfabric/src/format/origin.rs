@@ -4,7 +4,7 @@ use ibmad::wire::Guid;
 use serde::Serialize;
 
 use super::json::Text;
-use crate::analyze::wording::end;
+use crate::analyze::wording::{end, list};
 use crate::model::{Fabric, Port, Printable};
 
 /// A report's `origin`. What the source does not say is null.
@@ -18,6 +18,7 @@ pub(crate) struct OriginJson<'a> {
     /// Most subnets have the default prefix, so it takes this to tell two apart.
     master: Option<Port<'a>>,
     simulated: bool,
+    other_subnets: &'a [String],
 }
 
 pub(crate) fn origin(fabric: &Fabric) -> OriginJson<'_> {
@@ -32,12 +33,14 @@ pub(crate) fn origin(fabric: &Fabric) -> OriginJson<'_> {
         subnet_prefix: fabric.subnet_prefix().map(|prefix| Text(Guid(prefix))),
         master: fabric.master(),
         simulated: origin.simulated,
+        other_subnets: &origin.other_subnets,
     }
 }
 
 /// The same in a sentence.
 pub(super) fn origin_line(fabric: &Fabric) -> String {
-    let OriginJson { time, host, device, port, subnet_prefix, master, simulated } = origin(fabric);
+    let OriginJson { time, host, device, port, subnet_prefix, master, simulated, .. } =
+        origin(fabric);
     let verb = if simulated { "Simulated" } else { "Read" };
     let mut line = match time {
         Some(time) => format!("{verb} at {time}"),
@@ -59,5 +62,22 @@ pub(super) fn origin_line(fabric: &Fabric) -> String {
     if let Some(master) = master {
         line += &format!(", whose master is on {}", end(master));
     }
-    line + "."
+    match fabric.other_subnets_note() {
+        Some(note) => format!("{line}. Not read: {note}."),
+        None => line + ".",
+    }
+}
+
+impl Fabric {
+    /// Says which other ports of the scanning host lead to other subnets, if any do.
+    #[doc(hidden)]
+    pub fn other_subnets_note(&self) -> Option<String> {
+        let ports = &self.origin().other_subnets;
+        let names = list(ports.iter().map(|port| Printable(port)));
+        match ports.len() {
+            0 => None,
+            1 => Some(format!("another subnet, behind {names}")),
+            _ => Some(format!("other subnets, behind {names}")),
+        }
+    }
 }

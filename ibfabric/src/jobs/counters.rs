@@ -6,7 +6,7 @@ use ibmad::wire::Clear;
 
 use super::Scanner;
 use crate::Result;
-use crate::collect::{CounterOptions, clear_counters};
+use crate::collect::CounterOptions;
 use crate::model::{Fabric, NoReading, PortId, Sweep};
 
 impl Scanner {
@@ -74,7 +74,7 @@ impl Scanner {
         sweep: &Sweep,
         what: Clear,
     ) -> Result<Vec<(PortId, NoReading)>> {
-        clear_counters(self.client(), fabric, sweep, what)
+        self.sweeper.clear(&mut self.sender.client, fabric, sweep, what)
     }
 }
 

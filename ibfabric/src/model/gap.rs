@@ -96,7 +96,16 @@ impl Gap {
         if self.cause == Cause::NotInFile {
             return format!("{what}: {}", self.cause);
         }
-        format!("{what}: {} ({} by route {})", self.cause, self.what.attribute(), self.route)
+        let is_protected = match self.what {
+            Unread::Neighbor(port) => fabric.port(port).needs_m_key(),
+            _ => false,
+        };
+        let hint = if is_protected && self.cause == Failure::Timeout.into() {
+            "; the fabric is protected, so this may be for a wrong M_Key"
+        } else {
+            ""
+        };
+        format!("{what}: {} ({} by route {}){hint}", self.cause, self.what.attribute(), self.route)
     }
 }
 

@@ -64,7 +64,7 @@ pub(crate) use plan::{Place, PlanEnd, PlanRow, PlannedRate};
 pub(crate) use port::PortData;
 pub(crate) use route::{Route, inactive};
 pub(crate) use sections::forwarding::{LIDS_PER_BLOCK, Tables, UnreadLids};
-pub(crate) use sections::groups::{Groups, broadcast_gid};
+pub(crate) use sections::groups::{Groups, LINK_LOCAL, broadcast_gid};
 pub(crate) use sections::lanes::{PathSls, RouteKey, SlToVl, SlToVlTables, Turn};
 pub(crate) use sections::managers::Managers;
 pub(crate) use sections::partitions::PKeyTables;

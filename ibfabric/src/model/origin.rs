@@ -22,4 +22,7 @@ pub struct Origin {
     pub both_ends: bool,
     /// The limit on hops, if there was one.
     pub max_hops: Option<u8>,
+    /// That host's other ports that lead to other subnets, such as `mlx5_2 port 1`. Only those are
+    /// listed that the choice of a device and a port left open.
+    pub other_subnets: Vec<String>,
 }

@@ -278,6 +278,11 @@ impl<'a> Port<'a> {
         Some(self.end_port().info()?.capabilities())
     }
 
+    /// Whether its node ignores even a Get that lacks its M_Key.
+    pub(crate) fn needs_m_key(self) -> bool {
+        self.end_port().info().is_some_and(|info| info.m_key_protection() >= 2)
+    }
+
     pub(super) fn speeds_supported(self) -> Option<Speeds> {
         let speeds = self.info()?.speeds_supported(self.capabilities()?);
         let fdr10 = self.data().mlnx_info.is_some_and(|info| info.fdr10_supported());

@@ -24,7 +24,14 @@ pub(super) struct Defects {
     /// Entries of forwarding tables that a subnet manager would not have made.
     pub(super) misroutes: FxHashMap<(NodeId, Lid), u8>,
     pub(super) without_ipoib: FxHashSet<PortId>,
-    pub(super) m_key: Option<u64>,
+    m_key: Option<u64>,
+    /// Whether each port's M_Key is that one XOR its GUID.
+    has_key_per_port: bool,
+    /// Each port's key for PerfMgt is this XOR its GUID.
+    pub(super) pm_key: Option<u64>,
+    /// By LID, the only service level that gets there.
+    pub(super) path_sls: FxHashMap<Lid, u8>,
+    pub(super) hides_speeds: bool,
     vl15_buffers: Option<usize>,
     /// When each SMP in a node's buffer leaves it.
     buffered: FxHashMap<NodeId, Vec<Duration>>,
@@ -41,6 +48,10 @@ impl Default for Defects {
             misroutes: FxHashMap::default(),
             without_ipoib: FxHashSet::default(),
             m_key: None,
+            has_key_per_port: false,
+            pm_key: None,
+            path_sls: FxHashMap::default(),
+            hides_speeds: false,
             vl15_buffers: None,
             buffered: FxHashMap::default(),
         }
@@ -89,6 +100,12 @@ impl Defects {
         let Some(period) = self.flapping.get(&port.id()) else { return false };
         let periods = now.as_nanos() / period.as_nanos();
         periods % 2 == 1
+    }
+
+    /// The M_Key that a port demands, if any.
+    pub(super) fn m_key_of(&self, port: Port<'_>) -> Option<u64> {
+        let key = self.m_key?;
+        Some(if self.has_key_per_port { key ^ port.guid()?.0 } else { key })
     }
 
     /// Another GUID each time, if a node invents them.
@@ -141,6 +158,30 @@ impl Simulator {
     /// Has every node ignore SMPs that lack this M_Key.
     pub fn protect(&mut self, m_key: u64) -> &mut Self {
         self.defects.m_key = Some(m_key);
+        self
+    }
+
+    /// The same with a key for each port, which is this one XOR the port's GUID.
+    pub fn protect_each(&mut self, seed: u64) -> &mut Self {
+        self.defects.has_key_per_port = true;
+        self.protect(seed)
+    }
+
+    /// Has each port but the local one ignore PerfMgt MADs that lack this key XOR its GUID.
+    pub fn protect_counters(&mut self, seed: u64) -> &mut Self {
+        self.defects.pm_key = Some(seed);
+        self
+    }
+
+    /// Drops the PerfMgt MADs for a port unless they have this service level, which the SA gives.
+    pub fn require_sl(&mut self, port: PortId, sl: u8) -> &mut Self {
+        self.defects.path_sls.extend(self.fabric.port(port).lid().map(|lid| (lid, sl)));
+        self
+    }
+
+    /// Has every port keep its extended speeds from an asker that does not say it knows them.
+    pub fn hide_speeds(&mut self) -> &mut Self {
+        self.defects.hides_speeds = true;
         self
     }
 

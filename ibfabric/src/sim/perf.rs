@@ -119,6 +119,15 @@ pub(super) fn answer(
 ) -> Option<Mad> {
     let header = request.header();
     let arrival = sim.fabric.port(arrival);
+    if let Some(seed) = sim.defects.pm_key
+        && arrival.end_port().id() != sim.local
+        && request.m_key() != seed ^ arrival.guid()?.0
+    {
+        return None;
+    }
+    if sim.defects.path_sls.get(&to.lid).is_some_and(|&sl| to.sl != Some(sl)) {
+        return None;
+    }
     let quirks = sim.perf_agents.quirks(arrival.node().id());
 
     // Its quirks decide what the agent makes of the request.

@@ -13,7 +13,7 @@ use crate::model::{Port, PortId, SlToVl};
 /// gives that was a gap.
 pub(super) fn answer(sim: &mut Simulator, arrival: PortId, request: &Mad) -> Option<Mad> {
     let header = request.header();
-    if let Some(m_key) = sim.defects.m_key
+    if let Some(m_key) = sim.defects.m_key_of(sim.fabric.port(arrival).end_port())
         && m_key != request.m_key()
     {
         return None;
@@ -61,14 +61,17 @@ fn port_info(sim: &Simulator, arrival: Port<'_>, request: &Mad) -> Option<Mad> {
     let Some(port) = asked_port(arrival, request) else {
         return Some(request.reply(Status::INVALID_VALUE));
     };
-    let mut info = port.info()?.with_m_key(sim.defects.m_key.unwrap_or(0));
+    let m_key = sim.defects.m_key_of(arrival.end_port());
+    let mut info = port.info()?.with_m_key(m_key.unwrap_or(0));
+    if m_key.is_some() {
+        info.set_m_key_protection(2);
+    }
     info.set_local_port(arrival.number());
     if sim.defects.is_down(port, sim.now) {
         info.set_state(PortState::Down).set_phys_state(PhysState::Polling);
     }
-    // A switch may keep its extended speeds from an asker that does not say it knows them.
-    let knows_them = request.header().modifier() & PortInfo::EXTENDED_SPEEDS_MODIFIER != 0;
-    if port.end_port() != port && !knows_them {
+    let has_flag = request.header().modifier() & PortInfo::EXTENDED_SPEEDS_MODIFIER != 0;
+    if sim.defects.hides_speeds && !has_flag {
         info.set_link_speed_ext_active(0).set_link_speed_ext2_active(0);
     }
     Some(reply(request, &info))

@@ -54,8 +54,10 @@ fn a_request_without_a_timeout_gets_no_reply() {
 }
 
 #[test]
-fn a_switch_has_addresses_only_on_port_0_and_withholds_extended_speeds() {
-    let mut client = Client::new(Simulator::demo(), Options::default()).unwrap();
+fn a_switch_has_addresses_only_on_port_0_and_can_withhold_extended_speeds() {
+    let mut simulator = Simulator::demo();
+    simulator.hide_speeds();
+    let mut client = Client::new(simulator, Options::default()).unwrap();
     let mut get = |modifier| client.get::<PortInfo>(Lid(1), modifier).unwrap();
     let capabilities = get(0).capabilities();
     assert_eq!((get(0).lid(), get(1).lid()), (Lid(1), Lid(0)));

@@ -25,7 +25,11 @@ impl Tap {
     }
 
     pub(crate) fn scanner(&self) -> Scanner {
-        Client::new(self.clone(), Options::default()).unwrap().into()
+        self.scanner_with(Options::default())
+    }
+
+    pub(crate) fn scanner_with(&self, options: Options) -> Scanner {
+        Client::new(self.clone(), options).unwrap().into()
     }
 
     pub(crate) fn simulator(&self) -> MutexGuard<'_, Simulator> {

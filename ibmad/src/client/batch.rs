@@ -4,7 +4,7 @@ use std::hash::BuildHasher;
 
 use rustc_hash::FxBuildHasher;
 
-use super::Client;
+use super::{Client, grh};
 use crate::engine::{Lane, Outcome, Queue, Traffic, Workload};
 use crate::{Error, Failure, Request, Result};
 
@@ -42,6 +42,25 @@ impl Client {
     /// Like [`call_all`](Self::call_all), handing over each outcome as it arrives.
     #[doc(hidden)]
     pub fn for_each(
+        &mut self,
+        requests: &[Request],
+        mut each: impl FnMut(usize, Outcome<'_>),
+    ) -> Result<()> {
+        let mut refused = Vec::new();
+        self.run_batch(requests, |index, outcome| {
+            if outcome.reply == Err(Failure::Unsendable) && grh::lacks_guid(&requests[index]) {
+                refused.push(index);
+            } else {
+                each(index, outcome);
+            }
+        })?;
+        for index in refused {
+            self.run_with_grh(requests[index], &mut |outcome| each(index, outcome))?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn run_batch(
         &mut self,
         requests: &[Request],
         each: impl FnMut(usize, Outcome<'_>),

@@ -1,6 +1,7 @@
 //! The client: typed requests over any transport.
 
 mod batch;
+mod grh;
 mod open;
 mod ping;
 mod run;
@@ -8,9 +9,13 @@ mod run;
 use std::time::{Duration, SystemTime};
 use std::{fmt, io};
 
+use rustc_hash::FxHashMap;
+
 use crate::engine::{Context, attribute_in};
 use crate::umad::LocalPort;
-use crate::wire::{Lid, Method, PKey, PerfAttribute, SaQuery, SaRecord, SmpAttribute, Status};
+use crate::wire::{
+    Guid, Lid, Method, PKey, PerfAttribute, SaQuery, SaRecord, SmpAttribute, Status,
+};
 use crate::{Address, Cancel, Error, Failure, Options, Request, Result, Target, Transport};
 
 /// Sends requests from one port, retries them, and returns their replies.
@@ -19,6 +24,10 @@ use crate::{Address, Cancel, Error, Failure, Options, Request, Result, Target, T
 pub struct Client {
     link: Link,
     context: Context,
+    /// By LID, the ports' GUIDs that a global route header has needed.
+    guids: FxHashMap<Lid, Guid>,
+    /// The other ports with link that it could have opened, if it was left to choose.
+    other_ports: Vec<LocalPort>,
 }
 
 /// The transport, and what was last seen of its port.
@@ -48,7 +57,9 @@ impl Client {
         let port = port.map_err(|cause| Error::Io { port: "the local port".into(), cause })?;
         let mut context = Context::new(options);
         context.pkeys.clone_from(&port.pkeys);
-        Ok(Self { link: Link { read_at: transport.now(), transport, port }, context })
+        context.gid = port.gid;
+        let link = Link { read_at: transport.now(), transport, port };
+        Ok(Self { link, context, guids: FxHashMap::default(), other_ports: Vec::new() })
     }
 
     /// Reads a subnet management attribute. The modifier is 0 unless the attribute says otherwise.
@@ -133,6 +144,18 @@ impl Client {
     #[doc(hidden)]
     pub fn attempts(&self) -> u8 {
         self.context.options.attempts
+    }
+
+    /// The service level of all but SMPs, by default.
+    #[doc(hidden)]
+    pub fn sl(&self) -> u8 {
+        self.context.options.sl
+    }
+
+    /// Whether the ports have M_Keys of their own, so that one's answer says nothing of another's.
+    #[doc(hidden)]
+    pub fn has_m_key_per_port(&self) -> bool {
+        self.context.options.m_keys.as_ref().is_some_and(|keys| !keys.own.is_empty())
     }
 }
 

@@ -100,6 +100,7 @@ impl Link {
         if !ready(self) || now.saturating_sub(self.read_at) > PORT_TRUST {
             self.refresh()?;
         }
+        context.gid = self.port.gid;
         if context.pkeys != self.port.pkeys {
             context.pkeys.clone_from(&self.port.pkeys);
         }

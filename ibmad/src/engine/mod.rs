@@ -18,8 +18,8 @@ pub use lanes::{Lane, Queue};
 pub(crate) use workload::attribute_in;
 pub use workload::{Outcome, Traffic, Workload};
 
-use crate::wire::{self, Class, Header, PKey};
-use crate::{Failure, Options, Received, Request};
+use crate::wire::{self, Class, Gid, Guid, Header, PKey};
+use crate::{Failure, Grh, Options, Received, Request};
 use verdict::Verdict;
 
 /// How many overdue requests may wait outside the window.
@@ -31,6 +31,8 @@ const MAX_REDIRECTS: u8 = 3;
 /// A busy device is asked again after this pause, which doubles each time.
 const FIRST_BUSY_PAUSE: Duration = Duration::from_millis(5);
 const MAX_BUSY: u8 = 8;
+/// The GUID at which every subnet's SA listens.
+const SA_GUID: Guid = Guid(0x0200_0000_0000_0002);
 
 /// What a client's runs share.
 #[derive(Debug)]
@@ -38,6 +40,8 @@ pub(crate) struct Context {
     pub(crate) options: Options,
     /// The local P_Key table, once something routed by LID has needed it.
     pub(crate) pkeys: Vec<PKey>,
+    /// The local port's.
+    pub(crate) gid: Gid,
     /// Counts attempts, so that a reply to an old one matches nothing.
     attempts: u32,
     round_trip: Option<Duration>,
@@ -45,7 +49,7 @@ pub(crate) struct Context {
 
 impl Context {
     pub(crate) fn new(options: Options) -> Self {
-        Self { options, pkeys: Vec::new(), attempts: 0, round_trip: None }
+        Self { options, pkeys: Vec::new(), gid: Gid::default(), attempts: 0, round_trip: None }
     }
 
     pub(crate) fn pkey_index(&self, pkey: PKey) -> Option<u16> {
@@ -56,6 +60,17 @@ impl Context {
 
     pub(crate) fn usual_pkey_index(&self) -> u16 {
         self.options.pkey_index.or_else(|| self.pkey_index(PKey::DEFAULT)).unwrap_or(0)
+    }
+
+    /// The key that a request is to carry, or 0.
+    #[inline]
+    fn key(&self, request: &Request) -> u64 {
+        let (keys, shared) = match request.class() {
+            class if class.is_smp() => (&self.options.m_keys, self.options.m_key.0),
+            Class::PERF => (&self.options.pm_keys, 0),
+            _ => return 0,
+        };
+        keys.as_ref().and_then(|keys| keys.of(request, self.gid.guid())).unwrap_or(shared)
     }
 
     pub(crate) fn timeout(&self, request: &Request) -> Duration {
@@ -192,8 +207,9 @@ impl<'a, W: Workload> Engine<'a, W> {
         let request = &mut flight.request;
         context.attempts = context.attempts.wrapping_add(1);
         request.mad.header_mut().set_tid((context.attempts << 8 | u32::from(slot)).into());
-        if request.class().is_smp() && context.options.m_key.0 != 0 {
-            request.mad.set_m_key(context.options.m_key.0);
+        let key = context.key(request);
+        if key != 0 {
+            request.mad.set_m_key(key);
         }
         request.address.sl.get_or_insert(context.options.sl);
         request.address.pkey_index.get_or_insert_with(|| context.usual_pkey_index());
@@ -208,7 +224,17 @@ impl<'a, W: Workload> Engine<'a, W> {
 
     /// The transport would not send this flight.
     pub(crate) fn on_unsendable(&mut self, slot: u8, now: Duration) {
-        self.finish(slot, Err(Failure::Unsendable), now);
+        let prefix = self.context.gid.prefix();
+        let request = &mut self.flight_mut(slot).request;
+        let guid = if request.class() == Class::SA { Some(SA_GUID) } else { request.port_guid };
+        match guid {
+            // This is how Linux says that the port requires a global route header.
+            Some(guid) if request.address.grh.is_none() => {
+                request.address.grh = Some(Grh::new(Gid::new(prefix, guid)));
+                self.retry(slot);
+            }
+            _ => self.finish(slot, Err(Failure::Unsendable), now),
+        }
     }
 
     pub(crate) fn on_message(&mut self, received: Received<'_>, now: Duration) {

@@ -52,6 +52,7 @@ impl Mad {
         self.bytes()[M_KEY].iter().fold(0, |key, &byte| key << 8 | u64::from(byte))
     }
 
+    /// PerfMgt has its key in the same place.
     #[inline]
     pub(crate) fn set_m_key(&mut self, key: u64) {
         self.bytes_mut()[M_KEY].copy_from_slice(&key.to_be_bytes());

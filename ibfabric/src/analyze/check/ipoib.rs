@@ -7,7 +7,7 @@ use ibmad::wire::McMemberRecord;
 use super::keys::place;
 use super::{Checker, Code, Coverage, Draft, Severity, partitions};
 use crate::analyze::wording::{broadcast_group, list, partition_numbers};
-use crate::model::{Fabric, Port};
+use crate::model::{Fabric, LINK_LOCAL, Port};
 
 pub(in crate::analyze) const ACTION: &str = "Mend the link, or lower the partition's `rate` or \
     `mtu` in the subnet manager's partition file. Until then, the IPoIB interface has no carrier.";
@@ -114,5 +114,12 @@ fn of_group(partition: u16, group: &McMemberRecord, members: &[Port<'_>]) -> Dra
         group.qkey(),
         group.sl()
     ));
+    if group.scope() != LINK_LOCAL {
+        draft.add_evidence(format!(
+            "its scope is {}, and Linux joins scope {LINK_LOCAL} unless an interface's broadcast \
+             address is changed",
+            group.scope()
+        ));
+    }
     draft.subject(format!("{partition:#06x}"))
 }

@@ -21,11 +21,11 @@ use crate::model::{Cause, Fabric, Gap, Node, NodeId, Paths, Port, PortId, Unread
 const MANY: usize = 3;
 
 const CHECK_DEVICE: &str = "See that the device has booted and, on a host, that its driver is \
-    loaded. If it has its own M_Key, give that with -y. Otherwise reseat the cable.";
+    loaded. If it has its own M_Key, give that with --m-key-file. Otherwise reseat the cable.";
 const CHECK_CABLE: &str = "Reseat or replace the cable. Until then, disable one of its ports, so \
     that the subnet manager routes around it.";
 const FOLLOW_CABLES: &str = "Follow these cables. If they meet at one switch, see that it has \
-    booted, or give its M_Key with -y. With --baseline, the switch is named.";
+    booted, or give its M_Key with --m-key-file. With --baseline, the switch is named.";
 
 /// What several gaps have in common. Findings come in this order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

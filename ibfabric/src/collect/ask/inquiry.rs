@@ -1,12 +1,12 @@
 //! Questions whose answers lead to more questions.
 
 use ibmad::engine::{Lane, Outcome, Queue, Traffic, Workload};
-use ibmad::wire::{Mad, SmpAttribute};
+use ibmad::wire::{Lid, Mad, SmpAttribute};
 use ibmad::{Address, Client, Failure, Request};
 
 use super::{DirectedRoute, Patience};
 use crate::Result;
-use crate::model::{Fabric, Node, PortId, Retries};
+use crate::model::{Fabric, Node, Port, PortId, Retries};
 
 /// A request, and how hard to try.
 #[derive(Clone, Copy)]
@@ -28,6 +28,16 @@ impl Question {
     #[inline]
     pub(in crate::collect) fn by_lid(mad: Mad, to: Address) -> Self {
         Self { request: Request::new(mad, to), patience: Patience::Usual, exact_attempts: None }
+    }
+
+    /// A MAD for the performance agent of an end port, at this service level or the client's.
+    #[inline]
+    pub(in crate::collect) fn perf(mad: Mad, end: Port<'_>, lid: Lid, sl: Option<u8>) -> Self {
+        let mut to = Address::gsi(lid);
+        to.sl = sl;
+        let mut question = Self::by_lid(mad, to);
+        question.request = question.request.port_guid(end.guid());
+        question
     }
 
     /// With at least this patience.

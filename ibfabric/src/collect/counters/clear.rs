@@ -2,14 +2,15 @@
 
 use std::collections::BTreeMap;
 
+use ibmad::Client;
 use ibmad::engine::{Lane, Outcome, Queue};
 use ibmad::wire::{
     Attribute, Class, Clear, Mad, Method, PortRcvErrorDetails, PortXmitDiscardDetails,
 };
-use ibmad::{Address, Client};
 
-use super::owners;
+use super::levels::Levels;
 use super::plan::Plan;
+use super::{Sweeper, owners};
 use crate::Result;
 use crate::collect::ask::{Inquiry, Question, Routing, ask, lane};
 use crate::model::{Fabric, NoReading, PortId, Reading, Sweep};
@@ -18,48 +19,53 @@ use crate::model::{Fabric, NoReading, PortId, Reading, Sweep};
 const ALL_RCV_DETAILS: u16 = 0x3f;
 const ALL_XMIT_DETAILS: u16 = 0x0f;
 
-/// Clears what a sweep has read. Returns the ports that were not wholly cleared, and why.
-pub(crate) fn clear_counters(
-    client: &mut Client,
-    fabric: &Fabric,
-    sweep: &Sweep,
-    what: Clear,
-) -> Result<Vec<(PortId, NoReading)>> {
-    let mut clearing = Clearing { fabric, sweep, what, spared: BTreeMap::new() };
+impl Sweeper {
+    /// Clears what a sweep has read. Returns the ports that were not wholly cleared, and why.
+    pub(crate) fn clear(
+        &self,
+        client: &mut Client,
+        fabric: &Fabric,
+        sweep: &Sweep,
+        what: Clear,
+    ) -> Result<Vec<(PortId, NoReading)>> {
+        let mut clearing =
+            Clearing { fabric, levels: &self.levels, sweep, what, spared: BTreeMap::new() };
 
-    // Values that the sweep lacks would be lost for ever.
-    let mut ports = Vec::new();
-    for (port, record) in sweep.ports(fabric) {
-        match record.map(|reading| reading.failure()) {
-            Ok(None) => ports.push(port.id()),
-            Ok(Some(failure)) => clearing.spare(port.id(), NoReading::Failed(failure)),
-            Err(reason) => clearing.spare(port.id(), reason),
-        }
-    }
-
-    // So would those of another port, if it has taken over the LID.
-    let plan = Plan::new(fabric, &client.local_port()?, ports)?;
-    let ends = plan.agents.iter().filter(|agent| agent.lid.is_ok()).map(|agent| agent.end);
-    let denied = owners::confirm(client, &plan, ends)?;
-
-    let mut queue = Queue::default();
-    for agent in &plan.agents {
-        for &port in &plan.ports[agent.ports.clone()] {
-            if let Err(reason) = agent.lid {
-                clearing.spare(port, reason);
-            } else if let Some(&reason) = denied.get(&agent.end) {
-                clearing.spare(port, reason);
-            } else {
-                clearing.ask_later(Task { port, sets_done: 0 }, &mut queue);
+        // Values that the sweep lacks would be lost for ever.
+        let mut ports = Vec::new();
+        for (port, record) in sweep.ports(fabric) {
+            match record.map(|reading| reading.failure()) {
+                Ok(None) => ports.push(port.id()),
+                Ok(Some(failure)) => clearing.spare(port.id(), NoReading::Failed(failure)),
+                Err(reason) => clearing.spare(port.id(), reason),
             }
         }
+
+        // So would those of another port, if it has taken over the LID.
+        let plan = Plan::new(fabric, &client.local_port()?, ports)?;
+        let ends = plan.agents.iter().filter(|agent| agent.lid.is_ok()).map(|agent| agent.end);
+        let denied = owners::confirm(client, &plan, ends)?;
+
+        let mut queue = Queue::default();
+        for agent in &plan.agents {
+            for &port in &plan.ports[agent.ports.clone()] {
+                if let Err(reason) = agent.lid {
+                    clearing.spare(port, reason);
+                } else if let Some(&reason) = denied.get(&agent.end) {
+                    clearing.spare(port, reason);
+                } else {
+                    clearing.ask_later(Task { port, sets_done: 0 }, &mut queue);
+                }
+            }
+        }
+        ask(client, Routing::by_lid(fabric), &mut clearing, queue)?;
+        Ok(clearing.spared.into_iter().collect())
     }
-    ask(client, Routing::by_lid(fabric), &mut clearing, queue)?;
-    Ok(clearing.spared.into_iter().collect())
 }
 
 struct Clearing<'a> {
     fabric: &'a Fabric,
+    levels: &'a Levels,
     sweep: &'a Sweep,
     what: Clear,
     spared: BTreeMap<PortId, NoReading>,
@@ -89,7 +95,8 @@ impl Inquiry for Clearing<'_> {
         let port = self.fabric.port(task.port);
         let sets = sets_for(port.number(), self.sweep.get(port).ok()?, self.what);
         let mad = *sets.get(usize::from(task.sets_done))?;
-        Some(Question::by_lid(mad, Address::gsi(port.lid()?)))
+        let end = port.end_port();
+        Some(Question::perf(mad, end, port.lid()?, self.levels.of(end)))
     }
 
     fn answer(&mut self, task: Task, outcome: Outcome<'_>, queue: &mut Queue<Task>) {

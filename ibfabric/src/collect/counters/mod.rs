@@ -5,12 +5,14 @@
 //! | `plan` | Which ports can be asked, and at which LID |
 //! | `members` | Sparing the ports that a limited member may not talk to |
 //! | `read` | Going through the agents and their ports |
+//! | `levels` | The service level of an agent that is silent at the usual one |
 //! | `visit` | What to ask one port, and what to do with each answer |
 //! | `trust` | When to doubt whose a LID is, as PerfMgt replies do not say |
 //! | `owners` | Confirming that by directed route |
 //! | `clear` | The only Sets in this crate |
 
 mod clear;
+mod levels;
 mod members;
 mod owners;
 mod plan;
@@ -26,7 +28,7 @@ use std::collections::BTreeSet;
 use super::Sender;
 use crate::Result;
 use crate::model::{Bookmark, Fabric, NoReading, Port, PortId, PortKey, Sweep};
-pub(crate) use clear::clear_counters;
+use levels::Levels;
 use members::Members;
 use plan::Plan;
 use trust::Trust;
@@ -107,6 +109,7 @@ impl CounterOptions {
 #[derive(Default)]
 pub(crate) struct Sweeper {
     last: Option<Sweep>,
+    levels: Levels,
     members: Members,
     trust: Trust,
 }
@@ -121,7 +124,8 @@ impl Sweeper {
         let (ports, absent) = options.chosen(fabric);
         let mut plan = Plan::new(fabric, &sender.client.local_port()?, ports)?;
         self.members.spare_limited(&mut sender.client, &mut plan)?;
-        let mut readings = read::read(sender, &plan, options, self.last.as_ref())?;
+        let mut readings =
+            read::read(sender, &plan, options, &mut self.levels, self.last.as_ref())?;
         self.trust.vet(&mut sender.client, &plan, self.last.as_ref(), &mut readings)?;
 
         let mut builder = readings.builder;

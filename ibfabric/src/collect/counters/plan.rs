@@ -53,6 +53,11 @@ impl<'a> Plan<'a> {
     pub(super) fn port(&self, index: usize) -> Port<'a> {
         self.fabric.port(self.ports[index])
     }
+
+    /// The end port of an agent, by its index.
+    pub(super) fn end(&self, agent: usize) -> Port<'a> {
+        self.fabric.port(self.agents[agent].end)
+    }
 }
 
 /// Another subnet has the same LIDs, and would answer for them.

@@ -2,16 +2,21 @@
 //!
 //! An agent is asked for its capabilities. Then two visits at a time go through its ports, each
 //! asking one port for one attribute after another. So the queue never holds a task for each port.
+//!
+//! A few agents go first. If all of them are silent, the fault is in how they are asked, and the
+//! others are spared: a wrong key would raise a counter and a trap on each.
 
+use std::mem;
 use std::ops::Range;
 use std::time::SystemTime;
 
+use ibmad::Failure;
 use ibmad::engine::{Lane, Outcome, Queue};
-use ibmad::wire::{Attribute, ClassPortInfo, Mad};
-use ibmad::{Address, Failure};
-use rustc_hash::FxHashMap;
+use ibmad::wire::{Attribute, ClassPortInfo, Mad, PerfCapabilities};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::CounterOptions;
+use super::levels::Levels;
 use super::plan::{Agent, Plan};
 use super::visit::{Abilities, Step, Visit};
 use crate::Result;
@@ -20,6 +25,10 @@ use crate::collect::{Reporter, Sender};
 use crate::model::{Fabric, NoReading, Port, PortId, PortKey, Reading, Sweep, SweepBuilder};
 
 const VISITS_PER_AGENT: usize = 2;
+/// How many agents go first.
+const PILOTS: usize = 8;
+const KEY_SUPPORTED: PerfCapabilities = PerfCapabilities::from_bits_retain(1 << 16);
+const SILENCE: NoReading = NoReading::Failed(Failure::Timeout);
 
 /// A record for each port of a plan.
 pub(super) struct Readings {
@@ -57,15 +66,20 @@ pub(super) fn read(
     sender: &mut Sender,
     plan: &Plan<'_>,
     options: &CounterOptions,
+    levels: &mut Levels,
     last_sweep: Option<&Sweep>,
 ) -> Result<Readings> {
     let Sender { client, progress } = sender;
     let mut reader = Reader {
         plan,
         options,
+        levels,
         progress,
         epoch: client.epoch(),
         agents: Vec::with_capacity(plan.agents.len()),
+        waiting: Vec::new(),
+        silent: Vec::new(),
+        has_answer: false,
         visits: Vec::new(),
         free_visits: Vec::new(),
         ports_done: 0,
@@ -74,21 +88,43 @@ pub(super) fn read(
             ports: Vec::with_capacity(plan.ports.len()),
         },
     };
-    let mut queue = Queue::default();
     for (index, agent) in plan.agents.iter().enumerate() {
         let unvisited = agent.ports.clone();
         let was_silent = options.in_haste && was_silent(plan, agent, last_sweep);
         reader.agents.push(AgentState { abilities: Abilities::new(), unvisited, was_silent });
         match agent.lid {
-            // It goes first, so that the others are read while it is waited for.
-            Ok(_) if was_silent => reader.ask_next(Task::Capabilities { agent: index }, &mut queue),
-            Ok(_) => reader.ask_later(Task::Capabilities { agent: index }, &mut queue),
+            Ok(_) => reader.waiting.push(index),
             Err(reason) => reader.give_up(index, reason),
         }
     }
+
     let routing =
         if options.in_haste { Routing::ByLidInHaste } else { Routing::by_lid(plan.fabric) };
-    ask(client, routing, &mut reader, queue)?;
+    let mut round = reader.take_pilots();
+    while !round.is_empty() {
+        let mut queue = Queue::default();
+        reader.begin_agents(round, &mut queue);
+        ask(client, routing, &mut reader, queue)?;
+
+        // A host that has just died may have been the SA's, so a sweep in haste lets it be.
+        let is_patient = !options.in_haste || last_sweep.is_none();
+        let mut doubted = reader.silent.clone();
+        doubted.retain(|&agent| is_patient || reader.agents[agent].was_silent);
+        round = reader.levels.revise(client, reader.progress, plan, &doubted)?;
+        let again = FxHashSet::from_iter(&round);
+        reader.silent.retain(|agent| !again.contains(agent));
+        if !round.is_empty() {
+            // If it was the pilots that had the wrong SL, the others would have it too.
+            reader.levels.revise(client, reader.progress, plan, &reader.waiting)?;
+        }
+    }
+
+    for agent in mem::take(&mut reader.silent) {
+        reader.give_up(agent, SILENCE);
+    }
+    for agent in mem::take(&mut reader.waiting) {
+        reader.give_up(agent, NoReading::Spared);
+    }
     Ok(reader.readings)
 }
 
@@ -99,7 +135,7 @@ fn was_silent(plan: &Plan<'_>, agent: &Agent, last_sweep: Option<&Sweep>) -> boo
     for index in agent.ports.clone() {
         match sweep.get(plan.port(index)) {
             Ok(_) => return false,
-            Err(reason) => has_timed_out |= reason == NoReading::Failed(Failure::Timeout),
+            Err(reason) => has_timed_out |= reason == SILENCE,
         }
     }
     has_timed_out
@@ -108,10 +144,17 @@ fn was_silent(plan: &Plan<'_>, agent: &Agent, last_sweep: Option<&Sweep>) -> boo
 struct Reader<'a> {
     plan: &'a Plan<'a>,
     options: &'a CounterOptions,
+    levels: &'a mut Levels,
     progress: &'a mut Reporter,
     epoch: SystemTime,
     /// One for each of the plan's.
     agents: Vec<AgentState>,
+    /// The agents that are asked once a pilot has answered.
+    waiting: Vec<usize>,
+    /// Those that have not answered at all.
+    silent: Vec<usize>,
+    /// Whether an agent on another node has answered for a port.
+    has_answer: bool,
     /// Those that have ended are listed in `free_visits`, to be used again.
     visits: Vec<Visit<'a>>,
     free_visits: Vec<usize>,
@@ -145,24 +188,24 @@ impl Inquiry for Reader<'_> {
     type Task = Task;
 
     fn lane(&self, task: Task) -> Lane {
-        lane(self.end_port(task.agent()).node())
+        lane(self.plan.end(task.agent()).node())
     }
 
     fn question(&mut self, task: Task) -> Option<Question> {
-        let to = Address::gsi(self.plan.agents[task.agent()].lid.ok()?);
-        let question = match task {
-            Task::Capabilities { agent } => {
-                let mad = Mad::perf_get(ClassPortInfo::ID, self.end_port(agent).number());
-                Question::by_lid(mad, to)
+        let (end, lid) = (self.plan.end(task.agent()), self.plan.agents[task.agent()].lid.ok()?);
+        let (mad, patience) = match task {
+            Task::Capabilities { .. } => {
+                (Mad::perf_get(ClassPortInfo::ID, end.number()), Patience::Usual)
             }
-            Task::Counters { visit, step, .. } => {
+            Task::Counters { agent, visit, step } => {
                 let mad = Mad::perf_get(step.attribute(), self.visits[visit].port.number());
-                // An agent that has given its capabilities is there, and has what they say.
-                let patience =
-                    if step.is_optional() { Patience::Usual } else { Patience::Expected };
-                Question::by_lid(mad, to).patience(patience)
+                let has_key = self.agents[agent].abilities.capabilities.contains(KEY_SUPPORTED);
+                let may_be_ignored = step.is_optional() || (has_key && !self.has_answer);
+                // Otherwise an agent that has given its capabilities has what they say.
+                (mad, if may_be_ignored { Patience::Usual } else { Patience::Expected })
             }
         };
+        let question = Question::perf(mad, end, lid, self.levels.of(end)).patience(patience);
         Some(if self.agents[task.agent()].was_silent {
             question.exact_attempts(1)
         } else {
@@ -171,6 +214,11 @@ impl Inquiry for Reader<'_> {
     }
 
     fn answer(&mut self, task: Task, outcome: Outcome<'_>, queue: &mut Queue<Task>) {
+        if !self.has_answer && self.is_proof(task, &outcome) {
+            self.has_answer = true;
+            let others = mem::take(&mut self.waiting);
+            self.begin_agents(others, queue);
+        }
         match task {
             Task::Capabilities { agent } => {
                 match outcome.attribute::<ClassPortInfo>() {
@@ -179,6 +227,7 @@ impl Inquiry for Reader<'_> {
                     }
                     // PortCounters is mandatory, even so.
                     Err(Failure::Status(_)) => {}
+                    Err(Failure::Timeout) => return self.silent.push(agent),
                     Err(failure) => return self.give_up(agent, NoReading::Failed(failure)),
                 }
                 for _ in 0..VISITS_PER_AGENT {
@@ -196,8 +245,41 @@ impl Inquiry for Reader<'_> {
 }
 
 impl<'a> Reader<'a> {
-    fn end_port(&self, agent: usize) -> Port<'a> {
-        self.plan.fabric.port(self.plan.agents[agent].end)
+    /// Takes the local port's agent, that of its switch, and others from all over the fabric.
+    fn take_pilots(&mut self) -> Vec<usize> {
+        let stride = self.waiting.len().div_ceil(PILOTS);
+        let (mut pilots, mut others) = (Vec::new(), Vec::new());
+        for (place, &agent) in self.waiting.iter().enumerate() {
+            let end = self.plan.end(agent);
+            let is_near = self.plan.local.is_some_and(|local| {
+                end == local || local.peer().is_some_and(|peer| peer.end_port() == end)
+            });
+            if is_near || place % stride == 0 { pilots.push(agent) } else { others.push(agent) }
+        }
+        self.waiting = others;
+        pilots
+    }
+
+    /// Whether an outcome shows that the agents are asked in the right way.
+    fn is_proof(&self, task: Task, outcome: &Outcome<'_>) -> bool {
+        // The local driver may answer without a key, and an agent may give its capabilities so.
+        let is_local = self.plan.local == Some(self.plan.end(task.agent()));
+        match outcome.reply {
+            Err(Failure::Timeout) => false,
+            Err(_) => !is_local,
+            Ok(_) => !is_local && matches!(task, Task::Counters { .. }),
+        }
+    }
+
+    fn begin_agents(&self, agents: Vec<usize>, queue: &mut Queue<Task>) {
+        for agent in agents {
+            if self.agents[agent].was_silent {
+                // It goes first, so that the others are read while it is waited for.
+                self.ask_next(Task::Capabilities { agent }, queue);
+            } else {
+                self.ask_later(Task::Capabilities { agent }, queue);
+            }
+        }
     }
 
     fn give_up(&mut self, agent: usize, reason: NoReading) {

@@ -61,8 +61,11 @@ impl Discovery<'_> {
             };
             self.give_up(want, gap.cause);
         }
-        // Nor is a vendor's attribute that a device did not give.
+        // Nor is a speed that a device did not give.
         for &port in kept.values() {
+            if self.has(Want::Port(port)) {
+                self.speeds_read.insert(port);
+            }
             if self.may_be_fdr10(self.fabric.port(port)) && !self.has(Want::Fdr10(port)) {
                 self.give_up(Want::Fdr10(port), Cause::NotCollected);
             }

@@ -25,8 +25,10 @@ mod wave;
 #[cfg(test)]
 mod tests;
 
+use ibmad::umad::LocalPort;
 use ibmad::wire::{NodeInfo, PhysState};
 use ibmad::{Client, Failure};
+use rustc_hash::FxHashSet;
 
 use super::ask::{DirectedRoute, Patience, Planner, Routing, ask, get_one};
 use super::{Reporter, Sender};
@@ -36,7 +38,7 @@ pub(crate) use again::explore_again;
 use claims::Claims;
 use losses::Losses;
 use setbacks::Setbacks;
-pub(super) use wave::port_info_modifier;
+pub(super) use wave::{may_hide_speeds, with_speeds};
 
 /// How to discover.
 #[derive(Clone, Debug, Default)]
@@ -81,18 +83,36 @@ pub(crate) fn discover(sender: &mut Sender, options: &DiscoverOptions) -> Result
 
     let origin = Origin {
         port: Some(discovery.local),
-        device: Some(local.device),
+        device: Some(local.device.clone()),
         host: if client.is_simulated() { None } else { host_name() },
         time: Some(time),
         simulated: client.is_simulated(),
         both_ends: options.both_ends,
         max_hops: options.max_hops,
+        other_subnets: Vec::new(),
     };
-    Ok(discovery.into_fabric(origin))
+    let mut fabric = discovery.into_fabric(origin);
+    for other in client.other_ports() {
+        if leads_elsewhere(other, &local, &fabric) {
+            fabric.origin.other_subnets.push(other.to_string());
+        }
+    }
+    Ok(fabric)
+}
+
+/// Whether another port of this host is sure to be in another subnet than the one that was used.
+fn leads_elsewhere(other: &LocalPort, local: &LocalPort, fabric: &Fabric) -> bool {
+    if fabric.nodes_by_guid(other.gid.guid()).len() > 0 {
+        return false;
+    }
+    // Two subnets may well have the same prefix, and their managers the same LID.
+    let subnet = |port: &LocalPort| (port.gid.prefix(), port.sm_lid);
+    let differs = other.is_routed() && local.is_routed() && subnet(other) != subnet(local);
+    differs || (fabric.is_complete() && fabric.origin.max_hops.is_none())
 }
 
 /// The name of the machine that this runs on, unless a container hides it.
-fn host_name() -> Option<String> {
+pub(super) fn host_name() -> Option<String> {
     Some(std::fs::read_to_string("/proc/sys/kernel/hostname").ok()?.trim().into())
 }
 
@@ -105,6 +125,9 @@ struct Discovery<'a> {
     claims: Claims,
     losses: Losses,
     setbacks: Setbacks,
+    has_m_key_per_port: bool,
+    /// The ports that have answered when asked for their extended speeds.
+    speeds_read: FxHashSet<PortId>,
     /// Two answers disagree, and cables are being probed from one end only.
     has_conflict: bool,
 }
@@ -144,6 +167,8 @@ impl<'a> Discovery<'a> {
             fabric,
             losses: Losses::default(),
             setbacks: Setbacks::new(client.attempts()),
+            has_m_key_per_port: client.has_m_key_per_port(),
+            speeds_read: FxHashSet::default(),
             has_conflict: false,
         }
     }
@@ -177,14 +202,20 @@ impl<'a> Discovery<'a> {
     }
 }
 
-/// Nothing can be found without this answer, so it is asked for again whatever went wrong.
+/// Nothing can be found without this answer, so it is asked for again whatever went wrong. But no
+/// cable can lose it, so silence is most likely a wrong M_Key, of which each use sends a trap.
 fn local_node(client: &mut Client) -> Result<NodeInfo> {
     let mut last_failure = Failure::Garbled;
+    let mut silences = 0;
     for _ in 0..Patience::Utmost.factor() {
         match get_one::<NodeInfo>(client, &DirectedRoute::default(), 0, Patience::Usual)? {
             Ok(info) if claims::is_possible_of_local_node(&info) => return Ok(info),
             Ok(_) => last_failure = Failure::Garbled,
             Err(failure) => last_failure = failure,
+        }
+        silences += u8::from(last_failure == Failure::Timeout);
+        if silences == Patience::SecondTry.factor() {
+            break;
         }
     }
     Err(Error::Invalid(format!(

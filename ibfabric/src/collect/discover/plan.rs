@@ -4,6 +4,7 @@ use ibmad::engine::Queue;
 use ibmad::wire::{Guid, MlnxExtPortInfo, PhysState, Speed};
 
 use super::Discovery;
+use super::wave::may_hide_speeds;
 use crate::collect::ask::{Inquiry, Target};
 use crate::model::{Node, NodeId, Port, PortId};
 
@@ -13,10 +14,19 @@ pub(super) enum Want {
     /// Who is at the other end of a port's cable.
     Neighbor(PortId),
     Port(PortId),
+    /// Its PortInfo again, with the extended speeds that it may have withheld.
+    Speeds(PortId),
     /// Whether a link that reads as QDR is FDR10.
     Fdr10(PortId),
     Description(NodeId),
     SwitchInfo(NodeId),
+}
+
+impl Want {
+    /// Whether a healthy device may leave it unanswered, which is then no gap.
+    pub(super) fn is_optional(self) -> bool {
+        matches!(self, Self::Speeds(_) | Self::Fdr10(_))
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -83,9 +93,7 @@ impl Discovery<'_> {
     pub(super) fn plan_link(&self, port: Port<'_>, queue: &mut Queue<Task>) {
         let Some(info) = port.info() else { return };
         let is_up = info.phys_state() == PhysState::LinkUp;
-        if self.may_be_fdr10(port) {
-            self.plan(Want::Fdr10(port.id()), queue);
-        }
+        self.plan_speed(port, queue);
 
         let neighbor = Want::Neighbor(port.id());
         let forwards = port.node().is_switch() || port.id() == self.local;
@@ -96,6 +104,17 @@ impl Discovery<'_> {
             self.ask_later(Task::Recheck(port.id()), queue);
         } else if is_up {
             self.ask_later(Task::Get(neighbor), queue);
+        }
+    }
+
+    /// What may show a link to be faster than its PortInfo says.
+    #[inline]
+    pub(super) fn plan_speed(&self, port: Port<'_>, queue: &mut Queue<Task>) {
+        let speeds = Want::Speeds(port.id());
+        if port.info().is_some_and(|info| may_hide_speeds(port, info)) && self.lacks(speeds) {
+            self.ask_later(Task::Get(speeds), queue);
+        } else if self.may_be_fdr10(port) {
+            self.plan(Want::Fdr10(port.id()), queue);
         }
     }
 
@@ -126,6 +145,7 @@ impl Discovery<'_> {
         match want {
             Want::Neighbor(id) => fabric.port(id).peer().is_some() || self.claims.is_pending(id),
             Want::Port(id) => fabric.port(id).info().is_some(),
+            Want::Speeds(id) => self.speeds_read.contains(&id),
             Want::Fdr10(id) => fabric.port(id).data().mlnx_info.is_some(),
             Want::Description(id) => fabric.node(id).data().description.is_some(),
             Want::SwitchInfo(id) => fabric.node(id).switch_info().is_some(),

@@ -122,17 +122,31 @@ impl Discovery<'_> {
             _ => {}
         }
 
-        // A neighbour may be hung, and a vendor's attribute may be ignored. All else is asked of a
+        // A neighbour may be hung, and what is optional may be ignored. All else is asked of a
         // device that has answered before.
-        let may_never_answer = matches!(want, Want::Neighbor(_) | Want::Fdr10(_));
+        let may_never_answer = matches!(want, Want::Neighbor(_)) || want.is_optional();
         // The whole fabric lies behind a CA's own cable.
         let is_first_hop = setback.last_good.is_none_or(|exit| exit == self.local);
         let is_lossy = self.losses.is_lossy(&self.fabric, self.local, &setback.route);
-        if may_never_answer && !is_first_hop && !is_lossy {
+        // On the first hop, only the local port has answered so far, which proves no loss.
+        let is_silent = setback.cause == Failure::Timeout.into() && (is_first_hop || !is_lossy);
+        if is_silent && self.may_lack_key(want) {
+            Some(Patience::Usual)
+        } else if may_never_answer && !is_first_hop && !is_lossy {
             Some(Patience::Expected)
         } else {
             Some(Patience::Utmost)
         }
+    }
+
+    /// Whether a neighbour's silence looks like a wrong M_Key. Each attempt then counts as a
+    /// violation there, and sends a trap.
+    fn may_lack_key(&self, want: Want) -> bool {
+        let Want::Neighbor(id) = want else { return false };
+        let near = self.fabric.port(id);
+        // A second device that takes the same key shows it to be the whole fabric's.
+        let is_shared = !self.has_m_key_per_port && near.end_port().id() != self.local;
+        near.needs_m_key() && !is_shared
     }
 
     pub(super) fn gaps(&self) -> Vec<Gap> {
@@ -147,8 +161,8 @@ impl Discovery<'_> {
                 Want::Port(port) => Unread::Port(port),
                 Want::Description(node) => Unread::Description(node),
                 Want::SwitchInfo(node) => Unread::SwitchInfo(node),
-                // The attribute is a vendor's, and optional. Without it, a link counts as QDR.
-                Want::Fdr10(_) => continue,
+                // Without these, a link has the speed that the stock tools would show.
+                Want::Speeds(_) | Want::Fdr10(_) => continue,
             };
             let Setback { cause, last_good, route, .. } = *setback;
             gaps.push(Gap { what, last_good, route, cause });

@@ -18,7 +18,9 @@ impl Inquiry for Discovery<'_> {
     fn lane(&self, task: Task) -> Lane {
         match task.asks() {
             Want::Neighbor(port) => lane_beyond(port),
-            Want::Port(port) | Want::Fdr10(port) => lane(self.fabric.port(port).node()),
+            Want::Port(port) | Want::Speeds(port) | Want::Fdr10(port) => {
+                lane(self.fabric.port(port).node())
+            }
             Want::Description(node) | Want::SwitchInfo(node) => lane(self.fabric.node(node)),
         }
     }
@@ -41,7 +43,12 @@ impl Inquiry for Discovery<'_> {
 
         let question = match task.asks() {
             Want::Neighbor(_) => Question::get::<NodeInfo>(&route, 0),
-            Want::Port(id) => Question::get::<PortInfo>(&route, self.port_info_modifier(id)),
+            Want::Port(id) => {
+                Question::get::<PortInfo>(&route, self.fabric.port(id).number().into())
+            }
+            Want::Speeds(id) => {
+                Question::get::<PortInfo>(&route, with_speeds(self.fabric.port(id)))
+            }
             Want::Fdr10(id) => {
                 Question::get::<MlnxExtPortInfo>(&route, self.fabric.port(id).number().into())
             }
@@ -59,8 +66,8 @@ impl Inquiry for Discovery<'_> {
         } else {
             self.setbacks.note_silence(self.lane(task), outcome.lost);
         }
-        // Silence about a vendor's attribute says nothing of the route.
-        if is_answered || !matches!(task, Task::Get(Want::Fdr10(_))) {
+        // Silence about what a device need not know says nothing of the route.
+        if is_answered || !task.asks().is_optional() {
             self.count_attempts(task.asks(), is_answered, outcome.lost);
         }
 
@@ -77,17 +84,19 @@ impl Inquiry for Discovery<'_> {
     }
 }
 
-/// Asks for a port's PortInfo with its extended speeds, which a switch may otherwise withhold.
-pub(in crate::collect) fn port_info_modifier(port: Port<'_>) -> u32 {
-    let number = u32::from(port.number());
-    let is_switch_port = port.end_port() != port;
-    let has_extended_speeds =
-        port.capabilities().is_some_and(|has| has.contains(Capabilities::EXTENDED_SPEEDS));
-    if is_switch_port && has_extended_speeds {
-        number | PortInfo::EXTENDED_SPEEDS_MODIFIER
-    } else {
-        number
-    }
+/// Whether a port may be withholding its extended speeds. As OpenSM does, we ask for them only once
+/// a device has said that it has them, and has given none: the stock tools never set that flag.
+pub(in crate::collect) fn may_hide_speeds(port: Port<'_>, info: &PortInfo) -> bool {
+    port.number() != 0
+        && info.phys_state() == PhysState::LinkUp
+        && info.link_speed_ext_active() == 0
+        && info.link_speed_ext2_active() == 0
+        && port.capabilities().is_some_and(|has| has.contains(Capabilities::EXTENDED_SPEEDS))
+}
+
+/// The modifier that asks for a port's PortInfo with its extended speeds.
+pub(in crate::collect) fn with_speeds(port: Port<'_>) -> u32 {
+    u32::from(port.number()) | PortInfo::EXTENDED_SPEEDS_MODIFIER
 }
 
 impl Discovery<'_> {
@@ -97,7 +106,7 @@ impl Discovery<'_> {
         match want {
             Want::Neighbor(id) => Some(self.fabric.port(id)),
             Want::Description(id) | Want::SwitchInfo(id) => self.planner.via(self.fabric.node(id)),
-            Want::Port(id) | Want::Fdr10(id) => {
+            Want::Port(id) | Want::Speeds(id) | Want::Fdr10(id) => {
                 let port = self.fabric.port(id);
                 if port.node().is_switch() || id == self.local {
                     self.planner.via(port.node())
@@ -116,14 +125,6 @@ impl Discovery<'_> {
             Some(exit) => self.planner.route(Target::Beyond(exit)),
             None => Some(DirectedRoute::default()),
         }
-    }
-
-    fn port_info_modifier(&self, id: PortId) -> u32 {
-        let port = self.fabric.port(id);
-        // The stock tools never set the flag, so a switch that refuses it is asked without.
-        let last_cause = self.setbacks.last_cause(Want::Port(id));
-        let was_refused = matches!(last_cause, Some(Cause::Failed(Failure::Status(_))));
-        if was_refused { port.number().into() } else { port_info_modifier(port) }
     }
 
     fn take_reply(
@@ -153,8 +154,20 @@ impl Discovery<'_> {
                 if info.phys_state() != PhysState::LinkUp {
                     return Err(Cause::Changed);
                 }
-                self.on_port_info(id, info);
+                // What is stored may have speeds that this answer lacks.
+                if !(self.has(Want::Speeds(id)) && may_hide_speeds(self.fabric.port(id), &info)) {
+                    self.on_port_info(id, info);
+                }
                 self.plan(Want::Neighbor(id), queue);
+            }
+            Task::Get(Want::Speeds(id)) => {
+                let info: PortInfo = outcome.attribute()?;
+                // A link that has just gone down is for its probe to find.
+                if info.phys_state() == PhysState::LinkUp {
+                    self.on_port_info(id, info);
+                }
+                self.speeds_read.insert(id);
+                self.plan_speed(self.fabric.port(id), queue);
             }
             Task::Get(Want::Fdr10(id)) => {
                 self.fabric.port_mut(id).mlnx_info = Some(outcome.attribute()?);

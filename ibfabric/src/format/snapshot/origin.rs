@@ -22,10 +22,12 @@ struct Record {
     simulated: bool,
     both_ends: bool,
     max_hops: Option<u8>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    other_subnets: Vec<String>,
 }
 
 pub(super) fn write(saving: &Saving) -> impl Serialize {
-    let Origin { port, device, host, time, simulated, both_ends, max_hops } =
+    let Origin { port, device, host, time, simulated, both_ends, max_hops, other_subnets } =
         saving.fabric.origin().clone();
     Record {
         time: time.map(Time),
@@ -36,6 +38,7 @@ pub(super) fn write(saving: &Saving) -> impl Serialize {
         simulated,
         both_ends,
         max_hops,
+        other_subnets,
     }
 }
 
@@ -51,6 +54,7 @@ pub(super) fn read(section: Part, loading: &mut Loading) -> Result<()> {
         simulated: record.simulated,
         both_ends: record.both_ends,
         max_hops: record.max_hops,
+        other_subnets: record.other_subnets,
     };
     Ok(())
 }

@@ -28,6 +28,8 @@ pub enum NoReading {
     Moved,
     /// The LID's owner was in doubt, and did not answer by directed route.
     Unconfirmed,
+    /// It was not asked, as the first ports that were all stayed silent, as for a wrong key.
+    Spared,
 }
 
 impl NoReading {
@@ -43,6 +45,7 @@ impl NoReading {
             Self::Limited => "limited-member",
             Self::Moved => "moved",
             Self::Unconfirmed => "unconfirmed",
+            Self::Spared => "spared",
         };
         code.into()
     }
@@ -58,6 +61,7 @@ impl NoReading {
             "limited-member" => Self::Limited,
             "moved" => Self::Moved,
             "unconfirmed" => Self::Unconfirmed,
+            "spared" => Self::Spared,
             _ => match Cause::from_code(code) {
                 Cause::Failed(failure) => Self::Failed(failure),
                 _ => Self::NotCollected,
@@ -69,6 +73,7 @@ impl NoReading {
 impl fmt::Display for NoReading {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
+            Self::Spared => "not asked, as the first ports gave no answer: a key may be wrong",
             Self::Failed(failure) => return failure.fmt(f),
             Self::NotCollected => "not collected",
             Self::NotRouted => "no subnet manager has routed the fabric",
@@ -100,6 +105,7 @@ mod tests {
             Limited,
             Moved,
             Unconfirmed,
+            Spared,
             failed,
         ] {
             assert_eq!(NoReading::from_code(&it.code()), it);

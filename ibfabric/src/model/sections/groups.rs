@@ -11,9 +11,12 @@ pub(crate) type Groups = Answers<u16, Option<McMemberRecord>>;
 
 without_ids!(u16, McMemberRecord);
 
+/// The scope that subnet managers and Linux give a broadcast group, unless they are told another.
+pub(crate) const LINK_LOCAL: u8 = 2;
+
 /// The name of a partition's IPv4 broadcast group, which each IPoIB interface must join.
-pub(crate) fn broadcast_gid(partition: u16) -> Gid {
-    let prefix = 0xff12_401b << 32 | u64::from(partition | 0x8000) << 16;
+pub(crate) fn broadcast_gid(partition: u16, scope: u8) -> Gid {
+    let prefix = 0xff10_401b << 32 | u64::from(scope) << 48 | u64::from(partition | 0x8000) << 16;
     Gid::new(prefix, Guid(0xffff_ffff))
 }
 
@@ -60,7 +63,7 @@ mod tests {
 
     #[test]
     fn a_broadcast_group_is_named_after_the_full_key() {
-        assert_eq!(broadcast_gid(0x7fff).to_string(), "ff12:401b:ffff::ffff:ffff");
-        assert_eq!(broadcast_gid(0x12).to_string(), "ff12:401b:8012::ffff:ffff");
+        assert_eq!(broadcast_gid(0x7fff, 2).to_string(), "ff12:401b:ffff::ffff:ffff");
+        assert_eq!(broadcast_gid(0x12, 5).to_string(), "ff15:401b:8012::ffff:ffff");
     }
 }

@@ -3,7 +3,7 @@
 use ibmad::wire::{Attribute, Gid, Lid, Mad, McMemberRecord, Mtu, PKey, SaRate, Status};
 
 use super::partitions;
-use crate::model::{Port, broadcast_gid};
+use crate::model::{LINK_LOCAL, Port, broadcast_gid};
 use crate::sim::Simulator;
 
 /// Bits of a component mask, which say what a query selects by.
@@ -73,9 +73,8 @@ fn can_join(port: Port<'_>, group: &McMemberRecord) -> bool {
 
 fn default_group() -> McMemberRecord {
     const RATE_10_GBPS: SaRate = SaRate(3);
-    const LINK_LOCAL: u8 = 2;
     *McMemberRecord::default()
-        .set_mgid(broadcast_gid(PKey::DEFAULT.partition()))
+        .set_mgid(broadcast_gid(PKey::DEFAULT.partition(), LINK_LOCAL))
         .set_qkey(0x0b1b)
         .set_mlid(Lid(0xc000))
         .set_mtu(Mtu::B2048)

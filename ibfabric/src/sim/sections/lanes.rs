@@ -21,7 +21,7 @@ pub(in crate::sim) fn answer_path(sim: &Simulator, request: &Mad) -> Option<Vec<
         Some(Err(_)) => return None,
         // To make one up for tables that are real would prove a credit loop that may not be there.
         None if sim.fabric.has_tables() => return None,
-        None => 0,
+        None => sim.defects.path_sls.get(&route.lid).copied().unwrap_or(0),
     };
     path.set_sl(sl).set_pkey(PKey::DEFAULT).set_reversible(true);
     Some(request.reply(Status::OK).with(&path).bytes().to_vec())

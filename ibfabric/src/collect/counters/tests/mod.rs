@@ -2,12 +2,15 @@
 
 mod agents;
 mod clearing;
+mod keys;
+mod levels;
 mod lids;
 mod rates;
 
 use std::sync::MutexGuard;
 use std::time::Duration;
 
+use ibmad::Options;
 use ibmad::wire::{Class, Mad};
 
 use crate::sim::Simulator;
@@ -31,8 +34,12 @@ impl Rig {
     }
 
     fn of(simulator: Simulator) -> Self {
+        Self::with(simulator, Options::default())
+    }
+
+    fn with(simulator: Simulator, options: Options) -> Self {
         let tap = Tap::new(simulator);
-        let mut scanner = tap.scanner();
+        let mut scanner = tap.scanner_with(options);
         let fabric = scanner.discover().unwrap();
         tap.take_sent();
         Self { tap, scanner, fabric }

@@ -1,11 +1,12 @@
 use std::sync::{Arc, Mutex};
 
-use ibmad::wire::{Attribute, Method, NodeInfo};
+use ibmad::Client;
+use ibmad::wire::{Attribute, Gid, Guid, Method, NodeInfo, PhysState, PortInfo};
 
 use super::{discover, two_levels};
 use crate::sim::Simulator;
 use crate::testing::{FabricBuilder, Tap, demo, facts, random_fabric, scanner};
-use crate::{DiscoverOptions, Error, Lid, Options, PortState, Scanner};
+use crate::{CheckOptions, DiscoverOptions, Error, Fabric, Lid, Options, PortState, Scanner};
 
 #[test]
 fn discovering_the_simulator_of_a_random_fabric_returns_that_fabric() {
@@ -54,6 +55,41 @@ fn a_local_port_without_link_is_an_error_and_not_a_fabric_of_one() {
 }
 
 #[test]
+fn other_ports_of_the_host_are_named_if_they_lead_to_other_subnets() {
+    let fabric = demo();
+    let guid = fabric.find("node20").unwrap().port(1).unwrap().guid().unwrap();
+    let found = |options: DiscoverOptions| {
+        let mut client = Client::new(Simulator::demo(), Options::default()).unwrap();
+        let own = client.local_port().unwrap();
+        let mut ports = vec![own.clone(); 5];
+        // A second rail, a subnet that looks alike, one with another manager, and no cable.
+        for (port, guid) in ports[1..].iter_mut().zip([guid, Guid(1), Guid(2), Guid(3)]) {
+            port.gid = Gid::new(own.gid.prefix(), guid);
+            port.device = format!("dev{}", guid.0 as u8);
+        }
+        ports[3].sm_lid = Lid(999);
+        ports[4].phys_state = PhysState::Polling;
+        Scanner::from(client.among(ports)).discover_with(&options).unwrap()
+    };
+    let whole = found(DiscoverOptions::default());
+    assert_eq!(whole.origin().other_subnets, ["dev1 port 1", "dev2 port 1"]);
+    assert_eq!(
+        Fabric::from_bytes(whole.to_json().unwrap().as_bytes()).unwrap().origin(),
+        whole.origin()
+    );
+    let report = whole.check(&CheckOptions::default()).to_string().replace('\n', " ");
+    assert!(
+        report.contains("Not read: other subnets, behind dev1 port 1 and dev2 port 1."),
+        "{report}"
+    );
+    // A port that was not found may then be further out.
+    assert_eq!(
+        found(DiscoverOptions::default().max_hops(1)).origin().other_subnets,
+        ["dev2 port 1"]
+    );
+}
+
+#[test]
 fn a_hop_limit_is_exact_and_no_gap() {
     let fabric = two_levels(2, 3, 2).topology();
     for (hops, nodes) in [(0, 1), (1, 2), (2, 5), (3, 7), (4, 11)] {
@@ -79,6 +115,30 @@ fn it_only_reads_leaves_no_marks_and_probes_most_cables_once() {
     let probes = sent.iter().filter(|(_, mad)| mad.header().attribute() == NodeInfo::ID).count();
     let (cables, switches) = (fabric.links().count(), fabric.switches().count());
     assert!((cables..=cables + 2 * switches).contains(&probes), "{probes} for {cables} cables");
+}
+
+#[test]
+fn extended_speeds_are_asked_for_only_of_a_port_that_has_withheld_them() {
+    let flags_sent = |simulator| {
+        let tap = Tap::new(simulator);
+        assert_eq!(facts(&tap.scanner().discover().unwrap()), facts(&demo()));
+        let (mut asked, mut flags) = (Vec::new(), 0);
+        for (_, mad) in tap.take_sent() {
+            let modifier = mad.header().modifier();
+            let port = (mad.path(), modifier as u8);
+            if modifier & PortInfo::EXTENDED_SPEEDS_MODIFIER != 0 {
+                assert!(asked.contains(&port), "{mad:?} came first");
+                flags += 1;
+            } else if mad.header().attribute() == PortInfo::ID {
+                asked.push(port);
+            }
+        }
+        flags
+    };
+    let mut simulator = Simulator::new(demo()).unwrap();
+    simulator.hide_speeds();
+    assert_eq!(flags_sent(simulator), 2 * demo().links().count());
+    assert_eq!(flags_sent(Simulator::new(demo()).unwrap()), 0);
 }
 
 #[test]

@@ -1,5 +1,6 @@
 mod duplicates;
 mod healthy;
+mod keys;
 mod seeded;
 mod sick;
 

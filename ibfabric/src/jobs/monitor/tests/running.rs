@@ -203,3 +203,12 @@ fn a_cancelled_monitor_can_go_on() {
     watch.scanner.cancel_handle().reset();
     assert_eq!(kinds(watch.unplug("host7", [1]).told(3)), ["node-missing start"]);
 }
+
+#[test]
+fn ports_that_withhold_their_speeds_are_not_taken_to_have_changed() {
+    let mut simulator = small();
+    simulator.hide_speeds();
+    let mut watch = Watch::new(simulator, CheckOptions::default());
+    watch.assert_quiet(20);
+    assert_eq!(watch.sample("ibfabric_discoveries_total", &[]), Some(1.0));
+}
