@@ -43,11 +43,12 @@ pub use analyze::{Climb, Diagnosis, Explanation, Hop, Layer, Outcome, Step, Trac
 pub use analyze::{ErrorCheck, Excess, PortRates, Rates, Thresholds};
 pub use analyze::{Event, EventKind, Phase, Update};
 pub use analyze::{Flow, Load, Routes, Through};
+pub use analyze::{Health, HealthFinding, HealthPort};
 pub use collect::{CounterOptions, DiscoverOptions, Progress};
 pub use error::{Error, Result};
 #[cfg(feature = "http")]
 pub use jobs::MetricsServer;
-pub use jobs::{Monitor, PingOptions, Scanner, SurveyOptions, WhyOptions};
+pub use jobs::{HealthOptions, Monitor, PingOptions, Scanner, SurveyOptions, WhyOptions};
 pub use model::{Break, ForwardingTable, Interface, Manager, Partition, Pings, Stat};
 pub use model::{Cause, Gap, Origin, Retries, Unread};
 pub use model::{Count, Counter, Growth, NoReading, Reading, Sweep};

@@ -400,6 +400,8 @@ def announced(fabric: Fabric) -> Fabric:
     if duplicates := fabric._native.duplicate_guids():
         details = [f"{count} nodes have the GUID {guid}" for guid, count in duplicates]
         warn(FabricWarning, "the fabric has duplicate GUIDs", details)
+    if others := fabric._native.other_subnets():
+        warn(FabricWarning, "other ports of the host lead to subnets that were not read", others)
     if not fabric.complete:
         gaps = [*fabric.unknown_gaps, *fabric.gaps]
         warn(IncompleteWarning, f"the fabric is incomplete: {fabric}", gaps)

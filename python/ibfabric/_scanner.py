@@ -38,6 +38,8 @@ class Scanner(Client):
         attempts: How often a request is sent before it fails.
         smp_window: How many SMPs are in flight.
         m_key: The M_Key of a protected fabric.
+        m_key_file: OpenSM's `guid2mkey`, for a key on each port, or a file with one key.
+        pm_key_file: The same for PerfMgt: a `guid2pmkey`, or one key.
         sl: The service level of all but SMPs.
         pkey_index: The entry of the local P_Key table for all but SMPs.
         needs_smps: With false, also accept a port that cannot discover, as a virtual function's.
@@ -56,6 +58,8 @@ class Scanner(Client):
         attempts: int = 3,
         smp_window: int = 8,
         m_key: int = 0,
+        m_key_file: StrPath | None = None,
+        pm_key_file: StrPath | None = None,
         sl: int = 0,
         pkey_index: int | None = None,
         needs_smps: bool = True,
@@ -73,6 +77,8 @@ class Scanner(Client):
             "attempts": within("attempts", attempts, 1, 255),
             "smp_window": within("smp_window", smp_window, 1, 128),
             "m_key": m_key,
+            "m_key_file": m_key_file,
+            "pm_key_file": pm_key_file,
             "sl": within("sl", sl, 0, 15),
             "pkey_index": within("pkey_index", pkey_index, 0, 0xFFFF),
             "needs_smps": needs_smps,

@@ -82,4 +82,14 @@ ExplanationCode = Literal[
     "held-down", "testing", "no-link", "no-interface", "carrier", "interface-down", "no-carrier",
     "omni-path", "nvswitch-bridge",
 ]
+HealthCode = Literal[
+    "missing-adapter", "unresponsive", "link-down", "link-not-active", "no-sm", "link-degraded",
+    "ipoib", "pcie-degraded", "mixed-firmware", "link-flap", "errors-rising", "retries-exceeded",
+    "errors-elsewhere", "out-of-buffer", "peer-not-ready", "retransmissions", "sequence-errors",
+    "congestion", "congestion-ignored", "partition", "bad-requests",
+]
+PortRole = Literal[
+    "fabric", "further", "unused", "other-link-layer", "no-roce", "virtual-function", "planes",
+    "omni-path", "nvswitch-bridge", "other",
+]
 # fmt: on

@@ -126,6 +126,10 @@ impl Fabric {
     }
 
     /// Each GUID that several nodes have, and how many they are.
+    fn other_subnets(&self) -> Vec<String> {
+        self.inner.origin().other_subnets.clone()
+    }
+
     fn duplicate_guids(&self) -> Vec<(String, usize)> {
         let sets = self.inner.duplicate_guids();
         sets.iter().map(|nodes| (nodes[0].guid().to_string(), nodes.len())).collect()

@@ -7,7 +7,7 @@
 //! | `fabric`, `sweep`, `scanner`, `monitor` | The calls behind the Python classes of those names |
 //! | `worker`, `options`, `error` | Running a call, reading its arguments, raising its error |
 //! | `fabric_tables` | The tables that a fabric has |
-//! | `model`, `counters`, `check`, `diagnosis`, `diff`, `local`, `mad` | Each result's fields |
+//! | `model`, `counters`, `check`, `diagnosis`, `diff`, `health`, `local`, `mad` | Each result's fields |
 //! | `shape`, `cabling`, `routes` | The same for a shape, a comparison with a plan, and routes |
 //! | `record`, `value`, `list` | From fields to objects and columns |
 //! | `rows`, `cells` | From those to a table |
@@ -21,6 +21,7 @@ mod diff;
 mod error;
 mod fabric;
 mod fabric_tables;
+mod health;
 mod list;
 mod local;
 mod mad;
@@ -46,6 +47,7 @@ mod _native {
     use super::{
         check::Report,
         fabric::Fabric,
+        health::health,
         local::stat,
         monitor::{Monitor, Update},
         options::{query_text, read_thresholds, validate_known},

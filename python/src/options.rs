@@ -7,7 +7,7 @@ use std::time::Duration;
 use ibfabric::sim::Simulator;
 use ibfabric::{
     CheckOptions, Counter, CounterOptions, KnownFaults, NameMap, Options, Query, Thresholds,
-    WhyOptions,
+    WhyOptions, format,
 };
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
@@ -48,13 +48,15 @@ pub(crate) struct Settings {
     attempts: u8,
     smp_window: usize,
     m_key: u64,
+    m_key_file: Option<PathBuf>,
+    pm_key_file: Option<PathBuf>,
     sl: u8,
     pkey_index: Option<u16>,
     needs_smps: bool,
 }
 
 impl Settings {
-    pub(crate) fn into_options(self) -> Options {
+    pub(crate) fn into_options(self) -> ibfabric::Result<Options> {
         let mut options = Options::default()
             .timeout(self.timeout)
             .attempts(self.attempts)
@@ -71,7 +73,13 @@ impl Settings {
         if let Some(index) = self.pkey_index {
             options = options.pkey_index(index);
         }
-        options
+        if let Some(path) = self.m_key_file {
+            options = options.m_keys(format::read_m_keys(path)?);
+        }
+        if let Some(path) = self.pm_key_file {
+            options = options.pm_keys(format::read_pm_keys(path)?);
+        }
+        Ok(options)
     }
 }
 

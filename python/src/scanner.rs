@@ -37,7 +37,7 @@ impl Scanner {
         let mut out_of_reach = Vec::new();
         let names = name_map(py, names)?;
         let scanner = detached(py, || {
-            let options = settings.into_options();
+            let options = settings.into_options()?;
             let scanner = match source.simulator()? {
                 Some(simulator) => {
                     for node in simulator.out_of_reach() {

@@ -72,6 +72,8 @@ def test_the_words_that_are_only_text():
     (explain,) = [source for source in SOURCES if "pub struct Explanation" in source]
     explain = explain.partition("#[cfg(test)]")[0]
     assert words(_words.ExplanationCode) == set(re.findall(r'"([a-z][a-z-]*)"', explain))
+    roles = re.findall(r'\("([a-z-]+)",', block(r"fn words\(self\) -> \(&'static str"))
+    assert words(_words.PortRole) == set(roles)
 
 
 def test_the_words_that_the_library_lists(scanner, demo, tmp_path):
@@ -83,6 +85,9 @@ def test_the_words_that_the_library_lists(scanner, demo, tmp_path):
     with pytest.raises(ibfabric.InvalidError) as caught:
         demo.check(ignore="?")
     assert words(_words.FindingCode) == set(str(caught.value).partition("are ")[2].split(", "))
+    with pytest.raises(ibfabric.InvalidError) as caught:
+        ibfabric.health(ignore="?")
+    assert words(_words.HealthCode) == set(str(caught.value).partition("are ")[2].split(", "))
 
 
 def test_no_field_with_a_fixed_word_is_a_plain_str():

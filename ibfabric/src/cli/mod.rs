@@ -7,6 +7,7 @@ mod diff;
 mod discover;
 mod errors;
 mod flags;
+mod health;
 mod links;
 mod nodelist;
 mod nodes;
@@ -21,6 +22,7 @@ mod sm;
 mod snapshot;
 mod stat;
 mod status;
+mod stock_flags;
 mod trace;
 mod unread;
 mod watch;
@@ -59,6 +61,7 @@ enum Command {
     Snapshot(snapshot::Args),
     Diff(diff::Args),
     Stat(stat::Args),
+    Health(health::Args),
     Sm(sm::Args),
     Check(check::Args),
     Watch(watch::Args),
@@ -82,6 +85,7 @@ impl Command {
             Self::Snapshot(args) => args.run(session),
             Self::Diff(args) => args.run(session),
             Self::Stat(args) => args.run(session),
+            Self::Health(args) => args.run(session),
             Self::Sm(args) => args.run(session),
             Self::Check(args) => args.run(session),
             Self::Watch(args) => args.run(session),
@@ -119,11 +123,15 @@ pub fn command() -> clap::Command {
 
 /// Runs the command with these arguments, of which the first is its name. Returns the exit status.
 pub fn main(args: impl IntoIterator<Item = OsString>) -> u8 {
-    let cli = match Cli::try_parse_from(subcommand_first(args)) {
+    let args = subcommand_first(args);
+    let cli = match Cli::try_parse_from(&args) {
         Ok(cli) => cli,
         Err(error) => {
             // There is nowhere to report that the message could not be written.
             let _ = error.print();
+            if let Some(hint) = stock_flags::hint(&error, &args) {
+                warn(hint);
+            }
             return error.exit_code() as u8;
         }
     };
@@ -138,6 +146,8 @@ pub fn main(args: impl IntoIterator<Item = OsString>) -> u8 {
 
 fn run(Cli { command, global }: Cli) -> Result<u8> {
     let mut session = Session::new(global)?;
+    session.report_has_origin |=
+        matches!(command, Command::Check(_) | Command::Why(_) | Command::Watch(_));
     let verdict = command.run(&mut session);
     session.finish(verdict)
 }

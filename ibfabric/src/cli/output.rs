@@ -139,10 +139,13 @@ impl Output {
         self.with(Write::flush)
     }
 
-    /// Warns of a fabric's gaps and shared GUIDs, after what has been printed so far. Returns the
+    /// Warns of a fabric's gaps, shared GUIDs and other subnets, after what has been printed so far. Returns the
     /// verdict of a subcommand that judges nothing.
     pub(super) fn warn_of_gaps(&mut self, fabric: &Fabric) -> Result<Verdict> {
         self.flush()?;
+        if let Some(note) = fabric.other_subnets_note().filter(|_| !fabric.is_from_file) {
+            warn(format_args!("not read: {note}. Choose a port with -C and -P"));
+        }
         for nodes in fabric.duplicate_guids() {
             warn(format_args!("{} nodes have the GUID {}", nodes.len(), nodes[0].guid()));
         }

@@ -13,11 +13,14 @@ pub(super) struct Args {
     target: Option<String>,
     /// Answer pings until Ctrl-C
     #[arg(short = 'S', long, alias = "Server")]
-    #[arg(conflicts_with_all = ["target", "guid", "count", "interval", "sim"])]
+    #[arg(conflicts_with_all = ["target", "guid", "lid", "count", "interval", "flood", "sim"])]
     serve: bool,
     /// Take the target for a port GUID
     #[arg(short = 'G', long, alias = "Guid")]
     guid: bool,
+    /// Take it for a LID
+    #[arg(short = 'L', long, alias = "Lid", conflicts_with = "guid")]
+    lid: bool,
     /// Send this many pings
     #[arg(short, long, value_name = "N", default_value_t = 3)]
     #[arg(value_parser = clap::value_parser!(u32).range(1..))]
@@ -25,6 +28,9 @@ pub(super) struct Args {
     /// Seconds between them
     #[arg(short, long, value_name = "S", default_value = "1", value_parser = seconds)]
     interval: Duration,
+    /// Send each as soon as the last has ended, and show only the statistics
+    #[arg(short, long, conflicts_with = "interval")]
+    flood: bool,
 }
 
 impl Args {
@@ -32,13 +38,15 @@ impl Args {
         let Some(target) = self.target()? else { return serve(session) };
         // Only a name needs discovery, so a virtual function can ping by LID or GUID.
         let is_name = !Query::from(target.as_str()).is_address();
+        session.report_has_origin = false;
         let mut scanner = session.scanner_with(session.options()?.needs_smps(is_name))?;
 
-        let options = PingOptions::default().count(self.count.into()).interval(self.interval);
+        let interval = if self.flood { Duration::ZERO } else { self.interval };
+        let options = PingOptions::default().count(self.count.into()).interval(interval);
         let mut so_far = None;
         let mut printed = Ok(());
         let outcome = scanner.ping_with(&target, &options, |pings| {
-            if printed.is_ok() && !session.global.json {
+            if printed.is_ok() && !session.global.json && !self.flood {
                 printed = print_last(session, pings);
             }
             so_far = Some(pings.clone());
@@ -64,6 +72,9 @@ impl Args {
     /// `None` for a server.
     fn target(&self) -> Result<Option<String>> {
         let Some(text) = &self.target else { return Ok(None) };
+        if self.lid && Query::from(text.as_str()).lid().is_none() {
+            return Err(Error::Invalid(format!("{text:?} is no LID, as -L says that it is")));
+        }
         if !self.guid {
             return Ok(Some(text.clone()));
         }
@@ -75,7 +86,8 @@ impl Args {
     }
 }
 
-fn serve(session: &Session) -> Result<Verdict> {
+fn serve(session: &mut Session) -> Result<Verdict> {
+    session.report_has_origin = true;
     let mut scanner = session.scanner_with(session.options()?.needs_smps(false))?;
     warn(format_args!("answering pings on {}", scanner.client().local_port()?));
     match scanner.serve_pings()? {}

@@ -15,12 +15,15 @@ use super::flags::Global;
 use super::output::{Output, warn};
 use super::status::{self, Verdict};
 use crate::analyze::wording::list;
+use crate::model::Printable;
 use crate::sim::Simulator;
 use crate::{Cancel, DiscoverOptions, Error, Fabric, NameMap, Options, Progress, Result, Scanner};
 
 pub(super) struct Session {
     pub(super) global: Global,
     pub(super) out: Output,
+    /// Whether the report itself says which local port it was read from.
+    pub(super) report_has_origin: bool,
     /// Whether a signal has cancelled the run.
     is_interrupted: Arc<AtomicBool>,
     /// The exit status if it is, unless a signal has set another.
@@ -46,6 +49,7 @@ impl Session {
         }
         let out = Output::new(progress.clone());
         let session = Self {
+            report_has_origin: global.json,
             global,
             out,
             is_interrupted: Arc::default(),
@@ -97,7 +101,12 @@ impl Session {
 
     /// The settings for the local port.
     pub(super) fn options(&self) -> Result<Options> {
-        Ok(self.global.options()?.cancel(Cancel::from(self.is_interrupted.clone())))
+        Ok(self.global.options()?.cancel(self.cancel()))
+    }
+
+    /// The flag that a signal sets.
+    pub(super) fn cancel(&self) -> Cancel {
+        Cancel::from(self.is_interrupted.clone())
     }
 
     /// The simulator, if that is the source.
@@ -134,7 +143,7 @@ impl Session {
         }
         let names = self.names()?.clone();
         let mut scanner = match self.simulator()? {
-            None => Scanner::open(options)?,
+            None => self.open(options)?,
             Some(simulator) => Scanner::simulate(simulator, options)?,
         };
         if !self.progress.is_hidden() {
@@ -142,6 +151,17 @@ impl Session {
             scanner = scanner.on_progress(move |progress| bar.set_message(describe(progress)));
         }
         Ok(scanner.with_names(names))
+    }
+
+    /// Opens a real port, and says which it took if neither the flags nor the report do.
+    fn open(&self, options: Options) -> Result<Scanner> {
+        let mut scanner = Scanner::open(options)?;
+        let client = scanner.client();
+        let is_named = self.global.device.is_some() && client.other_ports().is_empty();
+        if !is_named && !self.report_has_origin {
+            warn(format_args!("using {}", Printable(&client.local_port()?.to_string())));
+        }
+        Ok(scanner)
     }
 
     /// A saved fabric, named by the map.

@@ -17,6 +17,7 @@ pub(crate) mod managers;
 pub(crate) mod partitions;
 pub(crate) mod probes;
 pub(crate) mod tables;
+pub(crate) mod this_host;
 
 pub use counters::CounterOptions;
 pub use discover::DiscoverOptions;

@@ -20,6 +20,7 @@ mod diff;
 mod dot;
 mod errors;
 pub(crate) mod file;
+pub(crate) mod health;
 mod ibdiagnet;
 mod json;
 mod keys;

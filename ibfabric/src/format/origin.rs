@@ -70,8 +70,7 @@ pub(super) fn origin_line(fabric: &Fabric) -> String {
 
 impl Fabric {
     /// Says which other ports of the scanning host lead to other subnets, if any do.
-    #[doc(hidden)]
-    pub fn other_subnets_note(&self) -> Option<String> {
+    pub(crate) fn other_subnets_note(&self) -> Option<String> {
         let ports = &self.origin().other_subnets;
         let names = list(ports.iter().map(|port| Printable(port)));
         match ports.len() {

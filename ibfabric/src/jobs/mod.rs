@@ -1,10 +1,11 @@
 //! Work that collects, asks `analyze`, and collects some more. Data loops only here.
 //!
-//! Every job is a method of the [`Scanner`], but for the [`Monitor`], which has a state of its own.
-//! Those that can do without MADs are a fabric's too.
+//! Every job is a method of the [`Scanner`], but for the [`Monitor`], which has a state of its own,
+//! and the health check, which opens no port. Those that can do without MADs are a fabric's too.
 
 mod compare;
 mod counters;
+mod health;
 mod monitor;
 mod ping;
 mod routes;
@@ -13,6 +14,7 @@ mod survey;
 mod trace;
 mod why;
 
+pub use health::HealthOptions;
 #[cfg(feature = "http")]
 pub use monitor::MetricsServer;
 pub use monitor::Monitor;

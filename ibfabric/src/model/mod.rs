@@ -26,6 +26,7 @@ mod route;
 mod sections;
 mod splice;
 mod stat;
+mod this_host;
 
 pub use builder::{FabricBuilder, NewNode};
 pub use counters::{Count, Counter, Growth, NoReading, Reading, Sweep};
@@ -72,3 +73,4 @@ pub(crate) use sections::probes::Probes;
 pub(crate) use sections::states::ListedState;
 pub(crate) use sections::unknown::UnknownGap;
 pub(crate) use sections::{Answers, Sections};
+pub(crate) use this_host::{Card, HostPort, LastPort, LastRun, Pcie, ThisHost};

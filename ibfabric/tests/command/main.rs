@@ -5,6 +5,7 @@
 mod counters;
 mod diagnosis;
 mod dumps;
+mod health;
 mod routes;
 mod shape;
 mod snapshots;

@@ -108,8 +108,9 @@ pub fn port_folder(device: &Path, number: u8) -> PathBuf {
     device.join(format!("ports/{number}"))
 }
 
-fn name(folder: &Path) -> String {
-    folder.file_name().unwrap_or_default().to_string_lossy().into()
+/// The last part of a path.
+pub fn name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into()
 }
 
 /// The entries of a folder that are numbers, in order.

@@ -9,8 +9,10 @@
 //! | `status` | The monitor itself, and what it has found |
 //! | `links` | Each cable's state and rate |
 //! | `devices`, `ports` | What has the names of treydock/infiniband_exporter |
+//! | `health` | A host's health check, which has metrics of its own |
 
 mod devices;
+mod health;
 mod links;
 mod ports;
 mod status;

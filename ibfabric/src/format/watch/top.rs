@@ -28,6 +28,9 @@ pub(crate) fn greeting(update: &Update) -> Option<String> {
     if let Some((port, reason)) = unread.first() {
         text += &format!("; {} not read, such as {port}: {reason}", count(unread.len(), "port"));
     }
+    if let Some(note) = fabric.other_subnets_note() {
+        text += &format!("; not watched: {note}");
+    }
     Some(text)
 }
 

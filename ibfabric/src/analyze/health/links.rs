@@ -1,0 +1,159 @@
+//! Ports that are missing, not Active or slow, and IPoIB interfaces without carrier.
+
+use std::collections::BTreeMap;
+
+use ibmad::wire::{PhysState, PortState};
+
+use super::{HealthFinding, HealthPort, Judge, Role};
+use crate::analyze::Severity;
+use crate::analyze::explain::{of_interface, of_port};
+use crate::analyze::wording::list;
+use crate::model::{HostPort, count};
+
+const FIND_ADAPTER: &str = "Look for the adapter in `lspci`, and for its driver's messages in \
+    dmesg. If it is not on the bus, power the host off and on, or reseat the card.";
+const RESET_ADAPTER: &str =
+    "Look in dmesg for the driver's messages about the firmware. It may need a reset or a reboot.";
+const RESEAT: &str =
+    "Reseat or swap the cable. If that fails, see which rates both ports have enabled.";
+
+pub(super) fn check(judge: &mut Judge<'_>, unreadable: &BTreeMap<String, String>) {
+    for it in judge.fabric.clone() {
+        if !it.seen.is_active() {
+            judge.findings.add(of_state(&it.seen));
+            continue;
+        }
+        if let Some(finding) = of_rate(judge, it) {
+            judge.findings.add(finding);
+        }
+        check_interfaces(judge, &it.seen);
+    }
+    check_missing(judge, unreadable);
+
+    judge.skip("lids", "the LIDs", "sysfs does not offer them", |it| {
+        it.port.is_infiniband() && !it.has_lids
+    });
+    judge.skip("ipoib", "IPoIB", "sysfs offers no interfaces, or no GUID to find them by", |it| {
+        it.port.is_infiniband() && it.interfaces.is_none()
+    });
+    if judge.demand.gbps.is_none() {
+        judge.skip("rate", "the rate", "sysfs does not offer it", |it| {
+            it.is_active() && it.port.rate_gbps == 0.0
+        });
+    }
+}
+
+fn of_state(it: &HostPort) -> HealthFinding {
+    let port = &it.port;
+    let (code, what) = match (port.state, port.phys_state) {
+        (PortState::Init, _) => ("no-sm", "no subnet manager (Initialize)".into()),
+        (PortState::Active, _) => ("link-not-active", "no LID".into()),
+        (state, PhysState::LinkUp) => ("link-not-active", format!("link not Active ({state})")),
+        (_, phys_state) => ("link-down", format!("link Down ({phys_state})")),
+    };
+    let explanation = of_port(port, &it.card.model);
+    let finding = HealthFinding::new(code, Severity::Error, what).on(port);
+    finding.evidence(explanation.meaning).action(explanation.action)
+}
+
+fn of_rate(judge: &Judge<'_>, it: &HealthPort) -> Option<HealthFinding> {
+    let HostPort { port, width, speed, .. } = &it.seen;
+    let gbps = port.rate_gbps;
+    let (severity, why) = match judge.demand.gbps {
+        Some(expected) if gbps >= expected => return None,
+        Some(expected) => (Severity::Error, format!("{expected} Gb/s is expected")),
+        None if gbps == 0.0 => return None,
+        None => (Severity::Warning, why_slow(judge, &it.seen)?),
+    };
+    let what = match (width, speed) {
+        _ if gbps == 0.0 => "an unknown rate".into(),
+        // An Ethernet port borrows these names, to no purpose.
+        (Some(width), Some(speed)) if port.is_infiniband() => {
+            format!("only {gbps} Gb/s ({width}{speed})")
+        }
+        _ => format!("only {gbps} Gb/s"),
+    };
+    let finding = HealthFinding::new("link-degraded", severity, what).on(port);
+    Some(finding.evidence(why).action(RESEAT.to_owned()))
+}
+
+/// Peers catch the one slow link, and the floor catches the only one.
+fn why_slow(judge: &Judge<'_>, it: &HostPort) -> Option<String> {
+    let mut fastest = it;
+    for HealthPort { seen, .. } in &judge.fabric {
+        let is_peer =
+            seen.card.board == it.card.board && seen.port.link_layer == it.port.link_layer;
+        if is_peer && seen.is_active() && seen.port.rate_gbps > fastest.port.rate_gbps {
+            fastest = seen;
+        }
+    }
+    let (width, speed) = (it.width.as_deref(), it.speed.as_deref());
+    if fastest.port.rate_gbps > it.port.rate_gbps {
+        Some(format!(
+            "{}, of the same model, runs at {} Gb/s",
+            fastest.port, fastest.port.rate_gbps
+        ))
+    } else if !it.port.is_infiniband() {
+        None
+    } else if speed == Some("SDR") {
+        Some("SDR is what a link falls back to".into())
+    } else if width == Some("1x") && speed != Some("XDR") {
+        Some("one lane is what a link falls back to".into())
+    } else {
+        None
+    }
+}
+
+/// An interface that is down is not meant to work: many hosts use RDMA alone.
+fn check_interfaces(judge: &mut Judge<'_>, it: &HostPort) {
+    for interface in it.interfaces.iter().flatten() {
+        if interface.carrier == Some(false) {
+            let explanation = of_interface(&it.port, interface);
+            let what = format!("no IPoIB carrier ({})", interface.name);
+            let finding = HealthFinding::new("ipoib", Severity::Warning, what).on(&it.port);
+            judge.findings.add(finding.evidence(explanation.meaning).action(explanation.action));
+        }
+    }
+}
+
+fn check_missing(judge: &mut Judge<'_>, unreadable: &BTreeMap<String, String>) {
+    if judge.demand.ports.is_some_and(|expected| judge.active >= expected) {
+        return;
+    }
+    if !unreadable.is_empty() {
+        let summary = format!("{} cannot be read", list(unreadable.keys()));
+        let mut finding = HealthFinding::new("unresponsive", Severity::Error, summary);
+        for (device, cause) in unreadable {
+            finding = finding.evidence(format!("{device}: {cause}"));
+        }
+        judge.findings.add(finding.action(RESET_ADAPTER.to_owned()));
+    }
+
+    let mut gone = Vec::new();
+    for last in judge.last.iter().flat_map(|last| &last.ports) {
+        let is_there = judge.ports.iter().any(|it| it.port().device == last.device);
+        if last.judged && last.active && !is_there && !unreadable.contains_key(&last.device) {
+            gone.push(format!("{} port {}", last.device, last.port));
+        }
+    }
+    let found = judge.fabric.len() + unreadable.len();
+    let mut spare = Vec::from_iter(judge.ports.iter().filter(|it| it.role == Role::Further));
+    spare.sort_by_key(|it| it.port().phys_state != PhysState::LinkUp);
+    let summary = match judge.demand.ports {
+        _ if !gone.is_empty() => format!("{} gone since the last run", list(gone)),
+        Some(expected) if found < expected => {
+            format!("{} missing", count(expected - found, "port"))
+        }
+        None if found == 0 => "no InfiniBand or RoCE port of a fabric".into(),
+        _ => return,
+    };
+    let mut finding = HealthFinding::new("missing-adapter", Severity::Error, summary);
+    for it in spare {
+        let port = it.port();
+        finding = finding.evidence(format!(
+            "{port}, which is unlike the others, is {} at {} Gb/s",
+            port.state, port.rate_gbps
+        ));
+    }
+    judge.findings.add(finding.action(FIND_ADAPTER.to_owned()));
+}

@@ -1,0 +1,223 @@
+//! Which of a host's ports are the fabric's.
+//!
+//! A host also has ports for storage and management, unused ones, and devices that only look like
+//! adapters. Their names say nothing: `mlx5_0` is a rail on one host, and a bridge on the next.
+
+use std::cmp::Reverse;
+
+use ibmad::umad::sysfs::Foreign;
+use ibmad::wire::{Capabilities, Guid, NodeKind, PhysState, PortState};
+
+use super::Demand;
+use crate::model::{HostPort, LastRun};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Role {
+    Fabric,
+    Further,
+    Unused,
+    OtherLayer,
+    NoRoce,
+    VirtualFunction,
+    Planes,
+    OmniPath,
+    Bridge,
+    Other,
+}
+
+impl Role {
+    pub(crate) fn code(self) -> &'static str {
+        self.words().0
+    }
+
+    /// Why a port is not judged.
+    pub(crate) fn meaning(self) -> &'static str {
+        self.words().1
+    }
+
+    fn words(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Fabric => ("fabric", ""),
+            Self::Further => ("further", "beyond the expected ports"),
+            Self::Unused => ("unused", "no link, and none expected"),
+            Self::OtherLayer => ("other-link-layer", "not the fabric's link layer"),
+            Self::NoRoce => ("no-roce", "Ethernet without RoCE"),
+            Self::VirtualFunction => ("virtual-function", "a virtual function"),
+            Self::Planes => ("planes", "a plane of another device's port"),
+            Self::OmniPath => ("omni-path", "Omni-Path"),
+            Self::Bridge => ("nvswitch-bridge", "an NVSwitch management bridge"),
+            Self::Other => ("other", "neither InfiniBand nor RoCE"),
+        }
+    }
+}
+
+/// A role for each port.
+pub(super) fn assign(ports: &[HostPort], last: Option<&LastRun>, demand: &Demand) -> Vec<Role> {
+    let mut roles: Vec<_> = ports.iter().map(|port| by_kind(port, ports)).collect();
+    leave_out_virtual_functions(ports, &mut roles);
+    leave_out_other_layer(ports, &mut roles, last, demand);
+
+    let candidates = with_role(&roles, Role::Fabric);
+    let (chosen, rest) = match demand.ports {
+        Some(expected) => {
+            (expected_ports(ports, &candidates, expected, last, demand), Role::Further)
+        }
+        None => (cabled_ports(ports, &candidates, last), Role::Unused),
+    };
+    for index in candidates {
+        if !chosen.contains(&index) {
+            roles[index] = rest;
+        }
+    }
+    roles
+}
+
+fn with_role(roles: &[Role], role: Role) -> Vec<usize> {
+    (0..roles.len()).filter(|&index| roles[index] == role).collect()
+}
+
+fn by_kind(it: &HostPort, all: &[HostPort]) -> Role {
+    let is_ethernet = it.port.link_layer == "Ethernet";
+    match it.port.foreign {
+        Some(Foreign::OmniPath) => Role::OmniPath,
+        Some(Foreign::NvSwitchBridge) => Role::Bridge,
+        // iWARP and Amazon's EFA are kinds of their own.
+        None if it.card.kind != NodeKind::Ca || !(is_ethernet || it.port.is_infiniband()) => {
+            Role::Other
+        }
+        // Such is Azure's accelerated networking.
+        None if is_ethernet && it.has_no_gids => Role::NoRoce,
+        None if is_plane(it, all) => Role::Planes,
+        None => Role::Fabric,
+    }
+}
+
+/// A multi-plane adapter has a second device, for SMPs, whose ports have the GUID of the first's.
+fn is_plane(it: &HostPort, all: &[HostPort]) -> bool {
+    let has_smi = |it: &HostPort| !it.port.capabilities.contains(Capabilities::SMI_DISABLED);
+    let guid = it.port.gid.guid();
+    guid != Guid(0)
+        && has_smi(it)
+        && all.iter().any(|other| other.port.gid.guid() == guid && !has_smi(other))
+}
+
+/// Virtual functions share their parent's cable, and are Down until they are assigned. They count
+/// only where no physical function can be seen, as in a container.
+fn leave_out_virtual_functions(ports: &[HostPort], roles: &mut [Role]) {
+    let (functions, physical): (Vec<_>, Vec<_>) =
+        with_role(roles, Role::Fabric).into_iter().partition(|&index| ports[index].card.is_virtual);
+    for index in functions {
+        let port = &ports[index].port;
+        let has_parent = physical.iter().any(|&it| ports[it].port.link_layer == port.link_layer);
+        if has_parent || port.state == PortState::Down {
+            roles[index] = Role::VirtualFunction;
+        }
+    }
+}
+
+/// Beside InfiniBand, Ethernet is usually for management or storage. It must not make up for an
+/// InfiniBand port that has failed.
+fn leave_out_other_layer(
+    ports: &[HostPort],
+    roles: &mut [Role],
+    last: Option<&LastRun>,
+    demand: &Demand,
+) {
+    let (infiniband, ethernet): (Vec<_>, Vec<_>) =
+        with_role(roles, Role::Fabric).into_iter().partition(|&it| ports[it].port.is_infiniband());
+    // An adapter that has vanished since the last run still speaks for its link layer.
+    let earlier = last.iter().flat_map(|last| &last.ports).filter(|it| it.judged && it.infiniband);
+    let of_infiniband = infiniband.len().max(earlier.count());
+    let of_roce = ethernet.iter().filter(|&&index| demand.is_met_by(&ports[index])).count();
+    let has_more_roce = of_infiniband == 0 || of_roce > of_infiniband;
+
+    let left_out = match (demand.roce, demand.ports) {
+        (Some(true), _) => infiniband,
+        (Some(false), _) => ethernet,
+        (None, Some(expected)) if has_more_roce && of_infiniband < expected => infiniband,
+        (None, None) if has_more_roce => Vec::new(),
+        (None, _) => ethernet,
+    };
+    for index in left_out {
+        roles[index] = Role::OtherLayer;
+    }
+}
+
+/// Whether something is on the other end of a port's cable. Otherwise it may have none.
+fn has_signal(it: &HostPort) -> bool {
+    let is_dark =
+        matches!(it.port.phys_state, PhysState::Sleep | PhysState::Polling | PhysState::Disabled);
+    !is_dark || it.port.state == PortState::Active
+}
+
+fn was_in_use(it: &HostPort, last: Option<&LastRun>) -> bool {
+    last.and_then(|last| last.port(&it.port)).is_some_and(|last| last.judged && last.active)
+}
+
+fn cabled_ports(ports: &[HostPort], candidates: &[usize], last: Option<&LastRun>) -> Vec<usize> {
+    let mut cabled = candidates.to_vec();
+    cabled.retain(|&index| has_signal(&ports[index]) || was_in_use(&ports[index], last));
+    // One of them must be meant to work.
+    if cabled.is_empty() { candidates.to_vec() } else { cabled }
+}
+
+/// The ports that are as expected, and if those are too few, the likeliest to be the others.
+fn expected_ports(
+    ports: &[HostPort],
+    candidates: &[usize],
+    expected: usize,
+    last: Option<&LastRun>,
+    demand: &Demand,
+) -> Vec<usize> {
+    let (good, bad): (Vec<usize>, Vec<usize>) =
+        candidates.iter().partition(|&&index| demand.is_met_by(&ports[index]));
+    if good.len() >= expected {
+        return commonest(ports, good, expected);
+    }
+
+    // A card's second port is often unused, and another model is often for storage.
+    let place = |it: &'_ HostPort| (it.port.number, it.card.function().map(str::to_owned));
+    let is_like_good = |it: &HostPort, by_place: bool| {
+        let mut alike = good.iter().map(|&index| &ports[index]);
+        alike
+            .any(|good| good.card.board == it.card.board && (!by_place || place(good) == place(it)))
+    };
+    let signs: [&dyn Fn(&HostPort) -> bool; 4] = [
+        &|it| was_in_use(it, last),
+        &|it| is_like_good(it, true),
+        &|it| has_signal(it) && (good.is_empty() || is_like_good(it, false)),
+        &|_| good.is_empty(),
+    ];
+    let mut chosen = good.clone();
+    for sign in signs {
+        if chosen.len() >= expected {
+            break;
+        }
+        for &index in &bad {
+            if sign(&ports[index]) && !chosen.contains(&index) {
+                chosen.push(index);
+            }
+        }
+    }
+    chosen
+}
+
+/// Of more ports than are expected, the fabric's are those of the commonest model and rate.
+fn commonest(ports: &[HostPort], good: Vec<usize>, expected: usize) -> Vec<usize> {
+    let kind = |index: usize| (&ports[index].card.board, ports[index].port.rate_gbps);
+    let mut groups: Vec<Vec<usize>> = Vec::new();
+    for index in good {
+        match groups.iter_mut().find(|group| kind(group[0]) == kind(index)) {
+            Some(group) => group.push(index),
+            None => groups.push(vec![index]),
+        }
+    }
+    groups.sort_by_key(|group| Reverse((group.len(), ports[group[0]].port.rate_gbps as u64)));
+    let mut chosen = Vec::new();
+    for group in groups {
+        if chosen.len() < expected {
+            chosen.extend(group);
+        }
+    }
+    chosen
+}
