@@ -10,7 +10,7 @@ use crate::snapshots::V1;
 use crate::workspace;
 
 /// `sick.json` has a gap, unread counters and duplicate GUIDs, so that few fields stay null.
-const REPORTS: [&str; 53] = [
+const REPORTS: [&str; 54] = [
     "cabling --sim demo",
     "cabling --load recabled.topo --plan plan.csv",
     "check --sim demo",
@@ -33,6 +33,7 @@ const REPORTS: [&str; 53] = [
     "discover --load sick.json",
     "errors --sim demo",
     "errors --load sick.json",
+    "health --sim demo --rate 800",
     "links --sim demo",
     "links --load sick.json",
     "nodes --sim demo",

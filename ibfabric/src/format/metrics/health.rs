@@ -75,7 +75,7 @@ fn write_ports(text: &mut Text, ports: &[&HealthPort]) {
     for it in ports.iter().filter(|it| it.seen.is_active() && it.port().rate_gbps > 0.0) {
         text.real(&of_port(it, &[]), it.port().rate_gbps * 1e9 / 8.0);
     }
-    text.counter("ibfabric_health_port_counter_total", "Its counters, by their names in sysfs.");
+    text.counter("ibfabric_health_port_events_total", "Its counters, by their names in sysfs.");
     for it in ports {
         for (name, &value) in it.counters() {
             text.sample(&of_port(it, &[("counter", name)]), value);

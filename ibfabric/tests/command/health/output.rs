@@ -44,7 +44,7 @@ fn metrics_go_to_a_file_or_take_the_place_of_the_report() {
         r#"ibfabric_health_findings{code="link-down",severity="error"} 1"#,
         r#"ibfabric_health_port_active{device="rail3",port="1"} 0"#,
         r#"ibfabric_health_port_rate_bytes_per_second{device="rail0",port="1"} 50000000000"#,
-        r#"ibfabric_health_port_counter_total{device="rail3",port="1",counter="out_of_buffer"} 5"#,
+        r#"ibfabric_health_port_events_total{device="rail3",port="1",counter="out_of_buffer"} 5"#,
     ] {
         assert!(text.lines().any(|it| it == line), "no {line} in {text}");
     }

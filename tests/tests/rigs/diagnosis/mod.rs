@@ -54,7 +54,7 @@ fn text(value: &Value) -> &str {
 }
 
 #[track_caller]
-fn assert_says(text: impl ToString, parts: &[&str]) {
+pub(crate) fn assert_says(text: impl ToString, parts: &[&str]) {
     let text = text.to_string();
     parts.iter().for_each(|part| assert!(text.contains(part), "no {part:?} in:\n{text}"));
 }

@@ -3,6 +3,7 @@
 //! The guest boots once, and runs this very program for each scenario. Its Soft-RoCE port has only
 //! QP1, so a client and a server on that one port talk in the general classes.
 
+mod host;
 mod messages;
 mod traffic;
 mod waiting;
@@ -48,6 +49,8 @@ scenarios! {
     waiting::removing_the_device_ends_a_wait,
     waiting::removing_the_device_fails_the_next_send,
     waiting::a_client_outlives_a_reload_of_the_driver,
+    host::an_ordinary_user_sees_the_health_of_soft_roce,
+    host::a_port_that_requires_a_grh_gets_one_for_the_sa_and_for_a_lid,
     messages::a_roce_only_host,
     messages::a_host_without_devices,
     messages::a_host_without_ib_umad,
@@ -102,12 +105,17 @@ fn fill(root: &Path) {
     let rdma = Program::new("sh").arg("-c").arg("command -v rdma").run().ok();
     let (test, rdma) = (env::current_exe().unwrap(), Path::new(rdma.trim()));
     let umad = Path::new("/usr/lib/x86_64-linux-gnu/libibumad.so.3");
-    let needed = Program::new("ldd").arg(&test).arg(rdma).arg(umad).run().ok();
+    // Busybox's has no way to take a link's carrier.
+    let ip = Program::new("sh").arg("-c").arg("command -v ip").run().ok();
+    let (ip, ours) = (Path::new(ip.trim()), rigs::ibfabric());
+    let needed = Program::new("ldd").arg(&test).arg(ours).arg(rdma).arg(ip).arg(umad).run().ok();
     for library in needed.split_whitespace().filter(|w| w.starts_with('/') && !w.ends_with(':')) {
         copy(library.as_ref(), if library.starts_with("/lib64") { "lib64" } else { "lib" });
     }
     copy(umad, "lib");
     copy(rdma, "bin");
+    fs::copy(ip, root.join("ip")).unwrap();
+    Program::new("strip").arg(ours).arg("-o").arg(root.join("bin/ibfabric")).run().ok();
     copy(&unpacked().join("bin/busybox"), "bin");
     find("lib/modules", "*.ko").iter().for_each(|module| copy(module, "modules"));
     Program::new("strip").arg(test).arg("-o").arg(root.join("test")).run().ok();
