@@ -84,6 +84,9 @@ fuzz/corpus:
 	echo '0x0002c90300001234 "leaf1"' > $@/name_map/one
 	cargo run -- cabling --sim demo > $@/plan/demo
 	echo 'no-sm masters=1 until=2027-01-31 # a note' > $@/known/one
+	printf '0x1 0x11\n\n0x2 0x22\n\0000x1:1 0x2:7\n\0000x2 0x4 0x5\n' > $@/keys/two
+	mkdir -p target/tmp/no-sysfs/class
+	-cargo run -- health --sysfs target/tmp/no-sysfs --state $@/health_state/none
 	echo 'SymbolErrors=10' > $@/thresholds/one
 
 target/bin/cargo-fuzz:

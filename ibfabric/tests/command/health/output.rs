@@ -106,6 +106,7 @@ fn the_manuals_prolog_and_nhc_line_drain_with_the_first_line() {
     }
     let prolog = block("scontrol").replace("/run/", "./");
     let nhc = block("die 1").trim().strip_prefix("* || ").unwrap().replace("/run/", "./");
+    assert!(!nhc.contains(['\\', '#']), "NHC drops these as it reads its file");
     let shell = |script: &str| {
         let mut bash = Command::new("bash");
         bash.args(["-c", script]).current_dir(root).env("SLURMD_NODENAME", "gpu01");
