@@ -38,6 +38,7 @@ const TOOLS: [Tool; 16] = [
         subcommands: &["links"],
         flags: &[
             ("-S --switch", "is -G GUID here"),
+            ("-R --GNDN", NOT_NEEDED),
             ("-a --all", "is -n HOPS here, which shows the nodes around one"),
             ("--load-cache", LOAD),
             ("--diff --diffcheck --filterdownports", DIFF),

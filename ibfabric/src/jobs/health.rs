@@ -126,13 +126,13 @@ impl Health {
         let mut host = read()?;
         let mut last = last_run(options, &host)?;
         if let (None, Some(interval)) = (&last, options.interval) {
-            last = Some(Self::judge(host, None, &options.demand).as_last_run());
+            last = Some(Self::judge(host, None, &options.demand).as_last_run(None));
             wait(interval, &options.cancel)?;
             host = read()?;
         }
         let health = Self::judge(host, last.as_ref(), &options.demand);
         if let Some(path) = &options.state {
-            state::save(path, &health.as_last_run())?;
+            state::save(path, &health.as_last_run(last.as_ref()))?;
         }
         Ok(health)
     }

@@ -128,8 +128,8 @@ pub(crate) struct LastPort {
     pub(crate) port: u8,
     pub(crate) infiniband: bool,
     pub(crate) active: bool,
-    /// Whether it was judged as one of the fabric's.
-    pub(crate) judged: bool,
+    /// Whether it has worked as one of the fabric's, in that run or an earlier one.
+    pub(crate) in_use: bool,
     pub(crate) counters: BTreeMap<String, u64>,
 }
 

@@ -152,9 +152,9 @@ pub fn mark_foreign<'a>(class: &Path, devices: impl IntoIterator<Item = &'a mut 
         }
     }
     for (slot, functions) in cards {
-        // The bridge has several functions, and a card's vital product data are slow to read.
+        // A card's vital product data are slow to read, so this spares those that cannot be it.
         let is_alone = slot.is_some() && functions.len() == 1;
-        if !is_alone && is_bridge(class, &functions) {
+        if !is_alone && functions[0].model == BRIDGE_MODEL && is_bridge(class, &functions) {
             for function in functions {
                 mark(function, Foreign::NvSwitchBridge);
             }
@@ -187,8 +187,5 @@ fn is_bridge(class: &Path, functions: &[&mut LocalDevice]) -> bool {
     // Only root may read those. But a ConnectX-7 for cables has at most two InfiniBand ports, and
     // four cards that a hypervisor has put in one slot are faster than one chip.
     let gbps: f64 = functions.iter().flat_map(|it| &it.ports).map(|port| port.rate_gbps).sum();
-    !is_all_read
-        && functions.len() == BRIDGE_FUNCTIONS
-        && functions[0].model == BRIDGE_MODEL
-        && gbps <= CONNECTX_7_GBPS
+    !is_all_read && functions.len() == BRIDGE_FUNCTIONS && gbps <= CONNECTX_7_GBPS
 }

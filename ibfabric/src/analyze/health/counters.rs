@@ -12,8 +12,8 @@ use crate::model::{HostPort, LastRun};
 struct Cause {
     code: &'static str,
     severity: Severity,
-    /// A rise of no more than this an hour is only worth knowing.
-    harmless_an_hour: f64,
+    /// A rise of one, and of this many more an hour, is only worth knowing. With `None`, none is.
+    harmless_an_hour: Option<f64>,
     what: &'static str,
     meaning: &'static str,
     action: &'static str,
@@ -29,7 +29,7 @@ const CAUSES: [Cause; 14] = [
     Cause {
         code: "link-flap",
         severity: Severity::Error,
-        harmless_an_hour: 0.0,
+        harmless_an_hour: None,
         what: "link flapped",
         meaning: "The link went down, which breaks the connections over it.",
         action: "Unless its switch was restarted, reseat the cable, and replace it if this goes on.",
@@ -38,7 +38,7 @@ const CAUSES: [Cause; 14] = [
     Cause {
         code: "errors-rising",
         severity: Severity::Error,
-        harmless_an_hour: 0.0,
+        harmless_an_hour: None,
         what: "link errors",
         meaning: "Physical errors or buffer overruns came faster than the port's own limit.",
         action: RESEAT,
@@ -47,7 +47,7 @@ const CAUSES: [Cause; 14] = [
     Cause {
         code: "errors-rising",
         severity: Severity::Error,
-        harmless_an_hour: 120.0,
+        harmless_an_hour: Some(120.0),
         what: "link errors",
         meaning: "Symbols or packets arrived damaged.",
         action: RESEAT,
@@ -56,7 +56,7 @@ const CAUSES: [Cause; 14] = [
     Cause {
         code: "errors-rising",
         severity: Severity::Error,
-        harmless_an_hour: 1.0,
+        harmless_an_hour: Some(1.0),
         what: "link errors",
         meaning: "The link had to train again.",
         action: RESEAT,
@@ -65,7 +65,7 @@ const CAUSES: [Cause; 14] = [
     Cause {
         code: "retries-exceeded",
         severity: Severity::Warning,
-        harmless_an_hour: 0.0,
+        harmless_an_hour: None,
         what: "connections gave up",
         meaning: "A peer did not answer any retry: it has died, or the path to it loses all.",
         action: "If the job's other hosts show this too, look at the one that does not.",
@@ -193,7 +193,7 @@ impl Cause {
         action: &'static str,
         counters: &'static [&'static str],
     ) -> Self {
-        let (severity, harmless_an_hour) = (Severity::Info, 0.0);
+        let (severity, harmless_an_hour) = (Severity::Info, None);
         Self { code, severity, harmless_an_hour, what, meaning, action, counters }
     }
 
@@ -208,7 +208,9 @@ impl Cause {
         if risen.is_empty() {
             return None;
         }
-        let is_harmless = most as f64 <= self.harmless_an_hour * span.as_secs_f64() / 3600.0;
+        let hours = span.as_secs_f64() / 3600.0;
+        let is_harmless =
+            self.harmless_an_hour.is_some_and(|rate| most as f64 <= 1.0 + rate * hours);
         let (severity, what) = if is_harmless {
             (Severity::Info, format!("a few {}", self.what))
         } else {
@@ -262,6 +264,9 @@ pub(super) fn check(judge: &mut Judge<'_>, now: SystemTime) {
         return judge.skip("rises", "errors and flaps", why, |it| !it.counters.is_empty());
     };
 
+    judge.skip("flaps", "flaps", "no network interface can be seen here", |it| {
+        !it.port.is_infiniband() && !it.counters.contains_key("carrier_down_count")
+    });
     let span = now.duration_since(last.time).unwrap_or_default();
     let (mut new, mut stuck) = (Vec::new(), BTreeMap::<_, Vec<_>>::new());
     // A link that is down has a finding, which accounts for its errors.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use ibmad::wire::{PhysState, PortState};
 
-use super::{HealthFinding, HealthPort, Judge, Role};
+use super::{HealthFinding, HealthPort, Judge, Role, gone, was_in_use};
 use crate::analyze::Severity;
 use crate::analyze::explain::{of_interface, of_port};
 use crate::analyze::wording::list;
@@ -20,7 +20,7 @@ const RESEAT: &str =
 pub(super) fn check(judge: &mut Judge<'_>, unreadable: &BTreeMap<String, String>) {
     for it in judge.fabric.clone() {
         if !it.seen.is_active() {
-            judge.findings.add(of_state(&it.seen));
+            judge.findings.add(of_state(judge, &it.seen));
             continue;
         }
         if let Some(finding) = of_rate(judge, it) {
@@ -33,8 +33,8 @@ pub(super) fn check(judge: &mut Judge<'_>, unreadable: &BTreeMap<String, String>
     judge.skip("lids", "the LIDs", "sysfs does not offer them", |it| {
         it.port.is_infiniband() && !it.has_lids
     });
-    judge.skip("ipoib", "IPoIB", "sysfs offers no interfaces, or no GUID to find them by", |it| {
-        it.port.is_infiniband() && it.interfaces.is_none()
+    judge.skip("ipoib", "IPoIB", "no interface can be seen here", |it| {
+        it.port.is_infiniband() && it.interfaces.as_ref().is_none_or(Vec::is_empty)
     });
     if judge.demand.gbps.is_none() {
         judge.skip("rate", "the rate", "sysfs does not offer it", |it| {
@@ -43,7 +43,7 @@ pub(super) fn check(judge: &mut Judge<'_>, unreadable: &BTreeMap<String, String>
     }
 }
 
-fn of_state(it: &HostPort) -> HealthFinding {
+fn of_state(judge: &Judge<'_>, it: &HostPort) -> HealthFinding {
     let port = &it.port;
     let (code, what) = match (port.state, port.phys_state) {
         (PortState::Init, _) => ("no-sm", "no subnet manager (Initialize)".into()),
@@ -53,7 +53,17 @@ fn of_state(it: &HostPort) -> HealthFinding {
     };
     let explanation = of_port(port, &it.card.model);
     let finding = HealthFinding::new(code, Severity::Error, what).on(port);
-    finding.evidence(explanation.meaning).action(explanation.action)
+    let mut finding = finding.evidence(explanation.meaning).action(explanation.action);
+    let other_works =
+        judge.ports.iter().any(|it| it.role == Role::OtherLayer && it.seen.is_active());
+    if was_in_use(it, judge.last) {
+        finding =
+            finding.evidence("It has worked before. If it is now unused, remove the state file.");
+    } else if judge.active == 0 && other_works && judge.demand.roce.is_none() {
+        finding = finding
+            .evidence("If the fabric has the other link layer, name that with --link-layer.");
+    }
+    finding
 }
 
 fn of_rate(judge: &Judge<'_>, it: &HealthPort) -> Option<HealthFinding> {
@@ -129,18 +139,17 @@ fn check_missing(judge: &mut Judge<'_>, unreadable: &BTreeMap<String, String>) {
         judge.findings.add(finding.action(RESET_ADAPTER.to_owned()));
     }
 
-    let mut gone = Vec::new();
-    for last in judge.last.iter().flat_map(|last| &last.ports) {
-        let is_there = judge.ports.iter().any(|it| it.port().device == last.device);
-        if last.judged && last.active && !is_there && !unreadable.contains_key(&last.device) {
-            gone.push(format!("{} port {}", last.device, last.port));
+    let mut lost = Vec::new();
+    for last in gone(judge.ports, judge.last) {
+        if !unreadable.contains_key(&last.device) {
+            lost.push(format!("{} port {}", last.device, last.port));
         }
     }
     let found = judge.fabric.len() + unreadable.len();
     let mut spare = Vec::from_iter(judge.ports.iter().filter(|it| it.role == Role::Further));
     spare.sort_by_key(|it| it.port().phys_state != PhysState::LinkUp);
     let summary = match judge.demand.ports {
-        _ if !gone.is_empty() => format!("{} gone since the last run", list(gone)),
+        _ if !lost.is_empty() => format!("{} gone since an earlier run", list(lost)),
         Some(expected) if found < expected => {
             format!("{} missing", count(expected - found, "port"))
         }

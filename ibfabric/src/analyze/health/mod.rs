@@ -96,7 +96,7 @@ impl HealthPort {
 
 impl Health {
     pub(crate) fn judge(host: ThisHost, last: Option<&LastRun>, demand: &Demand) -> Self {
-        let roles = roles::assign(&host.ports, last, demand);
+        let roles = roles::assign(&host, last, demand);
         let mut ports = Vec::new();
         for (seen, role) in host.ports.into_iter().zip(roles) {
             let rises = counters::rises(&seen, last);
@@ -172,8 +172,9 @@ impl Health {
         &self.not_checked
     }
 
-    /// What the next run is to be compared with.
-    pub(crate) fn as_last_run(&self) -> LastRun {
+    /// What the next run is to be compared with. A port that has failed is not forgotten, or that
+    /// run would pass.
+    pub(crate) fn as_last_run(&self, last: Option<&LastRun>) -> LastRun {
         let mut ports = Vec::new();
         for HealthPort { seen, role, .. } in &self.ports {
             ports.push(LastPort {
@@ -181,12 +182,26 @@ impl Health {
                 port: seen.port.number,
                 infiniband: seen.port.is_infiniband(),
                 active: seen.is_active(),
-                judged: *role == Role::Fabric,
+                in_use: (*role == Role::Fabric && seen.is_active()) || was_in_use(seen, last),
                 counters: seen.counters.clone(),
             });
         }
+        for gone in gone(&self.ports, last) {
+            ports.push(LastPort { active: false, ..gone.clone() });
+        }
         LastRun { time: self.time, boot_id: self.boot_id.clone(), ports }
     }
+}
+
+fn was_in_use(it: &HostPort, last: Option<&LastRun>) -> bool {
+    last.and_then(|last| last.port(&it.port)).is_some_and(|last| last.in_use)
+}
+
+/// The ports that were in use, and whose devices cannot be seen or read now.
+fn gone<'a>(ports: &[HealthPort], last: Option<&'a LastRun>) -> Vec<&'a LastPort> {
+    let mut gone = Vec::from_iter(last.iter().flat_map(|last| &last.ports));
+    gone.retain(|last| last.in_use && !ports.iter().any(|it| it.port().device == last.device));
+    gone
 }
 
 /// What the checks work with.

@@ -8,8 +8,8 @@ use std::cmp::Reverse;
 use ibmad::umad::sysfs::Foreign;
 use ibmad::wire::{Capabilities, Guid, NodeKind, PhysState, PortState};
 
-use super::Demand;
-use crate::model::{HostPort, LastRun};
+use super::{Demand, was_in_use};
+use crate::model::{HostPort, LastRun, ThisHost};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Role {
@@ -52,10 +52,11 @@ impl Role {
 }
 
 /// A role for each port.
-pub(super) fn assign(ports: &[HostPort], last: Option<&LastRun>, demand: &Demand) -> Vec<Role> {
+pub(super) fn assign(host: &ThisHost, last: Option<&LastRun>, demand: &Demand) -> Vec<Role> {
+    let ports = &host.ports;
     let mut roles: Vec<_> = ports.iter().map(|port| by_kind(port, ports)).collect();
-    leave_out_virtual_functions(ports, &mut roles);
-    leave_out_other_layer(ports, &mut roles, last, demand);
+    leave_out_virtual_functions(ports, &mut roles, last, demand);
+    leave_out_other_layer(host, &mut roles, last, demand);
 
     let candidates = with_role(&roles, Role::Fabric);
     let (chosen, rest) = match demand.ports {
@@ -103,13 +104,19 @@ fn is_plane(it: &HostPort, all: &[HostPort]) -> bool {
 
 /// Virtual functions share their parent's cable, and are Down until they are assigned. They count
 /// only where no physical function can be seen, as in a container.
-fn leave_out_virtual_functions(ports: &[HostPort], roles: &mut [Role]) {
+fn leave_out_virtual_functions(
+    ports: &[HostPort],
+    roles: &mut [Role],
+    last: Option<&LastRun>,
+    demand: &Demand,
+) {
     let (functions, physical): (Vec<_>, Vec<_>) =
         with_role(roles, Role::Fabric).into_iter().partition(|&index| ports[index].card.is_virtual);
     for index in functions {
         let port = &ports[index].port;
         let has_parent = physical.iter().any(|&it| ports[it].port.link_layer == port.link_layer);
-        if has_parent || port.state == PortState::Down {
+        let may_be_needed = demand.ports.is_some() || was_in_use(&ports[index], last);
+        if has_parent || (port.state == PortState::Down && !may_be_needed) {
             roles[index] = Role::VirtualFunction;
         }
     }
@@ -118,25 +125,30 @@ fn leave_out_virtual_functions(ports: &[HostPort], roles: &mut [Role]) {
 /// Beside InfiniBand, Ethernet is usually for management or storage. It must not make up for an
 /// InfiniBand port that has failed.
 fn leave_out_other_layer(
-    ports: &[HostPort],
+    host: &ThisHost,
     roles: &mut [Role],
     last: Option<&LastRun>,
     demand: &Demand,
 ) {
+    let ports = &host.ports;
     let (infiniband, ethernet): (Vec<_>, Vec<_>) =
         with_role(roles, Role::Fabric).into_iter().partition(|&it| ports[it].port.is_infiniband());
-    // An adapter that has vanished since the last run still speaks for its link layer.
-    let earlier = last.iter().flat_map(|last| &last.ports).filter(|it| it.judged && it.infiniband);
-    let of_infiniband = infiniband.len().max(earlier.count());
-    let of_roce = ethernet.iter().filter(|&&index| demand.is_met_by(&ports[index])).count();
-    let has_more_roce = of_infiniband == 0 || of_roce > of_infiniband;
+    // An adapter that has vanished or hangs must not hand the verdict to the other link layer.
+    let earlier = last.iter().flat_map(|last| &last.ports).filter(|it| it.in_use && it.infiniband);
+    let of_infiniband = earlier.count().max(infiniband.len() + host.unreadable.len());
+    let working = ethernet.iter().filter(|&&index| demand.is_met_by(&ports[index])).count();
+    let are_far_more = |number: usize| of_infiniband == 0 || number > 2 * of_infiniband;
 
     let left_out = match (demand.roce, demand.ports) {
         (Some(true), _) => infiniband,
         (Some(false), _) => ethernet,
-        (None, Some(expected)) if has_more_roce && of_infiniband < expected => infiniband,
-        (None, None) if has_more_roce => Vec::new(),
-        (None, _) => ethernet,
+        (None, Some(expected)) => {
+            let has_rails = ethernet.len() >= expected && are_far_more(ethernet.len());
+            let is_roce = of_infiniband == 0 || working > of_infiniband || has_rails;
+            if is_roce && of_infiniband < expected { infiniband } else { ethernet }
+        }
+        (None, None) if are_far_more(working) => Vec::new(),
+        (None, None) => ethernet,
     };
     for index in left_out {
         roles[index] = Role::OtherLayer;
@@ -150,15 +162,47 @@ fn has_signal(it: &HostPort) -> bool {
     !is_dark || it.port.state == PortState::Active
 }
 
-fn was_in_use(it: &HostPort, last: Option<&LastRun>) -> bool {
-    last.and_then(|last| last.port(&it.port)).is_some_and(|last| last.judged && last.active)
-}
-
 fn cabled_ports(ports: &[HostPort], candidates: &[usize], last: Option<&LastRun>) -> Vec<usize> {
     let mut cabled = candidates.to_vec();
     cabled.retain(|&index| has_signal(&ports[index]) || was_in_use(&ports[index], last));
     // One of them must be meant to work.
     if cabled.is_empty() { candidates.to_vec() } else { cabled }
+}
+
+/// Another model is often for storage.
+fn is_same_model(a: &HostPort, b: &HostPort) -> bool {
+    a.card.board == b.card.board
+}
+
+/// A card's second port is often unused.
+fn is_same_kind(a: &HostPort, b: &HostPort) -> bool {
+    is_same_model(a, b) && (a.port.number, a.card.function()) == (b.port.number, b.card.function())
+}
+
+/// The ports that are plainly the expected ones, so that no storage port makes up for one of them.
+/// If that is not plain, all.
+fn rails(
+    ports: &[HostPort],
+    candidates: &[usize],
+    expected: usize,
+    last: Option<&LastRun>,
+    demand: &Demand,
+) -> Vec<usize> {
+    let those = |is_one: &dyn Fn(&HostPort) -> bool| {
+        Vec::from_iter(candidates.iter().copied().filter(|&index| is_one(&ports[index])))
+    };
+    if last.iter().flat_map(|last| &last.ports).filter(|it| it.in_use).count() >= expected {
+        return those(&|it| was_in_use(it, last));
+    }
+    let mut kinds = Vec::new();
+    for &index in candidates {
+        let kind = those(&|it| is_same_kind(it, &ports[index]));
+        let good = kind.iter().filter(|&&other| demand.is_met_by(&ports[other])).count();
+        if kind[0] == index && kind.len() >= expected && 2 * good > kind.len() {
+            kinds.push(kind);
+        }
+    }
+    if kinds.len() == 1 { kinds.remove(0) } else { candidates.to_vec() }
 }
 
 /// The ports that are as expected, and if those are too few, the likeliest to be the others.
@@ -169,23 +213,20 @@ fn expected_ports(
     last: Option<&LastRun>,
     demand: &Demand,
 ) -> Vec<usize> {
+    let candidates = rails(ports, candidates, expected, last, demand);
     let (good, bad): (Vec<usize>, Vec<usize>) =
         candidates.iter().partition(|&&index| demand.is_met_by(&ports[index]));
     if good.len() >= expected {
         return commonest(ports, good, expected);
     }
 
-    // A card's second port is often unused, and another model is often for storage.
-    let place = |it: &'_ HostPort| (it.port.number, it.card.function().map(str::to_owned));
-    let is_like_good = |it: &HostPort, by_place: bool| {
-        let mut alike = good.iter().map(|&index| &ports[index]);
-        alike
-            .any(|good| good.card.board == it.card.board && (!by_place || place(good) == place(it)))
+    let is_like_good = |it: &HostPort, is_alike: fn(&HostPort, &HostPort) -> bool| {
+        good.iter().any(|&index| is_alike(it, &ports[index]))
     };
     let signs: [&dyn Fn(&HostPort) -> bool; 4] = [
         &|it| was_in_use(it, last),
-        &|it| is_like_good(it, true),
-        &|it| has_signal(it) && (good.is_empty() || is_like_good(it, false)),
+        &|it| is_like_good(it, is_same_kind),
+        &|it| has_signal(it) && (good.is_empty() || is_like_good(it, is_same_model)),
         &|_| good.is_empty(),
     ];
     let mut chosen = good.clone();

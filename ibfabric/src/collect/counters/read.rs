@@ -91,7 +91,12 @@ pub(super) fn read(
     for (index, agent) in plan.agents.iter().enumerate() {
         let unvisited = agent.ports.clone();
         let was_silent = options.in_haste && was_silent(plan, agent, last_sweep);
-        reader.agents.push(AgentState { abilities: Abilities::new(), unvisited, was_silent });
+        reader.agents.push(AgentState {
+            abilities: Abilities::new(),
+            unvisited,
+            was_silent,
+            has_given_counters: false,
+        });
         match agent.lid {
             Ok(_) => reader.waiting.push(index),
             Err(reason) => reader.give_up(index, reason),
@@ -168,6 +173,13 @@ struct AgentState {
     unvisited: Range<usize>,
     /// Whether it gets only one attempt at each question.
     was_silent: bool,
+    has_given_counters: bool,
+}
+
+impl AgentState {
+    fn may_want_key(&self) -> bool {
+        self.abilities.capabilities.contains(KEY_SUPPORTED) && !self.has_given_counters
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -199,8 +211,7 @@ impl Inquiry for Reader<'_> {
             }
             Task::Counters { agent, visit, step } => {
                 let mad = Mad::perf_get(step.attribute(), self.visits[visit].port.number());
-                let has_key = self.agents[agent].abilities.capabilities.contains(KEY_SUPPORTED);
-                let may_be_ignored = step.is_optional() || (has_key && !self.has_answer);
+                let may_be_ignored = step.is_optional() || self.agents[agent].may_want_key();
                 // Otherwise an agent that has given its capabilities has what they say.
                 (mad, if may_be_ignored { Patience::Usual } else { Patience::Expected })
             }
@@ -236,6 +247,7 @@ impl Inquiry for Reader<'_> {
                 }
             }
             Task::Counters { agent, visit, step } => {
+                self.agents[agent].has_given_counters |= outcome.reply.is_ok();
                 let abilities = &mut self.agents[agent].abilities;
                 self.visits[visit].take(step, outcome, abilities, self.options, self.epoch);
                 self.advance(agent, Some(visit), queue);

@@ -131,7 +131,7 @@ impl Discovery<'_> {
         // On the first hop, only the local port has answered so far, which proves no loss.
         let is_silent = setback.cause == Failure::Timeout.into() && (is_first_hop || !is_lossy);
         if is_silent && self.may_lack_key(want) {
-            Some(Patience::Usual)
+            Some(if is_first_hop { Patience::SecondTry } else { Patience::Usual })
         } else if may_never_answer && !is_first_hop && !is_lossy {
             Some(Patience::Expected)
         } else {

@@ -33,12 +33,15 @@ fn after(file: &str, [before, now]: [u64; 2], hours: u64) -> Vec<String> {
 fn a_flap_is_a_fault_and_so_are_errors_that_come_fast() {
     assert_eq!(after("counters/link_downed", [3, 4], 100), ["error link-flap: link flapped"]);
     let errors = ["error errors-rising: link errors"];
-    assert_eq!(after("counters/symbol_error", [14, 15], 0), errors);
+    assert_eq!(after("counters/symbol_error", [14, 16], 0), errors);
     assert_eq!(after("counters/symbol_error", [14, 9000], 24), errors);
     assert_eq!(after("counters/local_link_integrity_errors", [14, 15], 24), errors);
     assert_eq!(after("hw_counters/rx_icrc_encapsulated", [0, 500], 1), errors);
     let few = ["info errors-rising: a few link errors"];
     assert_eq!(after("counters/symbol_error", [14, 200], 24), few);
+    for file in ["counters/symbol_error", "counters/link_error_recovery"] {
+        assert_eq!(after(file, [14, 15], 0), few);
+    }
 }
 
 #[test]
@@ -94,6 +97,7 @@ fn the_drivers_counters_say_why_traffic_is_dropped_or_slowed() {
 fn a_roce_ports_flaps_are_counted_by_its_interface() {
     let host = Host::empty();
     host.add("roce", "10:00.0").ethernet().set("ports/1/gid_attrs/ndevs/0", "eth2");
+    assert!(host.json("--interval 0.001")["not_checked"]["flaps"].is_string());
     let interface = Device(host.0.path().join("class/net/eth2"));
     interface.set("carrier_down_count", "1");
     assert!(host.verdict("--state state").starts_with("0 OK"));
@@ -107,8 +111,10 @@ fn a_port_that_worked_at_the_last_run_is_missed_without_flags() {
     host.run("--state state");
     host.device("rail3").unplug().count("counters/link_downed", 1);
     host.device("rail5").remove("");
-    let expected = "1 link Down (Polling) on rail3 port 1; rail5 port 1 gone since the last run";
-    assert_eq!(host.verdict("--state state"), expected);
+    let expected = "1 link Down (Polling) on rail3 port 1; rail5 port 1 gone since an earlier run";
+    // NHC would put the node back in service if the next run passed.
+    assert_eq!([(); 2].map(|()| host.verdict("--state state")), [expected; 2]);
+    host.add("rail5", "15:00.0");
 
     // What a link counts while it is being repaired is not held against it.
     let rail = host.device("rail3");
@@ -156,7 +162,7 @@ fn a_state_of_version_1_is_read() {
     let state = format!(
         r#"{{"format": "ibfabric-health-state", "version": 1, "unix_millis": 1700000000000,
             "boot_id": "{}", "ports": [{{"device": "rail3", "port": 1, "infiniband": true,
-            "active": true, "judged": true, "counters": {{"link_downed": 0}}}}]}}"#,
+            "active": true, "in_use": true, "counters": {{"link_downed": 0}}}}]}}"#,
         boot_id.trim()
     );
     fs::write(host.0.path().join("state"), state).unwrap();

@@ -8,6 +8,10 @@ fn a_healthy_host_has_no_finding_and_lacks_only_an_earlier_reading() {
     assert_eq!(host.verdict(EIGHT), ALL_WELL);
     assert_eq!(host.verdict(""), "0 OK: 8 InfiniBand ports are Active");
     assert_eq!(host.findings(EIGHT), [""; 0]);
+    assert!(host.json("")["not_checked"]["ipoib"].is_string());
+    for number in 0..8 {
+        host.interface(&format!("ib{number}"), &format!("rail{number}"), "0xffff", Some("1"));
+    }
     assert_eq!(Vec::from_iter(host.json("")["not_checked"].as_object().unwrap().keys()), ["rises"]);
 }
 

@@ -52,6 +52,8 @@ fn virtual_functions_count_only_where_their_parents_are_hidden() {
         host.device(&format!("rail{number}")).remove("");
     }
     assert_eq!(host.verdict("--ports 1"), "0 OK: 1 of 1 InfiniBand port is Active");
+    assert_eq!(host.verdict(""), "0 OK: 1 InfiniBand port is Active");
+    assert!(host.verdict("--ports 2").ends_with("link not Active (Down) on vf0 port 1"));
 }
 
 #[test]
@@ -115,6 +117,11 @@ fn a_host_that_is_built_for_roce_is_judged_by_those_ports() {
     assert_eq!(host.verdict(EIGHT), expected);
     let action = host.json(EIGHT)["findings"][0]["action"].to_string();
     assert!(action.contains("ip link") && !action.contains("ibportstate"), "{action}");
+
+    for number in 0..8 {
+        host.device(&format!("rail{number}")).state("1: DOWN", "3: Disabled");
+    }
+    assert!(host.verdict(EIGHT).starts_with("1 0 of 8 RoCE ports"));
 }
 
 #[test]
@@ -126,7 +133,42 @@ fn ethernet_does_not_make_up_for_the_only_infiniband_port() {
     assert!(host.verdict("--ports 1 --state state").starts_with("0 OK: 1 of 1 InfiniBand"));
     card.unplug();
     assert!(host.verdict("--ports 1").starts_with("1 0 of 1 InfiniBand"));
+    assert!(host.run("").1.contains("name that with --link-layer"));
+    card.remove("ports/1/state");
+    assert_eq!(host.verdict("--ports 1"), "1 0 of 1 fabric port is Active: ib cannot be read");
     card.remove("");
     assert!(host.verdict("--ports 1 --link-layer infiniband").starts_with("1 0 of 1"));
-    assert!(host.verdict("--ports 1 --state state").ends_with("ib port 1 gone since the last run"));
+    for _ in 0..2 {
+        let verdict = host.verdict("--ports 1 --state state");
+        assert!(verdict.ends_with("ib port 1 gone since an earlier run"), "{verdict}");
+    }
+}
+
+#[test]
+fn a_storage_port_of_the_same_rate_does_not_make_up_for_a_rail() {
+    let host = Host::gpu();
+    host.add("storage0", "40:00.0").board("CX7-dual");
+    let storage = host.add("storage1", "41:00.0");
+    storage.board("CX7-dual");
+    let with_state = format!("{EIGHT} --state state");
+    assert_eq!(host.verdict(&with_state), ALL_WELL);
+    storage.unplug();
+    assert_eq!(host.verdict(&with_state), ALL_WELL);
+    host.device("rail3").unplug();
+    assert_eq!(host.verdict(EIGHT), format!("{SEVEN}: link Down (Polling) on rail3 port 1"));
+    host.device("rail3").remove("");
+    assert_eq!(
+        host.verdict(&with_state),
+        format!("{SEVEN}: rail3 port 1 gone since an earlier run")
+    );
+}
+
+#[test]
+fn rails_of_two_models_all_count() {
+    let host = Host::gpu();
+    for number in 0..4 {
+        host.device(&format!("rail{number}")).board("CX7-dual");
+        host.add(&format!("second{number}"), &format!("1{number}:00.1")).board("CX7-dual").unplug();
+    }
+    assert_eq!(host.verdict(EIGHT), ALL_WELL);
 }

@@ -48,12 +48,12 @@ fn each_port_gets_its_own_key_from_the_first_smp_on() {
 }
 
 #[test]
-fn a_key_that_only_the_local_port_takes_is_tried_three_times() {
+fn a_key_that_only_the_local_port_takes_is_tried_six_times() {
     let tap = protected();
     let options = Options::default().m_key(SEED ^ guid(&demo(), "node01").0);
     let found = tap.scanner_with(options).discover().unwrap();
     assert!(gaps(&found)[0].ends_with("this may be for a wrong M_Key"), "{:?}", gaps(&found));
-    assert_eq!((found.gaps().len(), sent_at(&tap, 1)), (1, 3));
+    assert_eq!((found.gaps().len(), sent_at(&tap, 1)), (1, 6));
 }
 
 #[test]
