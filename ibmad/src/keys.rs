@@ -10,6 +10,7 @@ use crate::wire::{DrPath, Guid, Lid};
 /// The keys of one management class, port by port. `ibfabric::format` reads them from a subnet
 /// manager's files. `Debug` shows none of them.
 #[derive(Clone, Default)]
+#[non_exhaustive]
 pub struct Keys {
     /// For the ports that have none of their own.
     #[doc(hidden)]

@@ -29,6 +29,11 @@ def seconds(name: str, value: float, most: float = 86_400) -> timedelta:
     return timedelta(seconds=within(f"{name}, in seconds,", value, 0.001, most))
 
 
+def listed(words: str | Iterable[str]) -> list[str]:
+    """Some words, or a string of them with commas as a flag takes it, as a list."""
+    return words.split(",") if isinstance(words, str) else list(words)
+
+
 def host_list(hosts: Hosts) -> str | None:
     """Some names, or a list such as `gpu[001-016]`, as such a list."""
     return hosts if hosts is None or isinstance(hosts, str) else ",".join(hosts)

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Union, overload
 from weakref import WeakValueDictionary
 
 from . import _native, _pieces, _show
-from ._arguments import Hosts, StrPath, Thresholds, host_list, limits, read_known, within
+from ._arguments import Hosts, StrPath, Thresholds, host_list, limits, listed, read_known, within
 from ._cabling import Cabling, PlanFile, Plans, read_plans
 from ._counters import Rates, Sweep
 from ._diagnosis import Diagnosis, Manager, Report, Trace
@@ -374,7 +374,7 @@ class Rules(NamedTuple):
     ) -> Rules:
         return Rules(
             baseline=None if baseline is None else given(baseline),
-            ignore=[ignore] if isinstance(ignore, str) else list(ignore),
+            ignore=listed(ignore),
             limits=limits(thresholds),
             plans=read_plans(plan),
             hosts=host_list(hosts),

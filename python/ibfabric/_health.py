@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from . import _native, _words
-from ._arguments import StrPath, seconds, within
+from ._arguments import StrPath, listed, seconds, within
 from ._fabric import Fabric
 from ._local import LocalPort
 from ._record import Page
@@ -20,7 +20,7 @@ class HealthPort:
     """A port of this host, whether or not it was judged."""
 
     port: LocalPort
-    """Its P_Keys were not read, and what sysfs does not offer is zero."""
+    """What sysfs does not offer is zero. P_Keys are read only for an interface without carrier."""
     role: _words.PortRole
     """`fabric` if it was judged, and otherwise why not."""
     counters: dict[str, int]
@@ -89,12 +89,8 @@ def health(
         "roce": roce,
         "interval": None if interval is None else seconds("interval", interval),
         "state": state,
-        "exclude": _words_of(exclude),
-        "ignore": _words_of(ignore),
+        "exclude": listed(exclude),
+        "ignore": listed(ignore),
         "sysfs": sysfs,
     }
     return _native.health(Source.of(sim), settings)
-
-
-def _words_of(words: str | Iterable[str]) -> list[str]:
-    return words.split(",") if isinstance(words, str) else list(words)

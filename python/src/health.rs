@@ -1,8 +1,6 @@
 //! This host's health.
 
 use std::path::PathBuf;
-use std::sync::mpsc::{self, TryRecvError};
-use std::thread;
 use std::time::Duration;
 
 use ibfabric::{Cancel, Health, HealthFinding, HealthOptions, HealthPort};
@@ -13,9 +11,7 @@ use crate::error::{detached, exception};
 use crate::list::List;
 use crate::options::Source;
 use crate::record::{Fields, Object, Record, none, tuple};
-
-/// How often Ctrl-C is looked for during an interval.
-const SIGNAL_POLL: Duration = Duration::from_millis(20);
+use crate::worker::run_watched;
 
 /// The arguments of `ibfabric.health`, in a dictionary.
 #[derive(FromPyObject)]
@@ -56,33 +52,15 @@ impl Settings {
 
 #[pyfunction]
 pub(crate) fn health<'py>(py: Python<'py>, source: Source, settings: Settings) -> Object<'py> {
-    let options = settings.into_options();
+    let cancel = Cancel::default();
+    let options = settings.into_options().cancel(cancel.clone());
     let health = match detached(py, || source.simulator())? {
         Some(simulator) => simulator.health(&options).map_err(exception)?,
-        None => check(py, options)?,
+        None => {
+            py.detach(|| run_watched(&cancel, |py| py.check_signals(), || Health::check(&options)))?
+        }
     };
     health.to_object(&none(py))
-}
-
-/// In a thread of its own, as only this one can see Ctrl-C.
-fn check(py: Python<'_>, options: HealthOptions) -> PyResult<Health> {
-    let (cancel, caller) = (Cancel::default(), thread::current());
-    let options = options.cancel(cancel.clone());
-    let (sender, outcome) = mpsc::channel();
-    thread::spawn(move || {
-        // Nobody listens after Ctrl-C.
-        let _ = sender.send(Health::check(&options));
-        caller.unpark();
-    });
-    loop {
-        match outcome.try_recv() {
-            Ok(health) => return health.map_err(exception),
-            Err(TryRecvError::Empty) => {}
-            Err(_) => panic!("the health check has panicked"),
-        }
-        py.detach(|| thread::park_timeout(SIGNAL_POLL));
-        py.check_signals().inspect_err(|_| cancel.cancel())?;
-    }
 }
 
 impl Record for &Health {

@@ -1,11 +1,11 @@
-//! Running a scanner's calls without the GIL, with progress, until Ctrl-C.
+//! Running long calls without the GIL, with progress, until Ctrl-C.
 
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 use std::{mem, panic, process, thread};
 
-use ibfabric::{Progress, Scanner};
+use ibfabric::{Cancel, Progress, Scanner};
 use pyo3::prelude::*;
 
 use crate::error::{exception, invalid};
@@ -71,10 +71,11 @@ impl Worker {
         let scanner = scanner.get_mut().expect("it is never locked");
         let watcher = &self.watcher;
         // A call that was stopped leaves its flag and its last step behind.
-        scanner.cancel_handle().reset();
+        let cancel = scanner.cancel_handle();
+        cancel.reset();
         watcher.take_progress();
 
-        let result = py.detach(|| run_watched(scanner, watcher, call))?;
+        let result = py.detach(|| run_watched(&cancel, |py| watcher.poll(py), || call(scanner)))?;
         // The last step came after the last poll.
         watcher.poll(py)?;
         Ok(result)
@@ -87,23 +88,23 @@ impl Drop for Worker {
     }
 }
 
-fn run_watched<T: Send>(
-    scanner: &mut Scanner,
-    watcher: &Watcher,
-    call: impl FnOnce(&mut Scanner) -> ibfabric::Result<T> + Send,
+/// Runs a call on another thread, and polls on this one. An exception from `poll` cancels the call.
+pub(crate) fn run_watched<T: Send>(
+    cancel: &Cancel,
+    poll: impl Fn(Python<'_>) -> PyResult<()>,
+    call: impl FnOnce() -> ibfabric::Result<T> + Send,
 ) -> PyResult<T> {
-    let cancel = scanner.cancel_handle();
     thread::scope(|scope| {
         // Nothing is sent. The channel closes when the thread ends, even by a panic.
         let (running, ended) = mpsc::channel::<()>();
         let thread = scope.spawn(move || {
             let _running = running;
-            call(scanner)
+            call()
         });
 
         while ended.recv_timeout(POLL) == Err(RecvTimeoutError::Timeout) {
             // `None` while the interpreter shuts down, when there is nobody to report to.
-            let polled = Python::try_attach(|py| watcher.poll(py));
+            let polled = Python::try_attach(&poll);
             if let Some(Err(error)) = polled {
                 cancel.cancel();
                 return Err(error); // The scope waits for the thread.

@@ -42,6 +42,7 @@ def test_a_slow_port_is_named_unless_it_is_left_out(sysfs):
     assert [port.device for port in finding.ports] == ["rail1"]
     assert not ibfabric.health(sysfs=sysfs, exclude="rail1").has_faults
     assert not ibfabric.health(sysfs=sysfs, ignore=["link-degraded"]).has_faults
+    assert not ibfabric.health(sysfs=sysfs, ignore="ipoib,link-degraded").has_faults
     assert ibfabric.health(1, sysfs=sysfs, roce=True).has_faults
 
 

@@ -134,7 +134,7 @@ impl Global {
 /// The error does not repeat the text, which may be nearly the key.
 fn m_key(text: &str) -> Result<u64> {
     let expected = "the M_Key must be a number: decimal, or hexadecimal after 0x";
-    format::parse_key(text).ok_or(Error::Invalid(expected.into()))
+    format::parse_number(text).ok_or(Error::Invalid(expected.into()))
 }
 
 /// Reads an interval.

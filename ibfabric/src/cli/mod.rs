@@ -74,6 +74,15 @@ enum Command {
 }
 
 impl Command {
+    /// Whether its own output says which local port it used.
+    fn names_its_port(&self, global: &Global) -> bool {
+        match self {
+            Self::Check(_) | Self::Why(_) | Self::Watch(_) => true,
+            Self::Ping(args) => args.serve,
+            _ => global.json,
+        }
+    }
+
     fn run(self, session: &mut Session) -> Result<Verdict> {
         match self {
             Self::Discover(args) => args.run(session),
@@ -145,9 +154,8 @@ pub fn main(args: impl IntoIterator<Item = OsString>) -> u8 {
 }
 
 fn run(Cli { command, global }: Cli) -> Result<u8> {
-    let mut session = Session::new(global)?;
-    session.report_has_origin |=
-        matches!(command, Command::Check(_) | Command::Why(_) | Command::Watch(_));
+    let report_has_origin = command.names_its_port(&global);
+    let mut session = Session::new(global, report_has_origin)?;
     let verdict = command.run(&mut session);
     session.finish(verdict)
 }

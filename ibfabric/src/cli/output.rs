@@ -139,8 +139,8 @@ impl Output {
         self.with(Write::flush)
     }
 
-    /// Warns of a fabric's gaps, shared GUIDs and other subnets, after what has been printed so far. Returns the
-    /// verdict of a subcommand that judges nothing.
+    /// Warns of a fabric's gaps, shared GUIDs and other subnets, after what has been printed so
+    /// far. Returns the verdict of a subcommand that judges nothing.
     pub(super) fn warn_of_gaps(&mut self, fabric: &Fabric) -> Result<Verdict> {
         self.flush()?;
         if let Some(note) = fabric.other_subnets_note().filter(|_| !fabric.is_from_file) {

@@ -14,7 +14,7 @@ pub(super) struct Args {
     /// Answer pings until Ctrl-C
     #[arg(short = 'S', long, alias = "Server")]
     #[arg(conflicts_with_all = ["target", "guid", "lid", "count", "interval", "flood", "sim"])]
-    serve: bool,
+    pub(super) serve: bool,
     /// Take the target for a port GUID
     #[arg(short = 'G', long, alias = "Guid")]
     guid: bool,
@@ -38,7 +38,6 @@ impl Args {
         let Some(target) = self.target()? else { return serve(session) };
         // Only a name needs discovery, so a virtual function can ping by LID or GUID.
         let is_name = !Query::from(target.as_str()).is_address();
-        session.report_has_origin = false;
         let mut scanner = session.scanner_with(session.options()?.needs_smps(is_name))?;
 
         let interval = if self.flood { Duration::ZERO } else { self.interval };
@@ -86,8 +85,7 @@ impl Args {
     }
 }
 
-fn serve(session: &mut Session) -> Result<Verdict> {
-    session.report_has_origin = true;
+fn serve(session: &Session) -> Result<Verdict> {
     let mut scanner = session.scanner_with(session.options()?.needs_smps(false))?;
     warn(format_args!("answering pings on {}", scanner.client().local_port()?));
     match scanner.serve_pings()? {}

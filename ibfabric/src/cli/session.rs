@@ -23,7 +23,7 @@ pub(super) struct Session {
     pub(super) global: Global,
     pub(super) out: Output,
     /// Whether the report itself says which local port it was read from.
-    pub(super) report_has_origin: bool,
+    report_has_origin: bool,
     /// Whether a signal has cancelled the run.
     is_interrupted: Arc<AtomicBool>,
     /// The exit status if it is, unless a signal has set another.
@@ -34,7 +34,7 @@ pub(super) struct Session {
 }
 
 impl Session {
-    pub(super) fn new(global: Global) -> Result<Self> {
+    pub(super) fn new(global: Global, report_has_origin: bool) -> Result<Self> {
         if global.load_routes.is_some() && global.source_file().is_none() {
             let reason = "tables have no cables, so --load-routes needs --load FILE or --sim FILE";
             return Err(Error::Invalid(reason.into()));
@@ -49,7 +49,7 @@ impl Session {
         }
         let out = Output::new(progress.clone());
         let session = Self {
-            report_has_origin: global.json,
+            report_has_origin,
             global,
             out,
             is_interrupted: Arc::default(),

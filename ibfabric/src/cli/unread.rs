@@ -38,8 +38,8 @@ pub(super) fn warn_if_most_are_silent(unread: &[(Port<'_>, NoReading)], asked: u
         .filter(|(_, why)| matches!(why, NoReading::Failed(Failure::Timeout) | NoReading::Spared));
     if silent.count() * 2 > asked.max(2) {
         warn(
-            "most ports gave no answer: are --sl and --pkey-index right for this fabric? If PerfMgt \
-             has keys, give them with --pm-key-file",
+            "most ports gave no answer: are --sl and --pkey-index right for this fabric? If \
+             PerfMgt has keys, give them with --pm-key-file",
         );
     }
 }

@@ -48,7 +48,7 @@ pub(super) fn ipoib_interfaces(class: &Path) -> Option<Vec<(Guid, Interface)>> {
 
 /// libibumad gives only the rate's number, which is the same for QDR.
 fn is_fdr10(port: &LocalPort, class: &Path) -> bool {
-    let folder = class.join(format!("infiniband/{}/ports/{}", port.device, port.number));
+    let folder = sysfs::port_folder(&class.join("infiniband").join(&port.device), port.number);
     read_value(&folder, "rate").is_some_and(|rate| rate.contains("FDR10"))
 }
 

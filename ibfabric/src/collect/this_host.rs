@@ -1,6 +1,7 @@
 //! Reading this host's ports from sysfs alone, which needs no root, no MAD and no libibumad.
 //!
-//! The driver asks the firmware for most of these files, so only those are read that are judged.
+//! The driver asks the firmware for most of these files, so only those are read that tell of
+//! trouble.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -59,9 +60,9 @@ pub(crate) fn read(root: &Path, excluded: &[String]) -> Result<ThisHost> {
 
     let interfaces = ipoib_interfaces(&class);
     for device in &devices {
+        let card = read_card(device, &folder.join(&device.name));
         for port in &device.ports {
-            let mut port = HostPort::new(device, port.clone());
-            complete_card(&mut port.card, &folder.join(&device.name));
+            let mut port = HostPort::new(card.clone(), port.clone());
             complete_port(&mut port, &class, interfaces.as_deref());
             host.ports.push(port);
         }
@@ -87,13 +88,15 @@ fn device_names(class: &Path) -> Result<Vec<String>> {
     Ok(names)
 }
 
-fn complete_card(card: &mut Card, device: &Path) {
-    if let Ok(board) = sysfs::text(device.join("board_id")) {
+fn read_card(device: &LocalDevice, folder: &Path) -> Card {
+    let mut card = Card::new(device);
+    if let Ok(board) = sysfs::text(folder.join("board_id")) {
         card.board = board;
     }
-    card.is_virtual = sysfs::is_virtual(device);
-    card.pci_address = sysfs::pci_address(device);
-    card.pcie = read_pcie(&device.join("device"));
+    card.is_virtual = sysfs::is_virtual(folder);
+    card.pci_address = sysfs::pci_address(folder);
+    card.pcie = read_pcie(&folder.join("device"));
+    card
 }
 
 /// A virtual function has a width of 0 and a speed of `Unknown`.
@@ -175,7 +178,9 @@ impl ThisHost {
     pub(crate) fn simulated(devices: &[LocalDevice]) -> Self {
         let mut ports = Vec::new();
         for device in devices {
-            ports.extend(device.ports.iter().map(|port| HostPort::new(device, port.clone())));
+            for port in &device.ports {
+                ports.push(HostPort::new(Card::new(device), port.clone()));
+            }
         }
         let (time, unreadable) = (SystemTime::now(), BTreeMap::new());
         Self { name: None, time, boot_id: None, simulated: true, ports, unreadable }

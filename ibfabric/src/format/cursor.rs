@@ -131,3 +131,11 @@ pub(super) fn value<T: FromStr>(word: &str, expected: &'static str) -> Parsed<Op
         Err(_) => Err(expected),
     }
 }
+
+/// A number that is decimal, or hexadecimal after `0x`.
+pub(crate) fn parse_number(text: &str) -> Option<u64> {
+    match text.strip_prefix("0x").or(text.strip_prefix("0X")) {
+        Some(hex) => u64::from_str_radix(hex, 16).ok(),
+        None => text.parse().ok(),
+    }
+}

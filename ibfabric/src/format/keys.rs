@@ -8,6 +8,7 @@ use std::path::Path;
 use ibmad::Keys;
 use ibmad::wire::{Guid, Lid};
 
+use super::cursor::parse_number;
 use super::file;
 use crate::error::{Error, Result};
 
@@ -20,7 +21,7 @@ const MAX_SIZE: u64 = 128 << 20;
 /// route needs. Its `guid2lid`, if that is there, does the same for a LID.
 pub fn read_m_keys(path: impl AsRef<Path>) -> Result<Keys> {
     let path = path.as_ref();
-    let mut keys = read_pm_keys(path)?;
+    let mut keys = read_keys(path)?;
     if keys.own.is_empty() {
         return Ok(keys);
     }
@@ -36,7 +37,11 @@ pub fn read_m_keys(path: impl AsRef<Path>) -> Result<Keys> {
 /// Reads PerfMgt's keys for [`Options::pm_keys`](crate::Options::pm_keys): a `guid2pmkey`, which is
 /// laid out as `guid2mkey` is, or a file that holds just one key.
 pub fn read_pm_keys(path: impl AsRef<Path>) -> Result<Keys> {
-    let path = path.as_ref();
+    read_keys(path.as_ref())
+}
+
+/// Reads the keys, and if they differ, the LIDs beside them.
+fn read_keys(path: &Path) -> Result<Keys> {
     let mut keys = Keys::default();
     read_lines(path, |words| add_key(&mut keys, words))?;
 
@@ -46,20 +51,14 @@ pub fn read_pm_keys(path: impl AsRef<Path>) -> Result<Keys> {
     if keys.own.is_empty() && keys.shared.is_none() {
         return Err(Error::format(None, "it holds no key").in_file(path));
     } else if all.all(|key| Some(key) == first) {
-        return Ok(Keys { shared: first, ..Keys::default() });
+        keys.own.clear();
+        keys.shared = first;
+        return Ok(keys);
     } else if keys.shared.is_some() {
         return Err(Error::format(None, "one of its keys has no GUID").in_file(path));
     }
     read_beside(path, "guid2lid", |words| add_lids(&mut keys, words))?;
     Ok(keys)
-}
-
-/// A key, as `-y` and a file give it.
-pub(crate) fn parse_key(text: &str) -> Option<u64> {
-    match text.strip_prefix("0x").or(text.strip_prefix("0X")) {
-        Some(hex) => u64::from_str_radix(hex, 16).ok(),
-        None => text.parse().ok(),
-    }
 }
 
 /// What a line should have been, if it cannot be read.
@@ -69,10 +68,10 @@ fn add_key(keys: &mut Keys, words: &[&str]) -> Line {
     const EXPECTED: &str = "expected a port's GUID and its key, or one key for all ports";
     match *words {
         [key] if keys.shared.is_none() && keys.own.is_empty() => {
-            keys.shared = Some(parse_key(key).ok_or(EXPECTED)?);
+            keys.shared = Some(parse_number(key).ok_or(EXPECTED)?);
         }
         [guid, key] => {
-            let (guid, key) = (guid.parse().or(Err(EXPECTED))?, parse_key(key).ok_or(EXPECTED)?);
+            let (guid, key) = (guid.parse().or(Err(EXPECTED))?, parse_number(key).ok_or(EXPECTED)?);
             if keys.own.insert(guid, key).is_some_and(|earlier| earlier != key) {
                 return Err("an earlier line gives this port another key");
             }

@@ -49,14 +49,14 @@ mod wrap;
 pub use counters::CounterTable;
 #[cfg(feature = "cli")]
 pub(crate) use counters::unread_lines;
+#[cfg(feature = "cli")]
+pub(crate) use cursor::parse_number;
 pub use diagnosis::StatLayout;
 pub use dot::dot;
 pub use errors::ErrorReport;
 pub use file::MAX_FILE_SIZE;
 #[cfg(feature = "cli")]
 pub(crate) use json::{GapJson, Inert, gaps};
-#[cfg(feature = "cli")]
-pub(crate) use keys::parse_key;
 pub use keys::{read_m_keys, read_pm_keys};
 pub use links::LinkInfo;
 pub use listings::{node_line, node_summary, port_lines};

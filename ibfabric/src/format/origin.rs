@@ -1,5 +1,7 @@
 //! When a report's facts were read, and from where.
 
+use std::time::SystemTime;
+
 use ibmad::wire::Guid;
 use serde::Serialize;
 
@@ -23,10 +25,9 @@ pub(crate) struct OriginJson<'a> {
 
 pub(crate) fn origin(fabric: &Fabric) -> OriginJson<'_> {
     let origin = fabric.origin();
-    let time = origin.time.and_then(|time| jiff::Timestamp::try_from(time).ok());
     let described_host = fabric.local_port().and_then(|port| port.node().host_name());
     OriginJson {
-        time: time.map(|time| format!("{time:.0}")),
+        time: origin.time.and_then(timestamp),
         host: origin.host.clone().or(described_host),
         device: origin.device.as_deref(),
         port: fabric.local_port(),
@@ -37,7 +38,12 @@ pub(crate) fn origin(fabric: &Fabric) -> OriginJson<'_> {
     }
 }
 
-/// The same in a sentence.
+/// A report's time: in UTC, to the second.
+pub(super) fn timestamp(time: SystemTime) -> Option<String> {
+    Some(format!("{:.0}", jiff::Timestamp::try_from(time).ok()?))
+}
+
+/// A report's origin in a sentence.
 pub(super) fn origin_line(fabric: &Fabric) -> String {
     let OriginJson { time, host, device, port, subnet_prefix, master, simulated, .. } =
         origin(fabric);

@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::time::SystemTime;
 
+use ibmad::umad::sysfs::PciAddress;
 use ibmad::umad::{LocalDevice, LocalPort};
-use ibmad::wire::{Guid, NodeKind, PortState};
+use ibmad::wire::{Guid, NodeKind, PhysState, PortState};
 use serde::{Deserialize, Serialize};
 
 use super::Interface;
@@ -52,8 +53,7 @@ pub(crate) struct Card {
     pub(crate) board: String,
     pub(crate) firmware: String,
     pub(crate) is_virtual: bool,
-    /// Such as `0000:1a:00.1`.
-    pub(crate) pci_address: Option<String>,
+    pub(crate) pci_address: Option<PciAddress>,
     pub(crate) pcie: Option<Pcie>,
 }
 
@@ -69,17 +69,7 @@ pub(crate) struct Pcie {
 
 impl HostPort {
     /// A port of which only libibumad's part is known.
-    pub(crate) fn new(device: &LocalDevice, port: LocalPort) -> Self {
-        let card = Card {
-            kind: device.kind,
-            guid: device.node_guid,
-            model: device.model.clone(),
-            board: device.model.clone(),
-            firmware: device.firmware.clone(),
-            is_virtual: false,
-            pci_address: None,
-            pcie: None,
-        };
+    pub(crate) fn new(card: Card, port: LocalPort) -> Self {
         Self {
             port,
             card,
@@ -99,17 +89,40 @@ impl HostPort {
         let needs_lids = self.port.is_infiniband() && self.has_lids;
         self.port.state == PortState::Active && (!needs_lids || self.port.is_routed())
     }
+
+    /// Whether something is on the other end of its cable. Otherwise it may have none.
+    pub(crate) fn has_signal(&self) -> bool {
+        let dark = [PhysState::Sleep, PhysState::Polling, PhysState::Disabled];
+        !dark.contains(&self.port.phys_state) || self.port.state == PortState::Active
+    }
+
+    pub(crate) fn is_same_model(&self, other: &Self) -> bool {
+        self.card.board == other.card.board
+    }
 }
 
 impl Card {
-    /// What the functions of one card share: the PCI address without its last part.
-    pub(crate) fn slot(&self) -> Option<&str> {
-        Some(self.pci_address.as_ref()?.rsplit_once('.')?.0)
+    /// A card of which only libibumad's part is known.
+    pub(crate) fn new(device: &LocalDevice) -> Self {
+        Self {
+            kind: device.kind,
+            guid: device.node_guid,
+            model: device.model.clone(),
+            board: device.model.clone(),
+            firmware: device.firmware.clone(),
+            is_virtual: false,
+            pci_address: None,
+            pcie: None,
+        }
     }
 
-    /// That last part.
+    /// Which of its card's PCI functions it is.
     pub(crate) fn function(&self) -> Option<&str> {
-        Some(self.pci_address.as_ref()?.rsplit_once('.')?.1)
+        Some(&self.pci_address.as_ref()?.function)
+    }
+
+    pub(crate) fn slot(&self) -> Option<&str> {
+        Some(&self.pci_address.as_ref()?.slot)
     }
 }
 
@@ -136,5 +149,9 @@ pub(crate) struct LastPort {
 impl LastRun {
     pub(crate) fn port(&self, port: &LocalPort) -> Option<&LastPort> {
         self.ports.iter().find(|last| last.device == port.device && last.port == port.number)
+    }
+
+    pub(crate) fn ports_in_use(&self) -> impl Iterator<Item = &LastPort> {
+        self.ports.iter().filter(|it| it.in_use)
     }
 }

@@ -78,8 +78,17 @@ impl Client {
         request: Request,
         read: impl Fn(&[u8]) -> Result<T, Failure>,
     ) -> Result<T> {
+        self.ask_for_outcome(request, |outcome| read(outcome.reply?))
+    }
+
+    /// The same, where the times matter too.
+    pub(super) fn ask_for_outcome<T>(
+        &mut self,
+        request: Request,
+        read: impl Fn(Outcome<'_>) -> Result<T, Failure>,
+    ) -> Result<T> {
         let mut result = Err(Failure::Timeout);
-        self.for_each(&[request], |_, outcome| result = outcome.reply.and_then(&read))?;
+        self.for_each(&[request], |_, outcome| result = read(outcome))?;
         result.map_err(|failure| Error::Failed { request: request.to_string(), failure })
     }
 }

@@ -5,21 +5,17 @@ use std::time::Duration;
 use super::Client;
 use super::run::{CANCEL_POLL, check};
 use crate::wire::{Mad, Pong};
-use crate::{Address, Error, Failure, Request, Result};
+use crate::{Address, Failure, Request, Result};
 
 impl Client {
     /// Pings a server once. Returns the host name that it gives, and the round trip.
     pub fn ping(&mut self, server: Address) -> Result<(Vec<u8>, Duration)> {
         let request = Request::new(Mad::ping(), server).attempts(1);
-        let mut pong = Err(Failure::Timeout);
         // The outcome's times leave out any asking for the server's GID.
-        self.for_each(&[request], |_, outcome| {
-            pong = outcome.reply.and_then(|reply| {
-                let name = Pong::of(reply).ok_or(Failure::Garbled)?.host_name().to_vec();
-                Ok((name, outcome.at - outcome.sent_at))
-            });
-        })?;
-        pong.map_err(|failure| Error::Failed { request: request.to_string(), failure })
+        self.ask_for_outcome(request, |outcome| {
+            let pong = Pong::of(outcome.reply?).ok_or(Failure::Garbled)?;
+            Ok((pong.host_name().to_vec(), outcome.at - outcome.sent_at))
+        })
     }
 
     /// Answers pings with this name, until the call is cancelled or the port fails.

@@ -53,7 +53,8 @@ impl Reason {
                  searches only umad0 to umad63."
             }
             Self::Silent(_) => {
-                "If the fabric is protected, give its M_Key or its guid2mkey file. A virtual function cannot send SMPs."
+                "If the fabric is protected, give its M_Key or its guid2mkey file. A virtual \
+                 function cannot send SMPs."
             }
         }
     }

@@ -2,7 +2,7 @@
 //! `ibfabric`; not a public interface.
 
 use std::path::{Path, PathBuf};
-use std::{fs, io};
+use std::{fmt, fs, io};
 
 use super::{LocalDevice, LocalPort};
 use crate::wire::{Capabilities, Guid, Lid, PKey};
@@ -22,6 +22,20 @@ pub enum Foreign {
     OmniPath,
     /// The ConnectX-7 through which a GPU board's NVSwitches are managed.
     NvSwitchBridge,
+}
+
+/// Such as `0000:1a:00.1`.
+#[derive(Clone, Debug)]
+pub struct PciAddress {
+    /// All before the dot, which the functions of one card share.
+    pub slot: String,
+    pub function: String,
+}
+
+impl fmt::Display for PciAddress {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}.{}", self.slot, self.function)
+    }
 }
 
 /// A file's one value.
@@ -123,10 +137,10 @@ fn numbers_in(folder: &Path) -> io::Result<Vec<u8>> {
     Ok(numbers)
 }
 
-/// A device's PCI address, such as `0000:1a:00.1`.
-pub fn pci_address(device: &Path) -> Option<String> {
+pub fn pci_address(device: &Path) -> Option<PciAddress> {
     let address = name(&fs::read_link(device.join("device")).ok()?);
-    if address.contains(':') && address.contains('.') { Some(address) } else { None }
+    let (slot, function) = address.rsplit_once('.')?;
+    slot.contains(':').then(|| PciAddress { slot: slot.into(), function: function.into() })
 }
 
 /// Whether a device is a virtual function or a subfunction of another of this host.
@@ -144,7 +158,7 @@ pub fn mark_foreign<'a>(class: &Path, devices: impl IntoIterator<Item = &'a mut 
         if is_omni_path(&folder) {
             mark(device, Foreign::OmniPath);
         } else if device.ports.iter().any(LocalPort::is_infiniband) && !is_virtual(&folder) {
-            let slot = pci_address(&folder).and_then(|it| Some(it.rsplit_once('.')?.0.to_owned()));
+            let slot = pci_address(&folder).map(|address| address.slot);
             match cards.iter_mut().find(|(other, _)| slot.is_some() && *other == slot) {
                 Some((_, functions)) => functions.push(device),
                 None => cards.push((slot, vec![device])),

@@ -72,8 +72,10 @@ pub use report::{Coverage, Report, Stage};
 // `why` gives the same advice in the same words.
 pub(super) use congestion::FIND_THE_CAUSE as DISCARDS_ACTION;
 pub(super) use ipoib::ACTION as IPOIB_ACTION;
+pub(super) use new_errors::RESEAT as NEW_ERRORS_ACTION;
 pub(super) use old_errors::action_for;
 pub(super) use partitions::{ACTION as PARTITION_ACTION, describe as describe_partitions};
+pub(super) use rates::ACTION as SLOW_LINK_ACTION;
 pub(super) use states::ASK_THE_SM;
 
 // A monitor gives the same keys and figures.

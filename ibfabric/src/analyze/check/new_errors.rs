@@ -9,7 +9,8 @@ use crate::analyze::wording::{cable, end};
 use crate::analyze::{PortRates, Rates};
 use crate::model::{Counter, Level, PortId};
 
-const RESEAT: &str = "Reseat the cable at both ends, and replace it if the errors go on.";
+pub(in crate::analyze) const RESEAT: &str =
+    "Reseat the cable at both ends, and replace it if the errors go on.";
 
 pub(super) fn check(checker: &mut Checker<'_>) -> Coverage {
     let Some(all_rates) = Rates::of(checker.fabric) else {

@@ -19,7 +19,7 @@ use crate::model::{Fabric, Level, Link, Node, Port, count};
 /// If at least this many peers are slow alike, and a quarter of all, they were meant to be.
 const BY_DESIGN: usize = 8;
 
-pub(super) const ACTION: &str =
+pub(in crate::analyze) const ACTION: &str =
     "Reseat or swap the cable. If that fails, see which rates both ports have enabled.";
 const RETRAIN: &str = "The link may have trained again between the two readings. If the next check \
     shows the same, reset one of its ports, and then swap the cable.";

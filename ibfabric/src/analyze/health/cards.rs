@@ -6,8 +6,8 @@ use super::{HealthFinding, HealthPort, Judge};
 use crate::analyze::Severity;
 use crate::model::{HostPort, Pcie, count, natural_order};
 
-const RESEAT: &str = "See with `lspci -vv` whether the slot can do more. If it can, reseat the card \
-    and its riser; if not, move the card, or ignore pcie-degraded.";
+const CHECK_SLOT: &str = "See with `lspci -vv` whether the slot can do more. If it can, reseat the \
+    card and its riser; if not, move the card, or ignore pcie-degraded.";
 const UPDATE: &str = "Give these cards one version. It takes effect after a reset or a reboot.";
 
 pub(super) fn check(judge: &mut Judge<'_>) {
@@ -39,7 +39,7 @@ fn of_pcie(judge: &Judge<'_>, it: &HostPort) -> Option<HealthFinding> {
             needed = seen.port.rate_gbps.max(needed);
         }
         let is_better = seen.card.pcie.is_some_and(|other| gbps(other) > gbps(pcie));
-        has_better_peer |= is_better && seen.card.board == it.card.board;
+        has_better_peer |= is_better && seen.is_same_model(it);
     }
 
     let Pcie { lanes, max_lanes, speed, max_speed } = pcie;
@@ -55,7 +55,7 @@ fn of_pcie(judge: &Judge<'_>, it: &HostPort) -> Option<HealthFinding> {
     let severity = if is_enough { Severity::Info } else { Severity::Warning };
     let what = format!("PCIe at only x{lanes} {speed} GT/s");
     let finding = HealthFinding::new("pcie-degraded", severity, what).on(&it.port).evidence(why);
-    Some(finding.action((!is_enough).then(|| RESEAT.to_owned())))
+    Some(finding.action((!is_enough).then(|| CHECK_SLOT.to_owned())))
 }
 
 /// What a link carries each way, before the packets' headers.

@@ -5,8 +5,9 @@ use std::time::{Duration, SystemTime};
 
 use super::{HealthFinding, HealthPort, Judge};
 use crate::analyze::Severity;
+use crate::analyze::check::NEW_ERRORS_ACTION;
 use crate::analyze::wording::list;
-use crate::model::{HostPort, LastRun};
+use crate::model::{Counter, HostPort, LastRun};
 
 /// What the rise of some counters points to.
 struct Cause {
@@ -21,7 +22,6 @@ struct Cause {
     counters: &'static [&'static str],
 }
 
-const RESEAT: &str = "Reseat the cable at both ends, and replace it if this goes on.";
 const FIND_LOSS: &str = "If jobs are slow, look for discards on the switches. On RoCE, see that \
     PFC and ECN are on for its priority at each hop.";
 
@@ -41,7 +41,7 @@ const CAUSES: [Cause; 14] = [
         harmless_an_hour: None,
         what: "link errors",
         meaning: "Physical errors or buffer overruns came faster than the port's own limit.",
-        action: RESEAT,
+        action: NEW_ERRORS_ACTION,
         counters: &["local_link_integrity_errors", "excessive_buffer_overrun_errors"],
     },
     Cause {
@@ -50,7 +50,7 @@ const CAUSES: [Cause; 14] = [
         harmless_an_hour: Some(120.0),
         what: "link errors",
         meaning: "Symbols or packets arrived damaged.",
-        action: RESEAT,
+        action: NEW_ERRORS_ACTION,
         counters: &["symbol_error", "port_rcv_errors", "rx_icrc_encapsulated"],
     },
     Cause {
@@ -59,7 +59,7 @@ const CAUSES: [Cause; 14] = [
         harmless_an_hour: Some(1.0),
         what: "link errors",
         meaning: "The link had to train again.",
-        action: RESEAT,
+        action: NEW_ERRORS_ACTION,
         counters: &["link_error_recovery"],
     },
     Cause {
@@ -142,7 +142,8 @@ const CAUSES: [Cause; 14] = [
         "congestion",
         "congestion",
         "Switches marked packets, senders were told to slow down, or packets waited too long.",
-        "This is usual under load. If jobs are slow, look for a busy link or many senders to one host.",
+        "This is usual under load. If jobs are slow, look for a busy link or many senders to one \
+         host.",
         &[
             "np_ecn_marked_roce_packets",
             "np_cnp_sent",
@@ -222,18 +223,18 @@ impl Cause {
     }
 }
 
-/// PerfMgt's counters of link errors, which stick at these values.
-const MAXIMA: [(&str, u64); 6] = [
-    ("symbol_error", 0xffff),
-    ("link_error_recovery", 0xff),
-    ("link_downed", 0xff),
-    ("port_rcv_errors", 0xffff),
-    ("local_link_integrity_errors", 0xf),
-    ("excessive_buffer_overrun_errors", 0xf),
-];
-
+/// PerfMgt's counters of link errors stick at their maxima, where a driver's own wrap.
 fn is_stuck(name: &str, value: u64) -> bool {
-    MAXIMA.contains(&(name, value))
+    let counter = match name {
+        "symbol_error" => Counter::SymbolErrors,
+        "link_error_recovery" => Counter::LinkRecoveries,
+        "link_downed" => Counter::LinkDowned,
+        "port_rcv_errors" => Counter::RcvErrors,
+        "local_link_integrity_errors" => Counter::LinkIntegrityErrors,
+        "excessive_buffer_overrun_errors" => Counter::BufferOverruns,
+        _ => return false,
+    };
+    value == counter.basic_max()
 }
 
 pub(super) fn rises(it: &HostPort, last: Option<&LastRun>) -> BTreeMap<String, u64> {

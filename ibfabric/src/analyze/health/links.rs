@@ -6,6 +6,7 @@ use ibmad::wire::{PhysState, PortState};
 
 use super::{HealthFinding, HealthPort, Judge, Role, gone, was_in_use};
 use crate::analyze::Severity;
+use crate::analyze::check::SLOW_LINK_ACTION;
 use crate::analyze::explain::{of_interface, of_port};
 use crate::analyze::wording::list;
 use crate::model::{HostPort, count};
@@ -14,8 +15,6 @@ const FIND_ADAPTER: &str = "Look for the adapter in `lspci`, and for its driver'
     dmesg. If it is not on the bus, power the host off and on, or reseat the card.";
 const RESET_ADAPTER: &str =
     "Look in dmesg for the driver's messages about the firmware. It may need a reset or a reboot.";
-const RESEAT: &str =
-    "Reseat or swap the cable. If that fails, see which rates both ports have enabled.";
 
 pub(super) fn check(judge: &mut Judge<'_>, unreadable: &BTreeMap<String, String>) {
     for it in judge.fabric.clone() {
@@ -84,15 +83,14 @@ fn of_rate(judge: &Judge<'_>, it: &HealthPort) -> Option<HealthFinding> {
         _ => format!("only {gbps} Gb/s"),
     };
     let finding = HealthFinding::new("link-degraded", severity, what).on(port);
-    Some(finding.evidence(why).action(RESEAT.to_owned()))
+    Some(finding.evidence(why).action(SLOW_LINK_ACTION.to_owned()))
 }
 
 /// Peers catch the one slow link, and the floor catches the only one.
 fn why_slow(judge: &Judge<'_>, it: &HostPort) -> Option<String> {
     let mut fastest = it;
     for HealthPort { seen, .. } in &judge.fabric {
-        let is_peer =
-            seen.card.board == it.card.board && seen.port.link_layer == it.port.link_layer;
+        let is_peer = seen.is_same_model(it) && seen.port.link_layer == it.port.link_layer;
         if is_peer && seen.is_active() && seen.port.rate_gbps > fastest.port.rate_gbps {
             fastest = seen;
         }

@@ -3,6 +3,7 @@
 //! | File | Job |
 //! |---|---|
 //! | `roles` | Which ports are the fabric's |
+//! | `expected` | Which of them are meant, if a number is expected |
 //! | `links` | Their states, rates and IPoIB interfaces |
 //! | `cards` | PCIe and firmware |
 //! | `counters` | What has risen since an earlier reading, and what that means |
@@ -10,6 +11,7 @@
 
 mod cards;
 mod counters;
+mod expected;
 mod findings;
 mod links;
 mod roles;
@@ -73,7 +75,8 @@ pub struct HealthPort {
 }
 
 impl HealthPort {
-    /// The port. Its P_Keys were not read, and what sysfs does not offer is zero.
+    /// The port. What sysfs does not offer is zero, and its P_Keys are read only to explain an
+    /// interface without carrier.
     pub fn port(&self) -> &LocalPort {
         &self.seen.port
     }
@@ -199,8 +202,9 @@ fn was_in_use(it: &HostPort, last: Option<&LastRun>) -> bool {
 
 /// The ports that were in use, and whose devices cannot be seen or read now.
 fn gone<'a>(ports: &[HealthPort], last: Option<&'a LastRun>) -> Vec<&'a LastPort> {
-    let mut gone = Vec::from_iter(last.iter().flat_map(|last| &last.ports));
-    gone.retain(|last| last.in_use && !ports.iter().any(|it| it.port().device == last.device));
+    let Some(last) = last else { return Vec::new() };
+    let mut gone = Vec::from_iter(last.ports_in_use());
+    gone.retain(|last| !ports.iter().any(|it| it.port().device == last.device));
     gone
 }
 
@@ -234,14 +238,14 @@ impl Judge<'_> {
 
     /// Such as `7 of 8 InfiniBand ports are Active at 400 Gb/s`.
     fn tally(&self) -> String {
-        let is_infiniband = |it: &&HealthPort| it.port().is_infiniband();
-        let layer =
-            match (self.fabric.iter().filter(|it| is_infiniband(it)).count(), self.fabric.len()) {
-                (_, 0) => "fabric",
-                (0, _) => "RoCE",
-                (some, all) if some < all => "InfiniBand and RoCE",
-                _ => "InfiniBand",
-            };
+        let has_infiniband = self.fabric.iter().any(|it| it.port().is_infiniband());
+        let has_roce = self.fabric.iter().any(|it| !it.port().is_infiniband());
+        let layer = match (has_infiniband, has_roce) {
+            (true, true) => "InfiniBand and RoCE",
+            (true, false) => "InfiniBand",
+            (false, true) => "RoCE",
+            (false, false) => "fabric",
+        };
         let (number, total) = match self.demand.ports {
             Some(expected) => (format!("{} of {expected}", self.active), expected),
             None => (self.active.to_string(), self.active),

@@ -3,11 +3,10 @@
 //! A host also has ports for storage and management, unused ones, and devices that only look like
 //! adapters. Their names say nothing: `mlx5_0` is a rail on one host, and a bridge on the next.
 
-use std::cmp::Reverse;
-
 use ibmad::umad::sysfs::Foreign;
-use ibmad::wire::{Capabilities, Guid, NodeKind, PhysState, PortState};
+use ibmad::wire::{Capabilities, Guid, NodeKind, PortState};
 
+use super::expected::Expected;
 use super::{Demand, was_in_use};
 use crate::model::{HostPort, LastRun, ThisHost};
 
@@ -60,8 +59,8 @@ pub(super) fn assign(host: &ThisHost, last: Option<&LastRun>, demand: &Demand) -
 
     let candidates = with_role(&roles, Role::Fabric);
     let (chosen, rest) = match demand.ports {
-        Some(expected) => {
-            (expected_ports(ports, &candidates, expected, last, demand), Role::Further)
+        Some(number) => {
+            (Expected { number, ports, last, demand }.choose(&candidates), Role::Further)
         }
         None => (cabled_ports(ports, &candidates, last), Role::Unused),
     };
@@ -134,8 +133,8 @@ fn leave_out_other_layer(
     let (infiniband, ethernet): (Vec<_>, Vec<_>) =
         with_role(roles, Role::Fabric).into_iter().partition(|&it| ports[it].port.is_infiniband());
     // An adapter that has vanished or hangs must not hand the verdict to the other link layer.
-    let earlier = last.iter().flat_map(|last| &last.ports).filter(|it| it.in_use && it.infiniband);
-    let of_infiniband = earlier.count().max(infiniband.len() + host.unreadable.len());
+    let earlier = last.map_or(0, |last| last.ports_in_use().filter(|it| it.infiniband).count());
+    let of_infiniband = earlier.max(infiniband.len() + host.unreadable.len());
     let working = ethernet.iter().filter(|&&index| demand.is_met_by(&ports[index])).count();
     let are_far_more = |number: usize| of_infiniband == 0 || number > 2 * of_infiniband;
 
@@ -155,110 +154,9 @@ fn leave_out_other_layer(
     }
 }
 
-/// Whether something is on the other end of a port's cable. Otherwise it may have none.
-fn has_signal(it: &HostPort) -> bool {
-    let is_dark =
-        matches!(it.port.phys_state, PhysState::Sleep | PhysState::Polling | PhysState::Disabled);
-    !is_dark || it.port.state == PortState::Active
-}
-
 fn cabled_ports(ports: &[HostPort], candidates: &[usize], last: Option<&LastRun>) -> Vec<usize> {
     let mut cabled = candidates.to_vec();
-    cabled.retain(|&index| has_signal(&ports[index]) || was_in_use(&ports[index], last));
+    cabled.retain(|&index| ports[index].has_signal() || was_in_use(&ports[index], last));
     // One of them must be meant to work.
     if cabled.is_empty() { candidates.to_vec() } else { cabled }
-}
-
-/// Another model is often for storage.
-fn is_same_model(a: &HostPort, b: &HostPort) -> bool {
-    a.card.board == b.card.board
-}
-
-/// A card's second port is often unused.
-fn is_same_kind(a: &HostPort, b: &HostPort) -> bool {
-    is_same_model(a, b) && (a.port.number, a.card.function()) == (b.port.number, b.card.function())
-}
-
-/// The ports that are plainly the expected ones, so that no storage port makes up for one of them.
-/// If that is not plain, all.
-fn rails(
-    ports: &[HostPort],
-    candidates: &[usize],
-    expected: usize,
-    last: Option<&LastRun>,
-    demand: &Demand,
-) -> Vec<usize> {
-    let those = |is_one: &dyn Fn(&HostPort) -> bool| {
-        Vec::from_iter(candidates.iter().copied().filter(|&index| is_one(&ports[index])))
-    };
-    if last.iter().flat_map(|last| &last.ports).filter(|it| it.in_use).count() >= expected {
-        return those(&|it| was_in_use(it, last));
-    }
-    let mut kinds = Vec::new();
-    for &index in candidates {
-        let kind = those(&|it| is_same_kind(it, &ports[index]));
-        let good = kind.iter().filter(|&&other| demand.is_met_by(&ports[other])).count();
-        if kind[0] == index && kind.len() >= expected && 2 * good > kind.len() {
-            kinds.push(kind);
-        }
-    }
-    if kinds.len() == 1 { kinds.remove(0) } else { candidates.to_vec() }
-}
-
-/// The ports that are as expected, and if those are too few, the likeliest to be the others.
-fn expected_ports(
-    ports: &[HostPort],
-    candidates: &[usize],
-    expected: usize,
-    last: Option<&LastRun>,
-    demand: &Demand,
-) -> Vec<usize> {
-    let candidates = rails(ports, candidates, expected, last, demand);
-    let (good, bad): (Vec<usize>, Vec<usize>) =
-        candidates.iter().partition(|&&index| demand.is_met_by(&ports[index]));
-    if good.len() >= expected {
-        return commonest(ports, good, expected);
-    }
-
-    let is_like_good = |it: &HostPort, is_alike: fn(&HostPort, &HostPort) -> bool| {
-        good.iter().any(|&index| is_alike(it, &ports[index]))
-    };
-    let signs: [&dyn Fn(&HostPort) -> bool; 4] = [
-        &|it| was_in_use(it, last),
-        &|it| is_like_good(it, is_same_kind),
-        &|it| has_signal(it) && (good.is_empty() || is_like_good(it, is_same_model)),
-        &|_| good.is_empty(),
-    ];
-    let mut chosen = good.clone();
-    for sign in signs {
-        if chosen.len() >= expected {
-            break;
-        }
-        for &index in &bad {
-            if sign(&ports[index]) && !chosen.contains(&index) {
-                chosen.push(index);
-            }
-        }
-    }
-    chosen
-}
-
-/// Of more ports than are expected, the fabric's are those of the commonest model and rate.
-fn commonest(ports: &[HostPort], good: Vec<usize>, expected: usize) -> Vec<usize> {
-    let kind = |index: usize| (&ports[index].card.board, ports[index].port.rate_gbps);
-    let mut groups: Vec<Vec<usize>> = Vec::new();
-    for index in good {
-        match groups.iter_mut().find(|group| kind(group[0]) == kind(index)) {
-            Some(group) => group.push(index),
-            None => groups.push(vec![index]),
-        }
-    }
-    groups.sort_by_key(|group| Reverse((group.len(), ports[group[0]].port.rate_gbps as u64)));
-    let mut chosen = Vec::new();
-    for group in groups {
-        if chosen.len() < expected {
-            chosen.extend(group);
-        }
-    }
-    chosen
 }

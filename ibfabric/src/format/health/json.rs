@@ -3,9 +3,9 @@
 use ibmad::wire::Guid;
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
-use super::timestamp;
 use crate::analyze::health::{Health, HealthFinding, HealthPort};
 use crate::format::json::{Text, object};
+use crate::format::origin::timestamp;
 use crate::model::{HostPort, Pcie};
 
 impl Serialize for Health {
@@ -103,7 +103,7 @@ impl Serialize for HealthPort {
             "model": known(&card.model),
             "board": known(&card.board),
             "firmware": known(&card.firmware),
-            "pci_address": card.pci_address,
+            "pci_address": card.pci_address.as_ref().map(Text),
             "pcie": card.pcie,
             "interfaces": interfaces,
             "counters": self.counters(),

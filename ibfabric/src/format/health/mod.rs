@@ -4,10 +4,10 @@ mod json;
 pub(crate) mod state;
 
 use std::fmt::{self, Display, Formatter};
-use std::time::SystemTime;
 
 use ibmad::wire::PortState;
 
+use super::origin::timestamp;
 use super::paragraph::{evidence_and_action, paragraph};
 use crate::analyze::health::{Health, HealthFinding, HealthPort, Role};
 use crate::model::{Known, Printable, count};
@@ -39,10 +39,6 @@ impl Display for Health {
         }
         writeln!(f, ".")
     }
-}
-
-fn timestamp(time: SystemTime) -> Option<String> {
-    Some(format!("{:.0}", jiff::Timestamp::try_from(time).ok()?))
 }
 
 impl Display for HealthFinding {

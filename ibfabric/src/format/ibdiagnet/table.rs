@@ -6,6 +6,7 @@
 use std::borrow::Cow;
 
 use crate::error::{Error, Result};
+use crate::format::cursor::parse_number;
 use crate::format::file;
 
 /// The most bytes of a row.
@@ -197,21 +198,17 @@ impl<'a> Row<'a, '_> {
     /// A number, which is hexadecimal only after `0x`, or `None` for no value.
     pub(super) fn number<T: TryFrom<u64>>(&self, column: Column) -> Result<Option<T>, String> {
         let cell = str::from_utf8(unquoted(self.cell(column))).unwrap_or("?");
-        let parsed = match cell.strip_prefix("0x").or(cell.strip_prefix("0X")) {
-            Some(hex) => u64::from_str_radix(hex, 16),
-            None => cell.parse(),
-        };
-        match parsed {
-            Ok(NO_VALUE) => Ok(None),
-            Ok(number) => number.try_into().map(Some).map_err(|_| column.is_wrong()),
-            Err(_) if ["", "N/A", "NA", "-1"].iter().any(|it| it.eq_ignore_ascii_case(cell)) => {
+        match parse_number(cell) {
+            Some(NO_VALUE) => Ok(None),
+            Some(number) => number.try_into().map(Some).map_err(|_| column.is_wrong()),
+            None if ["", "N/A", "NA", "-1"].iter().any(|it| it.eq_ignore_ascii_case(cell)) => {
                 Ok(None)
             }
-            Err(_) if cell.contains("E+") || cell.contains("e+") => Err(format!(
+            None if cell.contains("E+") || cell.contains("e+") => Err(format!(
                 "{} has lost digits, as numbers do in a spreadsheet. Use ibdiagnet's own file",
                 column.name
             )),
-            Err(_) => Err(format!("{} is not a number", column.name)),
+            None => Err(format!("{} is not a number", column.name)),
         }
     }
 
