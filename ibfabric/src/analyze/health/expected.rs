@@ -25,7 +25,7 @@ enum Sign {
 impl Expected<'_> {
     /// The ports that are as expected, and if those are too few, the likeliest to be the others.
     pub(super) fn choose(&self, candidates: &[usize]) -> Vec<usize> {
-        let rails = self.rails(candidates);
+        let rails = self.rails(self.remembered(candidates));
         let (good, bad): (Vec<usize>, Vec<usize>) = rails.iter().partition(|&&it| self.works(it));
         if good.len() >= self.number {
             return self.commonest(&good);
@@ -49,20 +49,58 @@ impl Expected<'_> {
         self.demand.is_met_by(&self.ports[index])
     }
 
-    /// The ports that are plainly the expected ones, so that no storage port makes up for one of
-    /// them. If that is not plain, all.
-    fn rails(&self, candidates: &[usize]) -> Vec<usize> {
-        let mut rails = candidates.to_vec();
+    fn count_working(&self, some: &[usize]) -> usize {
+        some.iter().filter(|&&index| self.works(index)).count()
+    }
+
+    /// Once enough ports have been seen to work, they are the ones.
+    fn remembered(&self, candidates: &[usize]) -> Vec<usize> {
+        let mut remembered = candidates.to_vec();
         if self.last.is_some_and(|last| last.ports_in_use().count() >= self.number) {
-            rails.retain(|&index| was_in_use(&self.ports[index], self.last));
-            return rails;
+            remembered.retain(|&index| was_in_use(&self.ports[index], self.last));
         }
-        let mut kinds = self.group(candidates, is_same_kind);
-        kinds.retain(|kind| {
-            let working = kind.iter().filter(|&&index| self.works(index)).count();
-            kind.len() >= self.number && 2 * working > kind.len()
-        });
-        if kinds.len() == 1 { kinds.remove(0) } else { rails }
+        remembered
+    }
+
+    /// The ports that the host is built around, so that no storage port makes up for one of them.
+    /// This goes by the cards, as far as it can: an outage can take any number of links.
+    fn rails(&self, candidates: Vec<usize>) -> Vec<usize> {
+        let kinds = self.group(&candidates, is_same_kind);
+        let mostly_works = |ports: &[usize]| 2 * self.count_working(ports) > ports.len();
+        let mut whole = kinds.clone();
+        whole.retain(|kind| kind.len() >= self.number && mostly_works(kind));
+        if whole.is_empty() {
+            // Both ports of each card may be rails.
+            whole = self.group(&candidates, HostPort::is_same_model);
+            whole.retain(|model| model.len() == self.number && mostly_works(model));
+        }
+        if whole.len() == 1 {
+            return whole.remove(0);
+        }
+
+        // A kind with three quarters of the number may have lost a card, or had one replaced.
+        let (large, small): (Vec<_>, Vec<_>) =
+            kinds.into_iter().partition(|it| 4 * it.len() >= 3 * self.number);
+        let Some(largest) = large.iter().map(Vec::len).max() else { return candidates };
+        let (mut rails, others) = (large.concat(), small.concat());
+        // Or it may be for storage, or unused, beside rails that are of several kinds.
+        let is_unused = !rails.iter().any(|&index| self.ports[index].has_signal());
+        let has_enough_others = if is_unused {
+            others.len() >= self.number
+        } else {
+            self.count_working(&others) >= self.number
+        };
+        if has_enough_others {
+            return candidates;
+        }
+
+        // A kind with more ports than are lacking is there for something else.
+        for kind in small {
+            if largest + kind.len() <= self.number {
+                rails.extend(kind);
+            }
+        }
+        rails
     }
 
     fn sign_of(&self, it: &HostPort, good: &[usize]) -> Option<Sign> {

@@ -13,6 +13,8 @@ use crate::model::{HostPort, count};
 
 const FIND_ADAPTER: &str = "Look for the adapter in `lspci`, and for its driver's messages in \
     dmesg. If it is not on the bus, power the host off and on, or reseat the card.";
+const FIND_ANY_ADAPTER: &str = "If this host should have another adapter, look for it in `lspci`, \
+    and for its driver's messages in dmesg.";
 const RESET_ADAPTER: &str =
     "Look in dmesg for the driver's messages about the firmware. It may need a reset or a reboot.";
 
@@ -27,7 +29,13 @@ pub(super) fn check(judge: &mut Judge<'_>, unreadable: &BTreeMap<String, String>
         }
         check_interfaces(judge, &it.seen);
     }
-    check_missing(judge, unreadable);
+    if judge.demand.ports.is_none_or(|expected| judge.active < expected) {
+        for finding in
+            [of_unreadable(unreadable), of_missing(judge, unreadable)].into_iter().flatten()
+        {
+            judge.findings.add(finding);
+        }
+    }
 
     judge.skip("lids", "the LIDs", "sysfs does not offer them", |it| {
         it.port.is_infiniband() && !it.has_lids
@@ -124,19 +132,19 @@ fn check_interfaces(judge: &mut Judge<'_>, it: &HostPort) {
     }
 }
 
-fn check_missing(judge: &mut Judge<'_>, unreadable: &BTreeMap<String, String>) {
-    if judge.demand.ports.is_some_and(|expected| judge.active >= expected) {
-        return;
+fn of_unreadable(unreadable: &BTreeMap<String, String>) -> Option<HealthFinding> {
+    if unreadable.is_empty() {
+        return None;
     }
-    if !unreadable.is_empty() {
-        let summary = format!("{} cannot be read", list(unreadable.keys()));
-        let mut finding = HealthFinding::new("unresponsive", Severity::Error, summary);
-        for (device, cause) in unreadable {
-            finding = finding.evidence(format!("{device}: {cause}"));
-        }
-        judge.findings.add(finding.action(RESET_ADAPTER.to_owned()));
+    let summary = format!("{} cannot be read", list(unreadable.keys()));
+    let mut finding = HealthFinding::new("unresponsive", Severity::Error, summary);
+    for (device, cause) in unreadable {
+        finding = finding.evidence(format!("{device}: {cause}"));
     }
+    Some(finding.action(RESET_ADAPTER.to_owned()))
+}
 
+fn of_missing(judge: &Judge<'_>, unreadable: &BTreeMap<String, String>) -> Option<HealthFinding> {
     let mut lost = Vec::new();
     for last in gone(judge.ports, judge.last) {
         if !unreadable.contains_key(&last.device) {
@@ -144,23 +152,33 @@ fn check_missing(judge: &mut Judge<'_>, unreadable: &BTreeMap<String, String>) {
         }
     }
     let found = judge.fabric.len() + unreadable.len();
-    let mut spare = Vec::from_iter(judge.ports.iter().filter(|it| it.role == Role::Further));
-    spare.sort_by_key(|it| it.port().phys_state != PhysState::LinkUp);
-    let summary = match judge.demand.ports {
-        _ if !lost.is_empty() => format!("{} gone since an earlier run", list(lost)),
-        Some(expected) if found < expected => {
+    let summary = match (judge.demand.ports, judge.demand.roce) {
+        _ if !lost.is_empty() => format!("{} gone since an earlier run", list(&lost)),
+        (Some(expected), _) if found < expected => {
             format!("{} missing", count(expected - found, "port"))
         }
-        None if found == 0 => "no InfiniBand or RoCE port of a fabric".into(),
-        _ => return,
+        _ if found > 0 => return None,
+        (_, Some(true)) => "no RoCE port of a fabric".into(),
+        (_, Some(false)) => "no InfiniBand port of a fabric".into(),
+        (_, None) => "no InfiniBand or RoCE port of a fabric".into(),
     };
+
     let mut finding = HealthFinding::new("missing-adapter", Severity::Error, summary);
-    for it in spare {
+    let mut others = Vec::from_iter(judge.ports.iter().filter(|it| it.role != Role::Fabric));
+    others.sort_by_key(|it| it.port().phys_state != PhysState::LinkUp);
+    for it in &others {
         let port = it.port();
-        finding = finding.evidence(format!(
-            "{port}, which is unlike the others, is {} at {} Gb/s",
-            port.state, port.rate_gbps
-        ));
+        if it.role == Role::Further {
+            finding = finding.evidence(format!(
+                "{port}, which is unlike the others, is {} at {} Gb/s",
+                port.state, port.rate_gbps
+            ));
+        } else if found == 0 {
+            finding = finding.evidence(format!("{port} does not count: {}", it.role.meaning()));
+        }
     }
-    judge.findings.add(finding.action(FIND_ADAPTER.to_owned()));
+    // A host that has only other devices may simply be on no such fabric.
+    let has_only_others = found == 0 && lost.is_empty() && !others.is_empty();
+    let action = if has_only_others { FIND_ANY_ADAPTER } else { FIND_ADAPTER };
+    Some(finding.action(action.to_owned()))
 }

@@ -3,6 +3,7 @@
 mod counters;
 mod output;
 mod ports;
+mod rails;
 mod roles;
 
 use std::fs;

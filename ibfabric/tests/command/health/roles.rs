@@ -145,30 +145,13 @@ fn ethernet_does_not_make_up_for_the_only_infiniband_port() {
 }
 
 #[test]
-fn a_storage_port_of_the_same_rate_does_not_make_up_for_a_rail() {
-    let host = Host::gpu();
-    host.add("storage0", "40:00.0").board("CX7-dual");
-    let storage = host.add("storage1", "41:00.0");
-    storage.board("CX7-dual");
-    let with_state = format!("{EIGHT} --state state");
-    assert_eq!(host.verdict(&with_state), ALL_WELL);
-    storage.unplug();
-    assert_eq!(host.verdict(&with_state), ALL_WELL);
-    host.device("rail3").unplug();
-    assert_eq!(host.verdict(EIGHT), format!("{SEVEN}: link Down (Polling) on rail3 port 1"));
-    host.device("rail3").remove("");
-    assert_eq!(
-        host.verdict(&with_state),
-        format!("{SEVEN}: rail3 port 1 gone since an earlier run")
-    );
-}
+fn a_host_with_no_port_to_judge_is_not_told_to_reseat_a_card_that_works() {
+    let host = Host::empty();
+    host.add("hfi1_0", "10:00.0");
+    let report = host.run("").1;
+    assert!(report.contains("hfi1_0 port 1 does not count: Omni-Path"), "{report}");
+    assert!(report.contains("Next: If this host should have"), "{report}");
 
-#[test]
-fn rails_of_two_models_all_count() {
-    let host = Host::gpu();
-    for number in 0..4 {
-        host.device(&format!("rail{number}")).board("CX7-dual");
-        host.add(&format!("second{number}"), &format!("1{number}:00.1")).board("CX7-dual").unplug();
-    }
-    assert_eq!(host.verdict(EIGHT), ALL_WELL);
+    host.add("ib", "11:00.0");
+    assert_eq!(host.verdict("--link-layer ethernet"), "1 no RoCE port of a fabric");
 }
