@@ -69,7 +69,7 @@ pub use options::CheckOptions;
 pub(crate) use report::JobSummary;
 pub use report::{Coverage, Report, Stage};
 
-// `why` gives the same advice in the same words.
+// `why` and `health` give the same advice in the same words.
 pub(super) use congestion::FIND_THE_CAUSE as DISCARDS_ACTION;
 pub(super) use ipoib::ACTION as IPOIB_ACTION;
 pub(super) use new_errors::RESEAT as NEW_ERRORS_ACTION;

@@ -66,32 +66,38 @@ impl Expected<'_> {
     /// This goes by the cards, as far as it can: an outage can take any number of links.
     fn rails(&self, candidates: Vec<usize>) -> Vec<usize> {
         let kinds = self.group(&candidates, is_same_kind);
-        let mostly_works = |ports: &[usize]| 2 * self.count_working(ports) > ports.len();
-        let mut whole = kinds.clone();
-        whole.retain(|kind| kind.len() >= self.number && mostly_works(kind));
-        if whole.is_empty() {
-            // Both ports of each card may be rails.
-            whole = self.group(&candidates, HostPort::is_same_model);
-            whole.retain(|model| model.len() == self.number && mostly_works(model));
+        if let Some(rails) = self.whole_set(&kinds, &candidates) {
+            return rails;
         }
-        if whole.len() == 1 {
-            return whole.remove(0);
-        }
+        self.nearly_whole_set(kinds).unwrap_or(candidates)
+    }
 
-        // A kind with three quarters of the number may have lost a card, or had one replaced.
+    /// The one kind or model that has enough ports, of which most work.
+    fn whole_set(&self, kinds: &[Vec<usize>], candidates: &[usize]) -> Option<Vec<usize>> {
+        let mostly_works = |ports: &[usize]| 2 * self.count_working(ports) > ports.len();
+        let mut sets = kinds.to_vec();
+        sets.retain(|kind| kind.len() >= self.number && mostly_works(kind));
+        if sets.is_empty() {
+            // Both ports of each card may be rails.
+            sets = self.group(candidates, HostPort::is_same_model);
+            sets.retain(|model| model.len() == self.number && mostly_works(model));
+        }
+        if sets.len() == 1 { sets.pop() } else { None }
+    }
+
+    /// The kinds with three quarters of the number or more, with the cards that may have replaced
+    /// some of theirs.
+    fn nearly_whole_set(&self, kinds: Vec<Vec<usize>>) -> Option<Vec<usize>> {
         let (large, small): (Vec<_>, Vec<_>) =
             kinds.into_iter().partition(|it| 4 * it.len() >= 3 * self.number);
-        let Some(largest) = large.iter().map(Vec::len).max() else { return candidates };
+        let largest = large.iter().map(Vec::len).max()?;
         let (mut rails, others) = (large.concat(), small.concat());
-        // Or it may be for storage, or unused, beside rails that are of several kinds.
-        let is_unused = !rails.iter().any(|&index| self.ports[index].has_signal());
-        let has_enough_others = if is_unused {
-            others.len() >= self.number
-        } else {
-            self.count_working(&others) >= self.number
-        };
-        if has_enough_others {
-            return candidates;
+
+        // They may instead be for storage, or unused, beside rails that are of several kinds.
+        let are_cabled = rails.iter().any(|&index| self.ports[index].has_signal());
+        let other_rails = if are_cabled { self.count_working(&others) } else { others.len() };
+        if other_rails >= self.number {
+            return None;
         }
 
         // A kind with more ports than are lacking is there for something else.
@@ -100,7 +106,7 @@ impl Expected<'_> {
                 rails.extend(kind);
             }
         }
-        rails
+        Some(rails)
     }
 
     fn sign_of(&self, it: &HostPort, good: &[usize]) -> Option<Sign> {

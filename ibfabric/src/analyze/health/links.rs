@@ -30,9 +30,10 @@ pub(super) fn check(judge: &mut Judge<'_>, unreadable: &BTreeMap<String, String>
         check_interfaces(judge, &it.seen);
     }
     if judge.demand.ports.is_none_or(|expected| judge.active < expected) {
-        for finding in
-            [of_unreadable(unreadable), of_missing(judge, unreadable)].into_iter().flatten()
-        {
+        if let Some(finding) = of_unreadable(unreadable) {
+            judge.findings.add(finding);
+        }
+        if let Some(finding) = of_missing(judge, unreadable) {
             judge.findings.add(finding);
         }
     }

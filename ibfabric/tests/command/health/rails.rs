@@ -90,16 +90,17 @@ fn nor_does_a_run_that_judged_every_port() {
 
 #[test]
 fn rails_of_two_models_all_count() {
-    for others in 1..8 {
-        let host = host_with_storage(&[0]);
-        for (number, rail) in rails(&host, others).iter().enumerate() {
-            rail.board("spare");
-            host.add(&format!("second{number}"), &format!("1{number}:00.1"))
-                .board("spare")
-                .unplug();
-        }
-        for flags in [EIGHT, WITH_STATE, WITH_STATE] {
-            assert_eq!(host.verdict(flags), ALL_WELL, "{others}");
+    for storage in [&[][..], &[0]] {
+        for others in 1..8 {
+            let host = host_with_storage(storage);
+            for (number, rail) in rails(&host, others).iter().enumerate() {
+                rail.board("spare");
+                let second = host.add(&format!("second{number}"), &format!("1{number}:00.1"));
+                second.board("spare").unplug();
+            }
+            for flags in [EIGHT, WITH_STATE, WITH_STATE] {
+                assert_eq!(host.verdict(flags), ALL_WELL, "{others}, {storage:?}");
+            }
         }
     }
 }
