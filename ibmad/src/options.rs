@@ -25,6 +25,7 @@ pub struct Options {
     pub(crate) m_key: Secret,
     pub(crate) m_keys: Option<Arc<Keys>>,
     pub(crate) pm_keys: Option<Arc<Keys>>,
+    pub(crate) vs_keys: Option<Arc<Keys>>,
     pub(crate) sl: u8,
     pub(crate) pkey_index: Option<u16>,
     pub(crate) cancel: Cancel,
@@ -42,6 +43,7 @@ impl Default for Options {
             m_key: Secret(0),
             m_keys: None,
             pm_keys: None,
+            vs_keys: None,
             sl: 0,
             pkey_index: None,
             cancel: Cancel::default(),
@@ -101,6 +103,11 @@ impl Options {
     /// The key of each port's performance agent.
     pub fn pm_keys(self, keys: Keys) -> Self {
         Self { pm_keys: Some(keys.into()), ..self }
+    }
+
+    /// The key of each port's agent for Mellanox's vendor class, 0x0A.
+    pub fn vs_keys(self, keys: Keys) -> Self {
+        Self { vs_keys: Some(keys.into()), ..self }
     }
 
     /// The service level, from 0 to 15, of all but SMPs and SA queries. 0 by default.

@@ -68,6 +68,7 @@ impl Context {
         let (keys, shared) = match request.class() {
             class if class.is_smp() => (&self.options.m_keys, self.options.m_key.0),
             Class::PERF => (&self.options.pm_keys, 0),
+            wire::vendor::CLASS => (&self.options.vs_keys, 0),
             _ => return 0,
         };
         keys.as_ref().and_then(|keys| keys.of(request, self.gid.guid())).unwrap_or(shared)

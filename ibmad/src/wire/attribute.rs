@@ -86,6 +86,7 @@ attributes! {
     PKeyBlock = 0x0016 "P_KeyTable",
     ForwardingBlock = 0x0019 "LinearForwardingTable",
     SmInfo = 0x0020 "SMInfo",
+    PortInfoExtended = 0x0033 "PortInfoExtended",
     MlnxExtPortInfo = 0xff90 "MlnxExtPortInfo",
 }
 

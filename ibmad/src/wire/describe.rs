@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::vendor::Readable;
 use super::*;
 
 /// Shows a message on one line: its header and, in a reply, its attribute. It never shows a key.
@@ -33,6 +34,7 @@ fn attribute(f: &mut fmt::Formatter<'_>, header: &Header, data: &[u8]) -> fmt::R
             PKeyBlock,
             ForwardingBlock,
             SmInfo,
+            PortInfoExtended,
             MlnxExtPortInfo
         ),
         Class::PERF => one_of!(
@@ -44,6 +46,11 @@ fn attribute(f: &mut fmt::Formatter<'_>, header: &Header, data: &[u8]) -> fmt::R
         ),
         Class::SA => one_of!(NodeRecord, PathRecord, McMemberRecord),
         Class::PING => return f.write_str("ping"),
+        vendor::CLASS => match header.attribute() {
+            vendor::GeneralInfo::ATTRIBUTE => return f.write_str("GeneralInfo"),
+            vendor::ACCESS_REGISTER => return f.write_str("AccessRegister"),
+            _ => {}
+        },
         _ => {}
     }
     write!(f, "class {:#04x} attribute {:#06x}", header.class().0, header.attribute())

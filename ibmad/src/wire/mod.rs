@@ -17,6 +17,7 @@ mod path;
 mod perf;
 mod ping;
 mod port_info;
+mod port_info_extended;
 mod sa;
 mod sa_records;
 mod sm_info;
@@ -24,6 +25,8 @@ mod smp;
 mod status;
 mod switch_info;
 mod tables;
+#[doc(hidden)]
+pub mod vendor;
 
 pub use attribute::{Attribute, PerfAttribute, SaRecord, SmpAttribute};
 pub use class_port_info::{ClassPortInfo, PerfCapabilities};
@@ -38,6 +41,8 @@ pub use perf::{
 };
 pub use ping::Pong;
 pub use port_info::{Capabilities, MlnxExtPortInfo, PortInfo};
+#[doc(hidden)]
+pub use port_info_extended::PortInfoExtended;
 #[doc(hidden)]
 pub use sa::SaHeader;
 pub use sa::SaQuery;

@@ -16,6 +16,10 @@ bitflags::bitflags! {
         const EXTENDED_SPEEDS = 0x4000;
         /// CapabilityMask2 is valid.
         const MASK2 = 0x8000;
+        /// The port has an agent for a vendor's class.
+        const VENDOR_CLASS = 0x0010_0000;
+        /// The port answers for PortInfoExtended.
+        const PORT_INFO_EXTENDED = 0x0002 << 32;
         /// Links may have two lanes.
         const WIDTH_2X = 0x0010 << 32;
         /// Links may run at HDR.
