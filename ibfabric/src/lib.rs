@@ -36,6 +36,7 @@ pub use ibmad::wire::{DrPath, Guid, Lid, NodeKind, PhysState, PortState, Rate, S
 pub use ibmad::{Cancel, Options};
 
 pub use analyze::{Adapter, Host, Shape, Switch, Tier};
+pub use analyze::{BerThreshold, Inventory, InventoryOptions};
 pub use analyze::{Cabling, Fix, Job, SlurmOptions, SlurmTopology};
 pub use analyze::{Change, Diff, Unseen};
 pub use analyze::{CheckOptions, Code, Coverage, Finding, Report, Severity, Stage};
@@ -49,8 +50,10 @@ pub use error::{Error, Result};
 #[cfg(feature = "http")]
 pub use jobs::MetricsServer;
 pub use jobs::{HealthOptions, Monitor, PingOptions, Scanner, SurveyOptions, WhyOptions};
+pub use model::{BitErrors, DownReason, Fec, Firmware, LastDown, Limits, Module};
 pub use model::{Break, ForwardingTable, Interface, Manager, Partition, Pings, Stat};
 pub use model::{Cause, Gap, Origin, Retries, Unread};
 pub use model::{Count, Counter, Growth, NoReading, Reading, Sweep};
 pub use model::{Fabric, FabricBuilder, HostList, KnownFaults, NameMap, NewNode, Plan, Query};
 pub use model::{Link, Node, NodeId, Port, PortId};
+pub use model::{Unavailable, Version};

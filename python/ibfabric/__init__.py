@@ -23,6 +23,7 @@ from ._errors import *
 from ._fabric import *
 from ._fabric_tables import *
 from ._health import *
+from ._inventory import *
 from ._local import *
 from ._model import *
 from ._monitor import *

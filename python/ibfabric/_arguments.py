@@ -11,7 +11,8 @@ from . import _native
 from ._errors import InvalidError
 
 StrPath = Union[str, os.PathLike[str]]
-Thresholds = Union[StrPath, Mapping[str, Optional[int]], None]
+Thresholds = Union[StrPath, Mapping[str, Optional[float]], None]
+Limits = dict[str, Optional[float]]
 Hosts = Union[str, Iterable[str], None]
 
 _Number = TypeVar("_Number", bound=Optional[float])
@@ -25,8 +26,8 @@ def within(name: str, value: _Number, low: float, high: float) -> _Number:
     return value
 
 
-def seconds(name: str, value: float, most: float = 86_400) -> timedelta:
-    return timedelta(seconds=within(f"{name}, in seconds,", value, 0.001, most))
+def seconds(name: str, value: float, most: float = 86_400, least: float = 0.001) -> timedelta:
+    return timedelta(seconds=within(f"{name}, in seconds,", value, float(least), most))
 
 
 def listed(words: str | Iterable[str]) -> list[str]:
@@ -39,12 +40,14 @@ def host_list(hosts: Hosts) -> str | None:
     return hosts if hosts is None or isinstance(hosts, str) else ",".join(hosts)
 
 
-def limits(thresholds: Thresholds) -> dict[str, int | None]:
-    """The threshold of every counter, or `None` for one that is not judged."""
+def limits(thresholds: Thresholds) -> Limits:
+    """The threshold of every counter, or `None` for one that is not judged, and those of a BER."""
     if not isinstance(thresholds, Mapping):
         return _native.read_thresholds(thresholds, {})
-    changes = {name: within(name, value, 0, 2**64 - 1) for name, value in thresholds.items()}
-    return _native.read_thresholds(None, changes)
+    for name, value in thresholds.items():
+        if not isinstance(value, float):  # The library knows which take one.
+            within(name, value, 0, 2**64 - 1)
+    return _native.read_thresholds(None, dict(thresholds))
 
 
 def read_known(known: StrPath | bytes | None) -> bytes | None:

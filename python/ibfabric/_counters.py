@@ -9,7 +9,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from . import _native, _words
-from ._arguments import Thresholds, limits
+from ._arguments import Limits, Thresholds, limits
 from ._errors import IncompleteWarning, warn
 from ._model import Port
 from ._recipe import with_recipe
@@ -121,7 +121,7 @@ class Sweep(Table[Reading]):
         warn_of("judge", unjudged)
         return errors
 
-    def _judge(self, limits: dict[str, int | None]) -> tuple[Table[Excess], Table[SkippedPort]]:
+    def _judge(self, limits: Limits) -> tuple[Table[Excess], Table[SkippedPort]]:
         rows, unjudged = self._native.errors(self._fabric._native, limits)
         errors = Table[Excess](rows, self._fabric)
         with_recipe(errors, partial(_unpickle_errors, self, limits))
@@ -139,7 +139,7 @@ def _unpickle_sweep(snapshot: bytes, fabric: Fabric) -> Sweep:
     return Sweep(_native.Sweep.from_bytes(snapshot), fabric)
 
 
-def _unpickle_errors(sweep: Sweep, limits: dict[str, int | None]) -> Table[Excess]:
+def _unpickle_errors(sweep: Sweep, limits: Limits) -> Table[Excess]:
     errors, _unjudged = sweep._judge(limits)  # Whoever made it has had the warning.
     return errors
 

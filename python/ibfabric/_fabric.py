@@ -11,13 +11,24 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Union, overload
 from weakref import WeakValueDictionary
 
 from . import _native, _pieces, _show
-from ._arguments import Hosts, StrPath, Thresholds, host_list, limits, listed, read_known, within
+from ._arguments import (
+    Hosts,
+    Limits,
+    StrPath,
+    Thresholds,
+    host_list,
+    limits,
+    listed,
+    read_known,
+    within,
+)
 from ._cabling import Cabling, PlanFile, Plans, read_plans
 from ._counters import Rates, Sweep
 from ._diagnosis import Diagnosis, Manager, Report, Trace
 from ._diff import Diff
 from ._errors import FabricWarning, IncompleteWarning, InvalidError, warn
 from ._fabric_tables import FabricTables
+from ._inventory import Inventory, Listing
 from ._model import Link, Node, Port
 from ._recipe import with_recipe
 from ._routes import Routes, Through
@@ -146,6 +157,22 @@ class Fabric(FabricTables):
     def routes(self) -> Routes:
         """Judge the forwarding tables that it holds, as `Scanner.routes` does."""
         return with_recipe(self._native.routes(self), self.routes)
+
+    def inventory(
+        self,
+        node: Target | None = None,
+        *,
+        hosts: Hosts = None,
+        serial: str | None = None,
+        devices: bool = True,
+        cables: bool = True,
+        links: bool = True,
+    ) -> Inventory:
+        """List what it holds of the physical layer, as `Scanner.inventory` does."""
+        return self._listed(listing(node, hosts, serial, devices, cables, links))
+
+    def _listed(self, chosen: Listing) -> Inventory:
+        return with_recipe(self._native.inventory(chosen, self), partial(self._listed, chosen))
 
     def routes_through(self, node: Target, port: int | None = None) -> Through:
         """Whose traffic uses a cable, which is given by a `Port`, or by a node and a number."""
@@ -353,12 +380,21 @@ def given(fabric: Fabric | StrPath) -> Fabric:
     return fabric if isinstance(fabric, Fabric) else load(fabric)
 
 
+def listing(
+    node: Target | None, hosts: Hosts, serial: str | None, devices: bool, cables: bool, links: bool
+) -> Listing:
+    if node is not None and hosts is not None:
+        raise InvalidError("choose a node or some hosts, but not both")
+    name = None if node is None else query(node)
+    return Listing(name, host_list(hosts), serial, devices, cables, links)
+
+
 class Rules(NamedTuple):
     """What a check judges by, with its files read."""
 
     baseline: Fabric | None
     ignore: list[str]
-    limits: dict[str, int | None]
+    limits: Limits
     plans: list[PlanFile]
     hosts: str | None
     known: bytes | None

@@ -79,6 +79,12 @@ class Update:
         return None if native is None else Fabric(native)
 
     @cached_property
+    def physical(self) -> Fabric | None:
+        """The fabric as it was when its physical layer was last read: see `Fabric.inventory`."""
+        native = self._native.physical()
+        return None if native is None else Fabric(native)
+
+    @cached_property
     def sweep(self) -> Sweep | None:
         """The counters, if there is a fabric."""
         return None if self.fabric is None else Sweep(self._native.sweeps()[-1], self.fabric)

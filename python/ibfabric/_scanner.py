@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from contextlib import AbstractContextManager, nullcontext
+from functools import partial
 from typing import NamedTuple, NoReturn
 
 from . import _fork, _native
@@ -12,7 +13,8 @@ from ._cabling import Plans
 from ._counters import Rates, SkippedPort, Sweep, skipped_ports, warn_of
 from ._diagnosis import Diagnosis, Manager, Pings, Report, Trace
 from ._errors import FabricWarning, IncompleteWarning, InvalidError, warn
-from ._fabric import Fabric, Rules, Target, announced, given, node_and_number, query
+from ._fabric import Fabric, Rules, Target, announced, given, listing, node_and_number, query
+from ._inventory import Inventory
 from ._local import LocalPort, Stat
 from ._monitor import Monitor
 from ._progress import Progress, Watcher
@@ -40,6 +42,7 @@ class Scanner(Client):
         m_key: The M_Key of a protected fabric.
         m_key_file: OpenSM's `guid2mkey`, for a key on each port, or a file with one key.
         pm_key_file: The same for PerfMgt: a `guid2pmkey`, or one key.
+        vs_key_file: The same for the physical layer: a `guid2vskey`, or one key.
         sl: The service level of all but SMPs.
         pkey_index: The entry of the local P_Key table for all but SMPs.
         needs_smps: With false, also accept a port that cannot discover, as a virtual function's.
@@ -60,6 +63,7 @@ class Scanner(Client):
         m_key: int = 0,
         m_key_file: StrPath | None = None,
         pm_key_file: StrPath | None = None,
+        vs_key_file: StrPath | None = None,
         sl: int = 0,
         pkey_index: int | None = None,
         needs_smps: bool = True,
@@ -79,6 +83,7 @@ class Scanner(Client):
             "m_key": m_key,
             "m_key_file": m_key_file,
             "pm_key_file": pm_key_file,
+            "vs_key_file": vs_key_file,
             "sl": within("sl", sl, 0, 15),
             "pkey_index": within("pkey_index", pkey_index, 0, 0xFFFF),
             "needs_smps": needs_smps,
@@ -128,7 +133,7 @@ class Scanner(Client):
         """Collect what `Fabric.diff` needs to compare with an earlier fabric, or its file.
 
         As in `ibfabric diff`, each cable is probed from both ends, and the counters are read if
-        `old` has any.
+        `old` has any. So is the physical layer, if `old` was surveyed with it.
         """
         old = given(old)
         with self._call() as native:
@@ -139,16 +144,23 @@ class Scanner(Client):
         return fabric
 
     def survey(
-        self, *, interval: float = 1.0, probes: int = 0, counters: bool = True, routes: bool = False
+        self,
+        *,
+        interval: float = 1.0,
+        probes: int = 0,
+        counters: bool = True,
+        routes: bool = False,
+        physical: bool = False,
     ) -> Fabric:
         """Collect all that `Fabric.check` reads, as `ibfabric snapshot` does.
 
         `interval` is the seconds between two sweeps of the counters. `probes` are sent over each
-        cable, to show rare losses. `routes` adds the forwarding tables.
+        cable, to show rare losses. `routes` adds the forwarding tables, and `physical` what
+        `inventory` reads.
         """
         between = seconds("interval", interval)
         with self._call() as native:
-            fabric = Fabric(native.survey(between, _probes(probes), counters, routes))
+            fabric = Fabric(native.survey(between, _probes(probes), counters, routes, physical))
         announced(fabric)
         for sweep in fabric.sweeps:
             warn_of("read", sweep.unread)
@@ -175,17 +187,20 @@ class Scanner(Client):
         hosts: Hosts = None,
         known: StrPath | bytes | None = None,
         routes: bool = False,
+        physical: bool = False,
     ) -> Report:
         """Survey the fabric, and look for everything that is wrong with it.
 
         `baseline` is an earlier fabric, or its file. `ignore` has the codes of findings to leave
         out. `thresholds` are as for `Sweep.errors`, and `plan` as for `Fabric.cabling`. `hosts`
         restricts it to a job: some names, or a list such as `"gpu[001-016]"`. `known` is a file of
-        known faults, or its bytes. `routes` also judges the routes.
+        known faults, or its bytes. `routes` also judges the routes, and `physical` the firmware,
+        the modules and the bit error rates.
         """
         rules = Rules.of(baseline, ignore, thresholds, plan, hosts, known)
+        between = seconds("interval", interval)
         with self._call() as native:
-            report = native.check(rules, seconds("interval", interval), _probes(probes), routes)
+            report = native.check(rules, between, _probes(probes), routes, physical)
         if not report.complete:
             warn(IncompleteWarning, "the check is incomplete", _lacks(report))
         return rules.noted_in(report)
@@ -200,14 +215,18 @@ class Scanner(Client):
         plan: Plans = (),
         hosts: Hosts = None,
         known: StrPath | bytes | None = None,
+        physical: bool = False,
+        physical_interval: float = 900.0,
     ) -> Monitor:
         """Sweep all counters every `interval` seconds, and tell what happens to the fabric.
 
-        It returns an iterator of `count` updates, or of updates without end. The other arguments
-        are as for `check`. The simulator takes no real time.
+        It returns an iterator of `count` updates, or of updates without end. `physical` also reads
+        the physical layer, every `physical_interval` seconds. The other arguments are as for
+        `check`. The simulator takes no real time.
         """
         rules = Rules.of(baseline, ignore, None, plan, hosts, known)
-        native = _native.Monitor(rules, seconds("interval", interval))
+        slow = seconds("physical_interval", physical_interval, least=60)
+        native = _native.Monitor(rules, seconds("interval", interval), slow if physical else None)
         return Monitor(self, native, within("count", count, 1, 2**63))
 
     def routes(self) -> Routes:
@@ -221,6 +240,28 @@ class Scanner(Client):
             warn(IncompleteWarning, "the routes are not all known", _lacks(routes.fabric.check()))
         return with_recipe(routes, routes.fabric.routes)
 
+    def inventory(
+        self,
+        node: Target | None = None,
+        *,
+        hosts: Hosts = None,
+        serial: str | None = None,
+        devices: bool = True,
+        cables: bool = True,
+        links: bool = True,
+    ) -> Inventory:
+        """Read each device's firmware, each cable's modules and each link's bit error rates.
+
+        It can keep to a `node` and its cables, to what a job on some `hosts` uses, or to the cable
+        with a `serial` number. What is not listed is not asked for.
+        """
+        chosen = listing(node, hosts, serial, devices, cables, links)
+        with self._call() as native:
+            inventory = native.inventory(chosen)
+        if announced(inventory.fabric).complete and not inventory.complete:
+            warn(IncompleteWarning, "the inventory is incomplete", inventory.remarks)
+        return with_recipe(inventory, partial(inventory.fabric._listed, chosen))
+
     def why(
         self,
         host: Target,
@@ -228,15 +269,17 @@ class Scanner(Client):
         *,
         baseline: Fabric | StrPath | None = None,
         interval: float = 1.0,
+        physical: bool = False,
     ) -> Diagnosis:
         """Find the lowest layer that is broken for a host, or between it and a peer.
 
-        A `baseline` shows where a port that is now missing was cabled.
+        A `baseline` shows where a port that is now missing was cabled. `physical` also reads the
+        modules and the bit error rates on the route.
         """
         old = None if baseline is None else given(baseline)._native
         peer = None if peer is None else query(peer)
         with self._call() as native:
-            diagnosis = native.why(query(host), peer, old, seconds("interval", interval))
+            diagnosis = native.why(query(host), peer, old, seconds("interval", interval), physical)
         announced(diagnosis.fabric)
         return diagnosis
 

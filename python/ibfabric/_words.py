@@ -27,6 +27,7 @@ NoReading = Literal[
     Failure, "not-collected", "not-routed", "no-lid", "shared-lid", "not-active", "limited-member",
     "moved", "unconfirmed", "spared",
 ]
+Unavailable = Literal[NoReading, "unsupported"]
 
 Counter = Literal[
     "SymbolErrorCounter", "LinkErrorRecoveryCounter", "LinkDownedCounter", "PortRcvErrors",
@@ -47,12 +48,12 @@ FindingCode = Literal[
     "congestion", "partition", "ipoib", "table-capacity", "changed", "uneven-uplinks", "wrong-rail",
     "missing-adapter", "missing-switch", "missing-plane", "stray-cable", "unnamed-adapter",
     "miscabled", "link-down", "counter-impossible", "missing-host", "route-broken", "credit-loop",
-    "route-imbalance",
+    "route-imbalance", "firmware-mismatch", "high-ber", "module-alarm",
 ]
 StageCode = Literal[
     "discovery", "guids", "lids", "subnet-manager", "link-states", "lost-requests", "new-errors",
     "link-rates", "baseline", "old-errors", "partitions", "ipoib", "table-capacity", "plan", "tree",
-    "adapters", "down-ports", "hosts", "routes",
+    "adapters", "down-ports", "hosts", "routes", "modules", "bit-errors", "firmware",
 ]
 StageStatus = Literal["ran", "partial", "skipped"]
 
@@ -66,7 +67,7 @@ Break = Literal["no-lid", "no-entry", "not-active", "silent", "loop", "astray", 
 ChangeCode = Literal[
     "other-subnet", "prefix-changed", "missing", "added", "replaced", "renamed", "swapped", "moved",
     "cable-lost", "cable-added", "rate-changed", "state-changed", "lid-changed", "errors-grew",
-    "routes-moved", "unseen",
+    "routes-moved", "cable-replaced", "firmware-changed", "unseen",
 ]
 EventKind = Literal[
     "link-down", "link-added", "link-flap", "flapping", "rate-changed", "errors", "congestion",

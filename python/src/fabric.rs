@@ -10,6 +10,7 @@ use pyo3::prelude::*;
 use crate::cabling::{PlanFiles, plan};
 use crate::check::Report;
 use crate::error::{detached, exception, invalid, parse};
+use crate::inventory::Listing;
 use crate::options::{Rules, name_map, why_options};
 use crate::record::{Object, Owner, Record, none, optional, tuple};
 use crate::rows::Rows;
@@ -219,6 +220,11 @@ impl Fabric {
 
     fn routes<'py>(&self, owner: &Owner<'py>) -> Object<'py> {
         detached(owner.py(), || self.inner.routes())?.to_object(owner)
+    }
+
+    fn inventory<'py>(&self, listing: Listing, owner: &Owner<'py>) -> Object<'py> {
+        let options = listing.into_options()?;
+        detached(owner.py(), || self.inner.inventory(&options))?.to_object(owner)
     }
 
     fn routes_through<'py>(&self, node: &str, number: u8, owner: &Owner<'py>) -> Object<'py> {

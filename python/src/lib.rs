@@ -8,7 +8,7 @@
 //! | `worker`, `options`, `error` | Running a call, reading its arguments, raising its error |
 //! | `fabric_tables` | The tables that a fabric has |
 //! | `model`, `counters`, `check`, `diagnosis`, `diff`, `health`, `local`, `mad` | Each result's fields |
-//! | `shape`, `cabling`, `routes` | The same for a shape, a comparison with a plan, and routes |
+//! | `shape`, `cabling`, `routes`, `inventory` | The same for the results of those names |
 //! | `record`, `value`, `list` | From fields to objects and columns |
 //! | `rows`, `cells` | From those to a table |
 
@@ -22,6 +22,7 @@ mod error;
 mod fabric;
 mod fabric_tables;
 mod health;
+mod inventory;
 mod list;
 mod local;
 mod mad;

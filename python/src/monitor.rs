@@ -19,8 +19,13 @@ pub(crate) struct Monitor(pub(crate) ibfabric::Monitor);
 #[pymethods]
 impl Monitor {
     #[new]
-    fn new(rules: Rules<'_>, interval: Duration) -> PyResult<Self> {
-        Ok(Self(ibfabric::Monitor::new(rules.into_options()?.interval(interval))))
+    fn new(rules: Rules<'_>, interval: Duration, physical: Option<Duration>) -> PyResult<Self> {
+        let options = rules.into_options()?.interval(interval).physical(physical.is_some());
+        let monitor = ibfabric::Monitor::new(options);
+        Ok(Self(match physical {
+            Some(interval) => monitor.physical_interval(interval),
+            None => monitor,
+        }))
     }
 }
 
@@ -51,6 +56,10 @@ impl Update {
 
     fn fabric(&self) -> Option<Fabric> {
         Some(Fabric::new(self.0.fabric()?.clone()))
+    }
+
+    fn physical(&self) -> Option<Fabric> {
+        Some(Fabric::new(self.0.physical()?.clone()))
     }
 
     /// Its own comes last, after the one that its rates go by.

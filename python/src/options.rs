@@ -6,9 +6,10 @@ use std::time::Duration;
 
 use ibfabric::sim::Simulator;
 use ibfabric::{
-    CheckOptions, Counter, CounterOptions, KnownFaults, NameMap, Options, Query, Thresholds,
-    WhyOptions, format,
+    BerThreshold, CheckOptions, Counter, CounterOptions, KnownFaults, NameMap, Options, Query,
+    Thresholds, WhyOptions, format,
 };
+use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
@@ -50,6 +51,7 @@ pub(crate) struct Settings {
     m_key: u64,
     m_key_file: Option<PathBuf>,
     pm_key_file: Option<PathBuf>,
+    vs_key_file: Option<PathBuf>,
     sl: u8,
     pkey_index: Option<u16>,
     needs_smps: bool,
@@ -78,6 +80,9 @@ impl Settings {
         }
         if let Some(path) = self.pm_key_file {
             options = options.pm_keys(format::read_pm_keys(path)?);
+        }
+        if let Some(path) = self.vs_key_file {
+            options = options.vs_keys(format::read_vs_keys(path)?);
         }
         Ok(options)
     }
@@ -120,10 +125,17 @@ impl Scope {
     }
 }
 
-/// Thresholds by the counters' names. `None` is no threshold.
-pub(crate) type Limits = HashMap<String, Option<u64>>;
+/// Thresholds by their names. For a counter, `None` is no threshold.
+pub(crate) type Limits = HashMap<String, Option<Limit>>;
 
-/// The threshold of every counter, by a file or else the defaults, and changes to those.
+#[derive(Clone, Copy, FromPyObject, IntoPyObject)]
+pub(crate) enum Limit {
+    Whole(u64),
+    Real(f64),
+}
+
+/// The threshold of every counter and each changed one of a BER, by a file or else the defaults,
+/// and changes to those.
 ///
 /// A result keeps these and not the file's name, so that its pickle needs no file.
 #[pyfunction]
@@ -133,15 +145,35 @@ pub(crate) fn read_thresholds(file: Option<PathBuf>, changes: Limits) -> PyResul
         None => Thresholds::default(),
     };
     let thresholds = with_limits(base, changes)?;
-    let limit = |&counter: &Counter| (counter.name().into(), thresholds.get(counter));
-    Ok(Counter::ALL.iter().map(limit).collect())
+    let mut limits = Limits::new();
+    for &counter in Counter::ALL {
+        limits.insert(counter.name().into(), thresholds.get(counter).map(Limit::Whole));
+    }
+    for (which, value) in thresholds.bers() {
+        limits.insert(which.to_string(), Some(Limit::Real(value)));
+    }
+    Ok(limits)
 }
 
 pub(crate) fn with_limits(mut thresholds: Thresholds, limits: Limits) -> PyResult<Thresholds> {
     for (name, limit) in limits {
+        if let Ok(which) = name.parse::<BerThreshold>() {
+            let value = match limit {
+                Some(Limit::Whole(whole)) => whole as f64,
+                Some(Limit::Real(real)) => real,
+                None => f64::NAN, // The library refuses that, and says what it takes.
+            };
+            thresholds = thresholds.with_ber(which, value).map_err(exception)?;
+            continue;
+        }
         let counter = parse(&name)?;
         thresholds = match limit {
-            Some(limit) => thresholds.with(counter, limit),
+            Some(Limit::Whole(limit)) => thresholds.with(counter, limit),
+            Some(Limit::Real(real)) => {
+                return Err(PyTypeError::new_err(format!(
+                    "{name} must be an integer, and is {real:?}"
+                )));
+            }
             None => thresholds.without(counter),
         };
     }

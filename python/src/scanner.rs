@@ -9,6 +9,7 @@ use pyo3::prelude::*;
 
 use crate::error::{detached, parse};
 use crate::fabric::Fabric;
+use crate::inventory::Listing;
 use crate::mad::{self, Request};
 use crate::monitor::{Monitor, Update};
 use crate::options::{Rules, Scope, Settings, Source, name_map, why_options};
@@ -117,9 +118,10 @@ impl Scanner {
         probes: u32,
         counters: bool,
         routes: bool,
+        physical: bool,
     ) -> PyResult<Fabric> {
         let options = SurveyOptions::default().interval(interval).probes(probes);
-        let options = options.counters(counters).routes(routes);
+        let options = options.counters(counters).routes(routes).physical(physical);
         self.worker.run(py, |scanner| scanner.survey_with(&options).map(Fabric::new))
     }
 
@@ -134,8 +136,10 @@ impl Scanner {
         interval: Duration,
         probes: u32,
         routes: bool,
+        physical: bool,
     ) -> Object<'py> {
-        let options = rules.into_options()?.interval(interval).probes(probes).routes(routes);
+        let options = rules.into_options()?.interval(interval).probes(probes);
+        let options = options.routes(routes).physical(physical);
         let report = self.worker.run(py, |scanner| scanner.check_with(&options))?;
         report.to_object(&Fabric::new_owner(py, report.fabric())?)
     }
@@ -150,6 +154,12 @@ impl Scanner {
         routes.to_object(&Fabric::new_owner(py, routes.fabric())?)
     }
 
+    fn inventory<'py>(&mut self, py: Python<'py>, listing: Listing) -> Object<'py> {
+        let options = listing.into_options()?;
+        let inventory = self.worker.run(py, |scanner| scanner.inventory_with(&options))?;
+        inventory.to_object(&Fabric::new_owner(py, inventory.fabric())?)
+    }
+
     fn why<'py>(
         &mut self,
         py: Python<'py>,
@@ -157,8 +167,9 @@ impl Scanner {
         peer: Option<String>,
         baseline: Option<&Fabric>,
         interval: Duration,
+        physical: bool,
     ) -> Object<'py> {
-        let options = why_options(peer, baseline).interval(interval);
+        let options = why_options(peer, baseline).interval(interval).physical(physical);
         let diagnosis = self.worker.run(py, |scanner| scanner.why_with(host, &options))?;
         diagnosis.to_object(&Fabric::new_owner(py, diagnosis.fabric())?)
     }

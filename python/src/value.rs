@@ -12,8 +12,8 @@ use arrow_array::{
 };
 use ibfabric::ibmad::wire::{Gid, Mtu, PKey, SaRate, SmState, Widths};
 use ibfabric::{
-    Code, Counter, DrPath, EventKind, Guid, Layer, Lid, NoReading, Node, NodeKind, Outcome, Phase,
-    PhysState, Port, PortState, Rate, Severity, Speed, Width,
+    Code, Counter, DownReason, DrPath, EventKind, Fec, Guid, Layer, Lid, NoReading, Node, NodeKind,
+    Outcome, Phase, PhysState, Port, PortState, Rate, Severity, Speed, Version, Width,
 };
 use pyo3::IntoPyObjectExt;
 
@@ -118,7 +118,7 @@ macro_rules! displayed {
 
 displayed!(
     Code, Layer, Outcome, Severity, Counter, Guid, Gid, DrPath, PortState, PhysState, Width, Speed,
-    Rate, SmState, EventKind, Phase
+    Rate, SmState, EventKind, Phase, Version, Fec, DownReason
 );
 
 fn texts(values: impl Iterator<Item = Option<impl Display>>) -> ArrayRef {

@@ -57,6 +57,7 @@ def test_the_words_of_enums():
         _words.FixCode: variants("Kind", "pub.in crate::analyze."),
         _words.Cause: variants("Cause") - {"failed"} | failures,
         _words.NoReading: reasons | failures,
+        _words.Unavailable: variants("Unavailable") - {"silent", "unread"} | reasons | failures,
     }
     texts = {text for source in SOURCES for text in re.findall(r'"([a-z-]+)"', source)}
     for literal, known in expected.items():
@@ -79,7 +80,7 @@ def test_the_words_that_are_only_text():
 def test_the_words_that_the_library_lists(scanner, demo, tmp_path):
     assert words(_words.Counter) == set(scanner.counters(demo)[0].counters)
     (tmp_path / "plan").write_text(demo.to_plan())
-    routed = scanner.routes().fabric
+    routed = scanner.survey(routes=True, physical=True)
     stages = routed.check(baseline=demo, plan=tmp_path / "plan", hosts="node01").stages
     assert words(_words.StageCode) == {stage.code for stage in stages}
     with pytest.raises(ibfabric.InvalidError) as caught:

@@ -2,15 +2,24 @@
 
 use std::collections::BTreeMap;
 
+use super::BerThreshold;
+use crate::error::{Error, Result};
 use crate::model::{Count, Counter, Reading};
 
 /// The value at which each counter is worth a warning.
 ///
 /// The defaults are those of `ibcheckerrors`: 10 for the [link errors](Counter::is_link_error),
 /// 100 for the other error counters, and none for QP1Dropped and PortXmitWait.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 #[must_use]
-pub struct Thresholds(BTreeMap<Counter, u64>);
+pub struct Thresholds {
+    counters: BTreeMap<Counter, u64>,
+    /// Those that take the place of the published ones.
+    ber: BTreeMap<BerThreshold, f64>,
+}
+
+/// None of its numbers is NaN.
+impl Eq for Thresholds {}
 
 /// A counter that has reached its threshold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,31 +55,51 @@ impl Default for Thresholds {
         }
         // It is newer than `ibcheckerrors`.
         thresholds.remove(&Counter::Qp1Dropped);
-        Self(thresholds)
+        Self { counters: thresholds, ber: BTreeMap::new() }
     }
 }
 
 impl Thresholds {
     /// A counter's threshold, unless it is not judged.
     pub fn get(&self, counter: Counter) -> Option<u64> {
-        self.0.get(&counter).copied()
+        self.counters.get(&counter).copied()
     }
 
     /// Each counter that is judged, and its threshold.
     pub fn iter(&self) -> impl Iterator<Item = (Counter, u64)> + Clone + '_ {
-        self.0.iter().map(|(&counter, &threshold)| (counter, threshold))
+        self.counters.iter().map(|(&counter, &threshold)| (counter, threshold))
     }
 
     /// Warns of a counter at this value or above. Zero is never worth a warning, so 0 acts as 1.
     pub fn with(mut self, counter: Counter, threshold: u64) -> Self {
-        self.0.insert(counter, threshold);
+        self.counters.insert(counter, threshold);
         self
     }
 
     /// Does not judge a counter.
     pub fn without(mut self, counter: Counter) -> Self {
-        self.0.remove(&counter);
+        self.counters.remove(&counter);
         self
+    }
+
+    /// A threshold for bit error rates, if it was [changed](Self::with_ber).
+    pub fn ber(&self, which: BerThreshold) -> Option<f64> {
+        self.ber.get(&which).copied()
+    }
+
+    /// Each of those that was changed.
+    pub fn bers(&self) -> impl Iterator<Item = (BerThreshold, f64)> + Clone + '_ {
+        self.ber.iter().map(|(&which, &value)| (which, value))
+    }
+
+    /// Changes a threshold for bit error rates. A limit then holds for links of every speed. It
+    /// fails for a value that cannot be one.
+    pub fn with_ber(mut self, which: BerThreshold, value: f64) -> Result<Self> {
+        if let Some(expected) = which.refuses(value) {
+            return Err(Error::Invalid(format!("{which} must be {expected}")));
+        }
+        self.ber.insert(which, value);
+        Ok(self)
     }
 
     /// The counters of a reading that have reached their thresholds. A saturated one is among them

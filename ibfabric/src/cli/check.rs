@@ -17,6 +17,9 @@ pub(super) struct Args {
     /// Also read the forwarding tables, and judge the routes
     #[arg(long)]
     routes: bool,
+    /// Also read and judge firmware, modules and bit error rates
+    #[arg(long)]
+    physical: bool,
     /// Seconds between the two sweeps of the counters
     #[arg(long, value_name = "S", default_value = "1", value_parser = seconds)]
     #[arg(conflicts_with = "load")]
@@ -24,7 +27,7 @@ pub(super) struct Args {
     /// Send this many probes over each cable, to find rare losses
     #[arg(short, long, value_name = "N", default_value_t = 0, conflicts_with = "load")]
     count: u32,
-    /// Judge old errors by this file, in the format of ibqueryerrors
+    /// Judge old errors and bit error rates by this file, in the format of ibqueryerrors
     #[arg(short = 'T', long, value_name = "FILE")]
     threshold_file: Option<PathBuf>,
     /// Add today's faults to this file, for --known
@@ -35,7 +38,7 @@ pub(super) struct Args {
 impl Args {
     pub(super) fn run(self, session: &mut Session) -> Result<Verdict> {
         let mut options = self.rules.read(session)?.interval(self.interval).probes(self.count);
-        options = options.routes(self.routes);
+        options = options.routes(self.routes).physical(self.physical);
         if let Some(path) = &self.threshold_file {
             options = options.thresholds(Thresholds::load(path)?);
         }

@@ -58,6 +58,10 @@ pub(super) struct Global {
     #[arg(long, value_name = "FILE", global = true, help_heading = "Sending")]
     pm_key_file: Option<PathBuf>,
 
+    /// Take the vendor keys for the physical layer from this file: a guid2vskey, or one key
+    #[arg(long, value_name = "FILE", global = true, help_heading = "Sending")]
+    vs_key_file: Option<PathBuf>,
+
     /// The service level of all but SMPs
     #[arg(long, global = true, help_heading = "Sending", default_value_t = 0)]
     #[arg(value_parser = clap::value_parser!(u8).range(..16))]
@@ -126,6 +130,9 @@ impl Global {
         }
         if let Some(path) = &self.pm_key_file {
             options = options.pm_keys(format::read_pm_keys(path)?);
+        }
+        if let Some(path) = &self.vs_key_file {
+            options = options.vs_keys(format::read_vs_keys(path)?);
         }
         Ok(options)
     }

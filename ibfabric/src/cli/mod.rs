@@ -8,6 +8,7 @@ mod discover;
 mod errors;
 mod flags;
 mod health;
+mod inventory;
 mod links;
 mod nodelist;
 mod nodes;
@@ -56,6 +57,7 @@ enum Command {
     Nodes(nodes::Args),
     Links(links::Args),
     Shape(shape::Args),
+    Inventory(inventory::Args),
     Errors(errors::Args),
     Counters(counters::Args),
     Snapshot(snapshot::Args),
@@ -89,6 +91,7 @@ impl Command {
             Self::Nodes(args) => args.run(session),
             Self::Links(args) => args.run(session),
             Self::Shape(args) => args.run(session),
+            Self::Inventory(args) => args.run(session),
             Self::Errors(args) => args.run(session),
             Self::Counters(args) => args.run(session),
             Self::Snapshot(args) => args.run(session),

@@ -9,7 +9,7 @@ use super::routes::{scanner_of_tables, warn_of_unread_tables};
 use super::unread::warn_of_unread;
 use super::{Session, Verdict, seconds, warn};
 use crate::format::{CounterTable, file, snapshot};
-use crate::{Fabric, Result, SurveyOptions};
+use crate::{Fabric, InventoryOptions, Result, SurveyOptions};
 
 /// Save the fabric, to study it elsewhere or to compare it later
 #[derive(clap::Args)]
@@ -22,6 +22,9 @@ pub(super) struct Args {
     /// Also save the forwarding tables, for routes, trace and why with --load
     #[arg(long, conflicts_with = "load")]
     routes: bool,
+    /// Also save firmware, cables and bit error rates, for inventory, check and diff
+    #[arg(long, conflicts_with = "load")]
+    physical: bool,
     /// Seconds between the two sweeps of the counters
     #[arg(long, value_name = "S", default_value = "1", value_parser = seconds)]
     #[arg(conflicts_with_all = ["load", "no_counters"])]
@@ -36,6 +39,7 @@ struct Report {
 impl Args {
     pub(super) fn run(self, session: &mut Session) -> Result<Verdict> {
         let options = SurveyOptions::default().counters(!self.no_counters).interval(self.interval);
+        let options = options.physical(self.physical);
         let fabric = match &session.global.load {
             Some(path) => session.load_source(path)?,
             None if self.routes => {
@@ -62,6 +66,9 @@ impl Args {
         }
         warn_of_unread_tables(&fabric);
         warn_of_sections(&fabric);
+        if self.physical || !fabric.is_physical_layer_complete() {
+            fabric.inventory(&InventoryOptions::default())?.remarks().iter().for_each(warn);
+        }
         Ok(Verdict { fault: false, complete })
     }
 }
@@ -72,7 +79,7 @@ fn warn_of_sections(fabric: &Fabric) {
         match name {
             "managers" | "pkeys" | "groups" => lacks_subnet_data = true,
             // These have been named one by one.
-            "sweeps" | "forwarding" | "unknown" => {}
+            "sweeps" | "forwarding" | "physical" | "unknown" => {}
             "path_sls" => warn("the service level of a route on a cycle could not be read"),
             "sl_to_vl" => warn("an SL-to-VL table on a cycle could not be read"),
             other => warn(format_args!("some of the {other} could not be read")),

@@ -17,7 +17,6 @@ const NOT_NEEDED: &str = "is not needed";
 const LOAD: &str = "is --load FILE here, with a file from `ibfabric snapshot`";
 const DIFF: &str = "is `ibfabric diff FILE` here, with a file from `ibfabric snapshot`";
 const KEYS: &str = "is --m-key-file DIR/guid2mkey here, with --pm-key-file DIR/guid2pmkey";
-const VENDORS: &str = "has no counterpart here: it needs the vendor's tools";
 
 const TOOLS: [Tool; 16] = [
     Tool {
@@ -186,7 +185,7 @@ const TOOLS: [Tool; 16] = [
             ("-t --topo_file -s", "is --plan FILE or --baseline FILE here"),
             ("-load_db", "is --load FILE here"),
             ("--security_keys --m_key_files", KEYS),
-            ("--get_phy_info --get_cable_info", VENDORS),
+            ("--get_phy_info --get_cable_info", "is --physical here, or `ibfabric inventory`"),
         ],
     },
     Tool {

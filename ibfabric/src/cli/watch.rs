@@ -37,6 +37,13 @@ pub(super) struct Args {
     /// Write the metrics to this file after each sweep, as for node_exporter
     #[arg(long, value_name = "FILE")]
     textfile: Option<PathBuf>,
+    /// Also export firmware, modules and bit error rates
+    #[arg(long)]
+    physical: bool,
+    /// Seconds from one reading of those to the next
+    #[arg(long, value_name = "S", default_value_t = 900, requires = "physical")]
+    #[arg(value_parser = clap::value_parser!(u64).range(60..=86_400))]
+    physical_interval: u64,
     #[command(flatten)]
     rules: Rules,
 }
@@ -51,13 +58,23 @@ fn address(text: &str) -> Result<SocketAddr, String> {
 }
 
 impl Args {
+    fn has_scrapers(&self) -> bool {
+        self.listen.is_some() || self.textfile.is_some()
+    }
+
     pub(super) fn run(self, session: &mut Session) -> Result<Verdict> {
         if self.top && !io::stdout().is_terminal() {
             return Err(Error::Invalid("--top needs a terminal".into()));
         }
+        if self.physical && !self.has_scrapers() {
+            warn("--physical only adds metrics, so it does nothing without --listen or --textfile");
+        }
         // A service manager takes any other status for a failure.
         session.cancel_on_sigterm(status::HEALTHY)?;
-        let mut monitor = Monitor::new(self.rules.read(session)?.interval(self.interval));
+        let options = self.rules.read(session)?.interval(self.interval);
+        let options = options.physical(self.physical && self.has_scrapers());
+        let mut monitor =
+            Monitor::new(options).physical_interval(Duration::from_secs(self.physical_interval));
         let mut scanner = session.scanner()?;
         let mut run = Run {
             args: &self,
@@ -142,7 +159,7 @@ impl Run<'_> {
                 return saved;
             }
             // A disk that fills up after months is no reason to stop what still works.
-            let has_scrapers = self.publish.is_some() || self.args.textfile.is_some();
+            let has_scrapers = self.args.has_scrapers();
             match saved.and(self.show(&update)) {
                 Err(error) if !has_scrapers => return Err(error),
                 Err(error) if self.failed_writes.is_due(update.time()) => warn(error),

@@ -15,6 +15,7 @@ pub(crate) mod inspect;
 pub(crate) mod lanes;
 pub(crate) mod managers;
 pub(crate) mod partitions;
+pub(crate) mod physical;
 pub(crate) mod probes;
 pub(crate) mod tables;
 pub(crate) mod this_host;

@@ -40,6 +40,12 @@ pub fn read_pm_keys(path: impl AsRef<Path>) -> Result<Keys> {
     read_keys(path.as_ref())
 }
 
+/// Reads vendor keys for [`Options::vs_keys`](crate::Options::vs_keys): a `guid2vskey`, which is
+/// laid out in the same way, or a file that holds just one key.
+pub fn read_vs_keys(path: impl AsRef<Path>) -> Result<Keys> {
+    read_keys(path.as_ref())
+}
+
 /// Reads the keys, and if they differ, the LIDs beside them.
 fn read_keys(path: &Path) -> Result<Keys> {
     let mut keys = Keys::default();

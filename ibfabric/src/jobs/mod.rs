@@ -6,6 +6,7 @@
 mod compare;
 mod counters;
 mod health;
+mod inventory;
 mod monitor;
 mod ping;
 mod routes;

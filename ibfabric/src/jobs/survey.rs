@@ -7,7 +7,7 @@ use crate::Result;
 use crate::analyze::{CheckOptions, Report};
 use crate::collect::{CounterOptions, DiscoverOptions, Planner};
 use crate::collect::{groups, managers, partitions, probes};
-use crate::model::{Fabric, Sweep};
+use crate::model::{Fabric, HostList, Sweep};
 
 /// How to survey.
 #[derive(Clone, Debug)]
@@ -17,11 +17,21 @@ pub struct SurveyOptions {
     probes: u32,
     counters: bool,
     routes: bool,
+    physical: bool,
+    /// The job whose physical layer is all that is wanted of it.
+    hosts: Option<HostList>,
 }
 
 impl Default for SurveyOptions {
     fn default() -> Self {
-        Self { interval: Duration::from_secs(1), probes: 0, counters: true, routes: false }
+        Self {
+            interval: Duration::from_secs(1),
+            probes: 0,
+            counters: true,
+            routes: false,
+            physical: false,
+            hosts: None,
+        }
     }
 }
 
@@ -32,6 +42,8 @@ impl SurveyOptions {
             interval: check.interval.unwrap_or(default.interval),
             probes: check.probes.unwrap_or(default.probes),
             routes: check.routes,
+            physical: check.physical,
+            hosts: check.hosts.clone(),
             ..default
         }
     }
@@ -55,6 +67,11 @@ impl SurveyOptions {
     /// With `true`, also reads what [`Scanner::routes`] does.
     pub fn routes(self, routes: bool) -> Self {
         Self { routes, ..self }
+    }
+
+    /// With `true`, also reads what [`Scanner::inventory`] does.
+    pub fn physical(self, physical: bool) -> Self {
+        Self { physical, ..self }
     }
 }
 
@@ -109,7 +126,8 @@ impl Scanner {
         Ok(fabric)
     }
 
-    /// Adds the subnet managers, the P_Key tables, the broadcast groups and, if wanted, the routes.
+    /// Adds the subnet managers, the P_Key tables, the broadcast groups and, if wanted, the routes
+    /// and the physical layer.
     fn read_subnet(&mut self, fabric: &mut Fabric, options: &SurveyOptions) -> Result<()> {
         let planner = Planner::for_fabric(fabric);
         fabric.sections.managers = Some(managers::read(self.client(), fabric, &planner)?);
@@ -117,6 +135,9 @@ impl Scanner {
         fabric.sections.groups = groups::read(self.client(), fabric)?;
         if options.routes {
             self.add_routes(fabric)?;
+        }
+        if options.physical {
+            self.add_physical_for(fabric, options.hosts.as_ref())?;
         }
         Ok(())
     }

@@ -11,6 +11,7 @@ use crate::analyze::{Subject, pair, partner, refuse_list};
 use crate::collect::Planner;
 use crate::collect::forwarding::follow;
 use crate::collect::groups::has_joined;
+use crate::collect::physical::Wanted;
 use crate::model::{Fabric, Port, Route};
 
 /// What to ask besides the host.
@@ -31,6 +32,12 @@ impl WhyOptions {
     /// An earlier state of the fabric, which shows the ports that are missing or have slowed down.
     pub fn baseline(self, baseline: impl Into<Arc<Fabric>>) -> Self {
         Self { check: self.check.baseline(baseline), ..self }
+    }
+
+    /// With `true`, also reads the modules and the bit errors of the cables on the route. What a
+    /// fabric holds of those is used either way.
+    pub fn physical(self, physical: bool) -> Self {
+        Self { check: self.check.physical(physical), ..self }
     }
 
     /// See [`CheckOptions::interval`].
@@ -56,7 +63,7 @@ impl Scanner {
 
     /// Like [`why`](Self::why), with options.
     pub fn why_with(&mut self, host: &str, options: &WhyOptions) -> Result<Diagnosis> {
-        let fabric = self.survey_with(&SurveyOptions::default().counters(false))?;
+        let mut fabric = self.survey_with(&SurveyOptions::default().counters(false))?;
         let (shape, planner) = (fabric.shape(), Planner::for_fabric(&fabric));
         let source = self.recorded.map_or(Source::Live, Source::Simulated);
         let examine = |port, peer| self.examine(&planner, port, peer);
@@ -65,8 +72,13 @@ impl Scanner {
         // Only the paths bear on the answer, and the uplinks that they may have lost.
         let mut ports = Vec::from_iter(case.subjects.iter().flat_map(|it| it.path_ports(&shape)));
         ports.extend(shape.idle_uplinks_beside(&ports));
-        let counters = errors_of(&fabric, ports);
+        let counters = errors_of(&fabric, ports.clone());
         let first = self.counters_with(&fabric, &counters)?;
+        if options.check.physical {
+            let on_paths = ports.iter().map(|&port| fabric.port(port));
+            let wanted = Wanted::ports(on_paths.chain(former_ports(&fabric, options, &case)));
+            self.add_physical(&mut fabric, &wanted)?;
+        }
         let interval = SurveyOptions::for_check(&options.check).interval;
         let fabric = self.add_two_sweeps(fabric, first, &counters, interval)?;
         diagnose(fabric, options, &case)
@@ -155,6 +167,18 @@ fn case<'a>(
         case.lacks.extend(parties.iter().flat_map(|party| party.lacks(shape)));
     }
     Ok(case)
+}
+
+/// The ports that the hosts were cabled to in the baseline. Those know why a link went down.
+fn former_ports<'a>(fabric: &'a Fabric, options: &WhyOptions, case: &Case) -> Vec<Port<'a>> {
+    let mut ports = Vec::new();
+    if let Some(baseline) = &options.check.baseline {
+        for question in &case.questions {
+            let former = baseline.find_ports(&question.query).unwrap_or_default();
+            ports.extend(former.into_iter().filter_map(|port| fabric.same_port(port.peer()?)));
+        }
+    }
+    ports
 }
 
 fn diagnose(fabric: Fabric, options: &WhyOptions, case: &Case) -> Result<Diagnosis> {

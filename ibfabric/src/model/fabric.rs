@@ -116,7 +116,7 @@ impl Fabric {
 
     /// Whether all that was asked was answered: by discovery, which is all that
     /// [`is_complete`](Self::is_complete) covers, and also for the subnet managers, the P_Key
-    /// tables, the broadcast groups, the routes and each sweep.
+    /// tables, the broadcast groups, the routes, the physical layer and each sweep.
     pub fn is_survey_complete(&self) -> bool {
         self.is_complete() && self.sections.incomplete().is_empty()
     }

@@ -53,6 +53,7 @@ impl Level {
     pub(crate) const ERRORS_A_MINUTE: &str = "errors-a-minute";
     pub(crate) const DOWNS_A_MINUTE: &str = "downs-a-minute";
     pub(crate) const DISCARDS_A_MINUTE: &str = "discards-a-minute";
+    pub(crate) const BIT_ERRORS_A_DAY: &str = "bit-errors-a-day";
 
     pub(crate) fn set(&mut self, name: impl Into<String>, value: u64) {
         self.0.insert(name.into(), value);
@@ -83,7 +84,8 @@ impl Level {
             }
             self.0.retain(|own, _| !own.eq_ignore_ascii_case(name));
             // Errors come in bursts, so the next second may well show a few times as many.
-            let headroom = if name.ends_with("-a-minute") { 4 } else { 1 };
+            let is_rate = name.ends_with("-a-minute") || name == Self::BIT_ERRORS_A_DAY;
+            let headroom = if is_rate { 4 } else { 1 };
             self.set(name, value.saturating_mul(headroom));
         }
     }

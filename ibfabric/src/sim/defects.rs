@@ -29,6 +29,8 @@ pub(super) struct Defects {
     has_key_per_port: bool,
     /// Each port's key for PerfMgt is this XOR its GUID.
     pub(super) pm_key: Option<u64>,
+    /// What every device wants in the vendor class.
+    pub(super) vs_key: Option<u64>,
     /// By LID, the only service level that gets there.
     pub(super) path_sls: FxHashMap<Lid, u8>,
     pub(super) hides_speeds: bool,
@@ -50,6 +52,7 @@ impl Default for Defects {
             m_key: None,
             has_key_per_port: false,
             pm_key: None,
+            vs_key: None,
             path_sls: FxHashMap::default(),
             hides_speeds: false,
             vl15_buffers: None,
@@ -170,6 +173,12 @@ impl Simulator {
     /// Has each port but the local one ignore PerfMgt MADs that lack this key XOR its GUID.
     pub fn protect_counters(&mut self, seed: u64) -> &mut Self {
         self.defects.pm_key = Some(seed);
+        self
+    }
+
+    /// Has each device ignore MADs of the vendor class that lack this key.
+    pub fn protect_vendor_class(&mut self, key: u64) -> &mut Self {
+        self.defects.vs_key = Some(key);
         self
     }
 

@@ -3,7 +3,7 @@
 use ibmad::wire::{Rate, Speed, Width};
 
 use super::Simulator;
-use crate::model::{Counter, Fabric, FabricBuilder, PortId};
+use crate::model::{Counter, Fabric, FabricBuilder, PortId, Version};
 
 const HOSTS_PER_LEAF: u8 = 18;
 const UPLINKS_PER_LEAF: u8 = 4;
@@ -15,16 +15,37 @@ impl Simulator {
     ///
     /// The cable on port 4 of `leaf1` is gaining symbol errors, port 21 of `leaf2` has a counter
     /// that saturated long ago, `node29` has one lane of four, and three hosts are sending to three
-    /// others.
+    /// others. Only the physical layer shows that `node17` has old firmware, and that the cable of
+    /// `node31` has a high bit error rate.
     pub fn demo() -> Self {
         let mut demo = Self::new(topology()).expect("the demo has ports");
         demo.stage_counters();
+        demo.stage_physical_layer();
         demo
     }
 
     fn demo_port(&self, node: &str, number: u8) -> PortId {
         let node = self.fabric.find(node).expect("the demo has that node");
         node.port(number).expect("the demo has that port").id()
+    }
+
+    fn stage_physical_layer(&mut self) {
+        self.equip();
+        let behind = self.fabric.port(self.demo_port("node17", 1)).node().id();
+        if let Some(Ok(firmware)) = self.physical().firmware.get_mut(&behind) {
+            firmware.version = Some(Version(20, 31, 1014));
+        }
+        // Twelve days at 200 Gb/s are 2e17 bits. On `leaf1`, the errors have only just begun.
+        for (leaf, number, raw, ber, errors) in
+            [("leaf2", 13, 4e-5, 3e-13, 62_208), ("leaf1", 4, 9e-6, 2e-16, 35)]
+        {
+            let port = self.demo_port(leaf, number);
+            if let Some(Ok(counted)) = self.physical().bit_errors.get_mut(&port) {
+                (counted.raw_ber, counted.effective_ber, counted.symbol_ber) =
+                    (Some(raw), Some(ber), Some(ber));
+                (counted.effective_errors, counted.symbol_errors) = (errors, errors);
+            }
+        }
     }
 
     fn stage_counters(&mut self) {

@@ -4,11 +4,11 @@ use std::io;
 use std::time::{Duration, SystemTime};
 
 use ibmad::umad::LocalPort;
-use ibmad::wire::{Class, Gid, Header, Mad, PortState, Status};
+use ibmad::wire::{Class, Gid, Header, Mad, PortState, Status, vendor};
 use ibmad::{Address, Received, Sealed, Transport};
 
 use super::mailbox::Letter;
-use super::sections::partitions;
+use super::sections::{partitions, physical};
 use super::{Simulator, perf, ping, sa, smp};
 use crate::model::PortId;
 
@@ -53,6 +53,7 @@ impl Simulator {
             Class::SMP_DIRECTED | Class::SMP_LID => smp::answer(self, arrival, request)?,
             Class::PERF => perf::answer(self, arrival, to, request)?,
             Class::PING => ping::answer(self.fabric.port(arrival).node(), request)?,
+            vendor::CLASS => physical::answer(self, self.fabric.port(arrival), request)?,
             // A table may be longer than one MAD.
             Class::SA => return sa::answer(self, self.fabric.port(arrival), request),
             _ => request.reply(Status::UNSUPPORTED_ATTRIBUTE),

@@ -26,6 +26,7 @@ mod smp;
 mod ageing;
 mod defects;
 pub(crate) mod demo;
+mod equipment;
 mod faults;
 mod mailbox;
 mod meters;

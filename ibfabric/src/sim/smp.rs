@@ -2,7 +2,7 @@
 
 use ibmad::wire::{
     Attribute, ForwardingBlock, Mad, Method, MlnxExtPortInfo, NodeDescription, NodeInfo, PKeyBlock,
-    PhysState, PortInfo, PortState, SmInfo, Status, SwitchInfo,
+    PhysState, PortInfo, PortInfoExtended, PortState, SmInfo, Status, SwitchInfo,
 };
 
 use super::defects::Defects;
@@ -37,6 +37,9 @@ pub(super) fn answer(sim: &mut Simulator, arrival: PortId, request: &Mad) -> Opt
         // The sections.
         SmInfo::ID => sections::managers::answer(sim, arrival, request),
         PKeyBlock::ID => sections::partitions::answer(arrival, request),
+        PortInfoExtended::ID => {
+            sections::physical::answer_fec(asked_port(arrival, request)?, request)
+        }
         ForwardingBlock::ID if node.is_switch() => sections::forwarding::answer(sim, node, request),
         SlToVl::ID if node.is_switch() => sections::lanes::answer_table(arrival, request),
         _ => Some(request.reply(Status::UNSUPPORTED_ATTRIBUTE)),

@@ -125,7 +125,9 @@ fn judge(change: &Change<'_>, thresholds: &Thresholds) -> Option<Verdict> {
         // Nothing that the baseline had is lost by these.
         Change::Added { .. }
         | Change::CableAdded { .. }
+        | Change::CableReplaced { .. }
         | Change::ErrorsGrew { .. }
+        | Change::FirmwareChanged { .. }
         | Change::LidChanged { .. }
         | Change::RateChanged { .. }
         | Change::Renamed { .. }

@@ -97,6 +97,12 @@ codes! {
     CreditLoop "credit-loop" Error,
     /// Uplinks carry uneven numbers of destinations, or routes are longer than the shortest.
     RouteImbalance "route-imbalance" Warning,
+    /// Devices run another firmware than others of their model and PSID.
+    FirmwareMismatch "firmware-mismatch" Warning,
+    /// A cable's bit error rate is over its threshold.
+    HighBer "high-ber" Warning,
+    /// A module's temperature or optical power is outside its own limits.
+    ModuleAlarm "module-alarm" Warning,
 }
 
 impl fmt::Display for Code {

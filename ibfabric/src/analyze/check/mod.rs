@@ -25,12 +25,14 @@ mod adapters;
 mod ageing;
 mod analogy;
 mod baseline;
+mod bit_errors;
 mod broken_routes;
 mod capacity;
 mod congestion;
 mod counters;
 mod credit_loops;
 mod down_ports;
+mod firmware;
 mod floor;
 mod guids;
 mod ipoib;
@@ -42,10 +44,12 @@ mod managers;
 mod missing_adapters;
 mod missing_leaves;
 mod missing_planes;
+mod modules;
 mod new_errors;
 mod old_errors;
 mod partitions;
 mod peers;
+mod physical;
 mod plan;
 mod rates;
 mod route_balance;
@@ -116,6 +120,8 @@ const CHECKS: &[Check] = &[
     Check { code: "new-errors", name: "new errors", when: always, run: new_errors::check },
     Check { code: "link-rates", name: "link rates", when: always, run: rates::check },
     Check { code: "baseline", name: "baseline", when: has_baseline, run: baseline::check },
+    Check { code: "modules", name: "modules", when: has_modules, run: modules::check },
+    Check { code: "bit-errors", name: "bit errors", when: has_bit_errors, run: bit_errors::check },
     Check { code: "old-errors", name: "old errors", when: always, run: old_errors::check },
     Check { code: "partitions", name: "partitions", when: always, run: partitions::check },
     Check { code: "ipoib", name: "IPoIB", when: always, run: ipoib::check },
@@ -124,6 +130,7 @@ const CHECKS: &[Check] = &[
     Check { code: "tree", name: "tree", when: always, run: tree::check },
     Check { code: "adapters", name: "adapters", when: always, run: adapters::check },
     Check { code: "down-ports", name: "down ports", when: always, run: down_ports::check },
+    Check { code: "firmware", name: "firmware", when: has_firmware, run: firmware::check },
     Check { code: "routes", name: "routes", when: has_routes, run: routes::check },
     Check { code: "hosts", name: "hosts", when: has_hosts, run: job::check },
 ];
@@ -142,6 +149,18 @@ fn has_plan(checker: &Checker<'_>) -> bool {
 
 fn has_routes(checker: &Checker<'_>) -> bool {
     checker.options.routes || checker.fabric.has_tables()
+}
+
+fn has_modules(checker: &Checker<'_>) -> bool {
+    physical::is_wanted(checker, |physical| &physical.modules)
+}
+
+fn has_bit_errors(checker: &Checker<'_>) -> bool {
+    physical::is_wanted(checker, |physical| &physical.bit_errors)
+}
+
+fn has_firmware(checker: &Checker<'_>) -> bool {
+    physical::is_wanted(checker, |physical| &physical.firmware)
 }
 
 fn has_hosts(checker: &Checker<'_>) -> bool {
@@ -165,6 +184,7 @@ impl Report {
                 checker.run(check);
             }
         }
+        physical::add_facts_of_cables(&mut checker);
         checker.into_report(&fabric)
     }
 }

@@ -16,11 +16,12 @@ pub struct CheckOptions {
     pub(crate) interval: Option<Duration>,
     pub(crate) probes: Option<u32>,
     pub(crate) routes: bool,
+    pub(crate) physical: bool,
     pub(crate) ignored: Vec<Code>,
     pub(crate) baseline: Option<Arc<Fabric>>,
     pub(super) plan: Option<Arc<Plan>>,
     pub(super) thresholds: Thresholds,
-    pub(in crate::analyze) hosts: Option<HostList>,
+    pub(crate) hosts: Option<HostList>,
     pub(super) accepted: Option<Accepted>,
     /// Whether each fault stays a finding of its own, however many are alike.
     pub(crate) is_itemized: bool,
@@ -44,7 +45,7 @@ impl CheckOptions {
         Self { plan: Some(plan.into()), ..self }
     }
 
-    /// Judges old errors by these thresholds, instead of the classic ones.
+    /// Judges old errors and bit error rates by these thresholds, instead of the usual ones.
     pub fn thresholds(self, thresholds: Thresholds) -> Self {
         Self { thresholds, ..self }
     }
@@ -67,6 +68,13 @@ impl CheckOptions {
     /// [routes](crate::Routes). Tables that a fabric holds are judged either way.
     pub fn routes(self, routes: bool) -> Self {
         Self { routes, ..self }
+    }
+
+    /// With `true`, a [`Scanner`](crate::Scanner) also reads what an [inventory](crate::Inventory)
+    /// has, and judges firmware, modules and bit error rates. What a fabric holds of those is
+    /// judged either way.
+    pub fn physical(self, physical: bool) -> Self {
+        Self { physical, ..self }
     }
 
     /// For a [`Scanner`](crate::Scanner): see [`SurveyOptions::interval`](crate::SurveyOptions::interval).

@@ -94,7 +94,7 @@ pub struct Stage {
 
 impl Stage {
     fn was_answered(&self) -> bool {
-        matches!(self.coverage, Coverage::Whole | Coverage::NoData(_))
+        matches!(self.coverage, Coverage::Whole | Coverage::AllBut(_) | Coverage::NoData(_))
     }
 }
 
@@ -110,13 +110,15 @@ pub enum Coverage {
     Failed(String),
     /// None, as what the stage reads was not collected.
     NoData(String),
+    /// All but what cannot be judged for no failure, such as a device that lacks an attribute.
+    AllBut(String),
 }
 
 impl Coverage {
     /// `ran`, `partial` or `skipped`.
     pub fn status(&self) -> &'static str {
         match self {
-            Self::Whole => "ran",
+            Self::Whole | Self::AllBut(_) => "ran",
             Self::Partial(_) => "partial",
             Self::Failed(_) | Self::NoData(_) => "skipped",
         }
@@ -126,7 +128,10 @@ impl Coverage {
     pub fn reason(&self) -> Option<&str> {
         match self {
             Self::Whole => None,
-            Self::Partial(reason) | Self::Failed(reason) | Self::NoData(reason) => Some(reason),
+            Self::Partial(reason)
+            | Self::Failed(reason)
+            | Self::NoData(reason)
+            | Self::AllBut(reason) => Some(reason),
         }
     }
 

@@ -128,6 +128,22 @@ pub enum Change<'a> {
         /// The new fabric's switches whose tables differ.
         switches: Vec<Node<'a>>,
     },
+    /// A cable or a module with another serial number is in the same place.
+    #[non_exhaustive]
+    CableReplaced {
+        /// The ports whose modules differ, as they were. A split cable has those of each leg.
+        old: Vec<Port<'a>>,
+        /// The ports as they are.
+        new: Vec<Port<'a>>,
+    },
+    /// Devices went from one version of their firmware to one other.
+    #[non_exhaustive]
+    FirmwareChanged {
+        /// The devices as they were.
+        old: Vec<Node<'a>>,
+        /// The devices as they are.
+        new: Vec<Node<'a>>,
+    },
 }
 
 impl<'a> Change<'a> {
@@ -149,23 +165,29 @@ impl<'a> Change<'a> {
             Self::LidChanged { .. } => "lid-changed",
             Self::ErrorsGrew { .. } => "errors-grew",
             Self::RoutesMoved { .. } => "routes-moved",
+            Self::CableReplaced { .. } => "cable-replaced",
+            Self::FirmwareChanged { .. } => "firmware-changed",
         }
     }
 
-    /// The old fabric's nodes that are missing, replaced or renamed.
+    /// The old fabric's nodes that are missing, replaced or renamed, or whose firmware changed.
     pub fn old_nodes(&self) -> &[Node<'a>] {
         match self {
-            Self::Missing { nodes: old, .. } | Self::Replaced { old, .. } => old,
+            Self::Missing { nodes: old, .. }
+            | Self::Replaced { old, .. }
+            | Self::FirmwareChanged { old, .. } => old,
             Self::Renamed { old, .. } => std::slice::from_ref(old),
             _ => &[],
         }
     }
 
-    /// The new fabric's nodes that are added, replacements or renamed, or whose routes moved.
+    /// The new fabric's nodes that are added, replacements or renamed, or whose firmware or routes
+    /// changed.
     pub fn new_nodes(&self) -> &[Node<'a>] {
         match self {
             Self::Added { nodes: new, .. }
             | Self::Replaced { new, .. }
+            | Self::FirmwareChanged { new, .. }
             | Self::RoutesMoved { switches: new, .. } => new,
             Self::Renamed { new, .. } => std::slice::from_ref(new),
             _ => &[],
@@ -179,6 +201,7 @@ impl<'a> Change<'a> {
             | Self::StateChanged { old, .. }
             | Self::LidChanged { old, .. } => old.clone(),
             Self::Swapped { old, .. } => with_peers(old),
+            Self::CableReplaced { old, .. } => with_peers(&cables_of(old)),
             Self::Moved { old, .. } => with_peers(&[*old]),
             Self::CableLost { link: old } | Self::RateChanged { old, .. } => old.ends().into(),
             _ => Vec::new(),
@@ -192,6 +215,7 @@ impl<'a> Change<'a> {
             | Self::StateChanged { new, .. }
             | Self::LidChanged { new, .. } => new.clone(),
             Self::Swapped { new, .. } => with_peers(new),
+            Self::CableReplaced { new, .. } => with_peers(&cables_of(new)),
             Self::Moved { new, .. } => with_peers(&[*new]),
             Self::CableAdded { link: new } | Self::RateChanged { new, .. } => new.ends().into(),
             Self::ErrorsGrew { ends } => ends.iter().map(PortRates::port).collect(),
@@ -202,4 +226,11 @@ impl<'a> Change<'a> {
 
 fn with_peers<'a>(ports: &[Port<'a>]) -> Vec<Port<'a>> {
     ports.iter().copied().flat_map(Port::with_peer).collect()
+}
+
+/// The first end of each cable that some ports are on. Those of one cable come together.
+pub(super) fn cables_of<'a>(ports: &[Port<'a>]) -> Vec<Port<'a>> {
+    let mut cables: Vec<_> = ports.iter().map(|port| port.first_end()).collect();
+    cables.dedup();
+    cables
 }

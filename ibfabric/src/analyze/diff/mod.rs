@@ -11,6 +11,7 @@
 //! | `ports` | States and LIDs |
 //! | `counters` | Errors that grew |
 //! | `routes` | Entries of the forwarding tables that moved |
+//! | `physical` | Cables with another serial number, and devices with another firmware |
 //! | `groups` | Gathering what has one cause |
 //! | `change`, `unseen`, `sentence` | The answers, and their words |
 
@@ -21,6 +22,7 @@ mod descriptions;
 mod groups;
 mod matching;
 mod nodes;
+mod physical;
 mod ports;
 mod routes;
 mod sentence;
@@ -65,8 +67,8 @@ impl<'a> Diff<'a> {
         self.changes.is_empty()
     }
 
-    /// Whether neither fabric has a gap, unread counters or unread tables, and the new one's counters are not
-    /// older than the old one's.
+    /// Whether neither fabric has a gap, or left unread what the other has, and the new one's
+    /// counters are not older than the old one's.
     pub fn is_complete(&self) -> bool {
         self.is_complete
     }
@@ -117,6 +119,7 @@ impl Fabric {
         nodes::compare(&before, &after, &mut diff);
         cables::compare(&before, &after, &mut diff);
         ports::compare(&after, &mut diff);
+        physical::compare(&after, &mut diff);
         counters::compare(&after, &mut diff);
         routes::compare(&after, &mut diff);
         diff

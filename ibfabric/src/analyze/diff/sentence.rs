@@ -4,10 +4,12 @@ use std::cmp::Ordering;
 use std::fmt;
 
 use super::Change;
+use super::change::cables_of;
+use super::physical::version;
 use super::ports::LinkState;
 use crate::analyze::PortRates;
 use crate::analyze::wording::{cable, end, list, list_all, list_up_to};
-use crate::model::{Counter, Fabric, Growth, Link, Node, Port, Printable};
+use crate::model::{Counter, Fabric, Growth, Known, Link, Node, Port, Printable};
 
 /// Enough to name every host of a leaf.
 const NODES_SHOWN: usize = 64;
@@ -49,6 +51,12 @@ impl fmt::Display for Change<'_> {
                 let gone =
                     if *lost > 0 { format!(", {lost} of them to nowhere") } else { String::new() };
                 format!("{moved} of {compared} routes moved, in the tables of {switches}{gone}")
+            }
+            Self::CableReplaced { old, new } => cable_replaced(old, new),
+            Self::FirmwareChanged { old, new } => {
+                let devices = list(new.iter().map(|node| node.unique_name()));
+                let (then, now) = (Known(version(old[0])), Known(version(new[0])));
+                format!("the firmware of {devices} changed from {then} to {now}")
             }
             Self::ErrorsGrew { ends } => {
                 let ends: Vec<_> = ends.iter().map(errors_on).collect();
@@ -129,6 +137,20 @@ fn replaced(old: &[Node<'_>], new: Node<'_>) -> String {
         text += &format!(", with {}", list(rest));
     }
     format!("{text}: the GUID was {}, and is {}", head.guid(), new.guid())
+}
+
+fn cable_replaced(old: &[Port<'_>], new: &[Port<'_>]) -> String {
+    let [then, now] = [old[0], new[0]].map(|port| Printable(port.serial_number().unwrap_or("?")));
+    let cables = list(cables_of(new).into_iter().map(cable));
+    let subject = match new[0].peer() {
+        None => format!("the cable in {cables}"),
+        // A fibre has a module of its own at each end.
+        Some(peer) if !new.contains(&peer) && peer.serial_number().is_some() => {
+            format!("the module in {}", port_list(new))
+        }
+        Some(_) => format!("the cable {cables}"),
+    };
+    format!("{subject} was replaced: the serial number was {then}, and is {now}")
 }
 
 fn renamed(old: Node<'_>, new: Node<'_>) -> String {

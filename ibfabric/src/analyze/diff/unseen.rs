@@ -6,9 +6,9 @@ use super::sentence::{Tense, node_group, port_list};
 use crate::analyze::wording::list;
 use crate::model::{Link, Node, Port};
 
-/// Nodes, a cable, counters or routes that one fabric has, and that the other could not see for a gap or
-/// for its hop limit; errors that a saturated counter hides; or counters that were read in the wrong
-/// order. `Display` gives a sentence.
+/// Nodes, a cable, counters, routes or firmware that one fabric has, and that the other could not
+/// see for a gap or for its hop limit; errors that a saturated counter hides; or counters that were
+/// read in the wrong order. `Display` gives a sentence.
 #[derive(Clone, Debug)]
 pub struct Unseen<'a> {
     kind: Kind,
@@ -26,6 +26,7 @@ enum Kind {
     SaturatedCounters,
     SweepsOutOfOrder,
     UnreadTables,
+    UnreadPhysicalLayer,
 }
 
 impl<'a> Unseen<'a> {
@@ -57,7 +58,11 @@ impl<'a> Unseen<'a> {
         Self { kind: Kind::UnreadTables, is_old: false, nodes, ports: Vec::new() }
     }
 
-    /// Whether it is about counters or tables that were not read, or not in order.
+    pub(super) fn unread_physical_layer(nodes: Vec<Node<'a>>) -> Self {
+        Self { kind: Kind::UnreadPhysicalLayer, is_old: false, nodes, ports: Vec::new() }
+    }
+
+    /// Whether it is about counters, tables or modules that were not read, or not in order.
     pub(in crate::analyze) fn is_of_unread_data(&self) -> bool {
         !matches!(self.kind, Kind::Nodes | Kind::Cable | Kind::SaturatedCounters)
     }
@@ -107,6 +112,10 @@ impl fmt::Display for Unseen<'_> {
             Kind::UnreadTables => {
                 let switches = list(self.nodes.iter().map(|switch| switch.unique_name()));
                 write!(f, "not all routes of {switches} were read both times")
+            }
+            Kind::UnreadPhysicalLayer => {
+                let devices = list(self.nodes.iter().map(|node| node.unique_name()));
+                write!(f, "the firmware or the cables of {devices} were not read both times")
             }
             Kind::SweepsOutOfOrder => {
                 f.write_str("no counters were compared, as the new ones were read before the old")

@@ -30,7 +30,7 @@ use std::time::{Duration, SystemTime};
 
 pub use event::{Event, EventKind, Phase};
 pub use update::Update;
-pub(crate) use update::{Sight, Totals};
+pub(crate) use update::{PhysicalLook, Sight, Totals};
 
 use super::{Change, CheckOptions, Code, Rates, Report};
 use crate::error::{Error, Result};
@@ -166,6 +166,10 @@ impl Tracker {
         let mut agenda = Agenda::default();
         agenda.start(Notice::new(EventKind::Blind, Code::Unresponsive, key, place, summary));
         self.ledger.tell(agenda, None, &self.options, now)
+    }
+
+    pub(crate) fn options(&self) -> &CheckOptions {
+        &self.options
     }
 
     /// The first event of each fault that has been told, and has not ended.

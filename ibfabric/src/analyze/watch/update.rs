@@ -20,6 +20,9 @@ const NOT_LOOKED_FOR: [Code; 6] = [
     Code::RouteImbalance,
 ];
 
+/// These are looked for only when the physical layer is read.
+const OF_PHYSICAL_LAYER: [Code; 3] = [Code::FirmwareMismatch, Code::HighBer, Code::ModuleAlarm];
+
 /// What one turn of a [`Monitor`](crate::Monitor) has found. Clones share their memory.
 #[derive(Clone, Debug)]
 pub struct Update {
@@ -33,6 +36,16 @@ pub struct Update {
     pub(crate) totals: Totals,
     /// `None` while the monitor is blind.
     pub(crate) sight: Option<Sight>,
+    /// The latest, if any was asked for.
+    pub(crate) physical: Option<Arc<PhysicalLook>>,
+}
+
+/// One reading of the physical layer.
+#[derive(Debug)]
+pub(crate) struct PhysicalLook {
+    /// Its fabric is as it was then, with that section.
+    pub(crate) report: Report,
+    pub(crate) duration: Duration,
 }
 
 /// Since the monitor began.
@@ -88,6 +101,12 @@ impl Update {
         Some(&self.sight.as_ref()?.fabric)
     }
 
+    /// The fabric as it was when its [physical layer](crate::CheckOptions::physical) was last
+    /// read, with what that gave: see [`Fabric::inventory`].
+    pub fn physical(&self) -> Option<&Arc<Fabric>> {
+        Some(self.physical.as_ref()?.report.fabric())
+    }
+
     /// The counters, with the errors of the switches' ports that are down.
     pub fn sweep(&self) -> Option<&Sweep> {
         Some(&self.sight.as_ref()?.sweep)
@@ -116,7 +135,15 @@ impl Update {
         let mut numbers = BTreeMap::new();
         let Some(sight) = &self.sight else { return numbers };
         for &code in Code::ALL.iter().filter(|code| !NOT_LOOKED_FOR.contains(code)) {
-            numbers.insert((code, code.usual_severity()), 0);
+            if self.physical.is_some() || !OF_PHYSICAL_LAYER.contains(&code) {
+                numbers.insert((code, code.usual_severity()), 0);
+            }
+        }
+        for finding in self.physical.iter().flat_map(|look| look.report.findings()) {
+            if OF_PHYSICAL_LAYER.contains(&finding.code()) && finding.known().is_none() {
+                *numbers.entry((finding.code(), finding.severity())).or_default() +=
+                    finding.faults.len();
+            }
         }
         for finding in sight.report.findings() {
             if finding.code() != Code::Congestion {

@@ -4,8 +4,9 @@ use std::cell::LazyCell;
 use std::sync::Arc;
 
 use super::{Climb, Layer, Outcome, Question, Step};
+use crate::analyze::physical::evidence;
 use crate::analyze::wording::{end, former_cabling, hiding_places, list};
-use crate::analyze::{Diff, Lack, Report};
+use crate::analyze::{Diff, Lack, Report, Thresholds};
 use crate::error::{Error, Result};
 use crate::model::{Fabric, Port, Printable, Query};
 
@@ -119,6 +120,10 @@ fn of_vanished(fabric: &Fabric, port: Port<'_>) -> Step {
     let mut step = Step::new(Layer::Cable, Outcome::Broken, summary).action(ON_THE_HOST);
     if let Some(line) = former_cabling(fabric, port) {
         step.evidence.push(line);
+    }
+    if let Some(peer) = former_peer {
+        let facts = evidence::of_cable(peer, &Thresholds::default());
+        step.evidence.extend(facts.into_iter().map(|fact| fact.line));
     }
     step
 }

@@ -1,6 +1,7 @@
 //! The layers that the counters on the shortest paths decide: errors and congestion.
 
 use super::climber::OFF_THE_ROUTE;
+use super::physical::with_bit_errors;
 use super::{Climber, Layer, Outcome, Step};
 use crate::analyze::check::{DISCARDS_ACTION, action_for};
 use crate::analyze::wording::list;
@@ -8,6 +9,10 @@ use crate::analyze::{Code, PortRates, Rates};
 use crate::model::{Counter, Growth, NoReading, Port, Reading, count};
 
 pub(super) fn errors(climber: &Climber<'_>) -> Step {
+    with_bit_errors(climber, link_errors(climber))
+}
+
+fn link_errors(climber: &Climber<'_>) -> Step {
     let layer = Layer::Errors;
     if let Some(fault) = climber.fault_along_paths(layer, &[Code::ErrorsRising, Code::LossyPath]) {
         return fault;

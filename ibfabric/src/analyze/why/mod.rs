@@ -8,6 +8,7 @@ mod diagnosis;
 mod ends;
 mod ipoib;
 mod made_up;
+mod physical;
 mod route;
 mod speed;
 mod subject;

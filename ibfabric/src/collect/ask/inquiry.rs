@@ -30,9 +30,9 @@ impl Question {
         Self { request: Request::new(mad, to), patience: Patience::Usual, exact_attempts: None }
     }
 
-    /// A MAD for the performance agent of an end port, at this service level or the client's.
+    /// A MAD for an agent of an end port, at this service level or the client's.
     #[inline]
-    pub(in crate::collect) fn perf(mad: Mad, end: Port<'_>, lid: Lid, sl: Option<u8>) -> Self {
+    pub(in crate::collect) fn to_agent(mad: Mad, end: Port<'_>, lid: Lid, sl: Option<u8>) -> Self {
         let mut to = Address::gsi(lid);
         to.sl = sl;
         let mut question = Self::by_lid(mad, to);

@@ -96,7 +96,7 @@ impl Inquiry for Clearing<'_> {
         let sets = sets_for(port.number(), self.sweep.get(port).ok()?, self.what);
         let mad = *sets.get(usize::from(task.sets_done))?;
         let end = port.end_port();
-        Some(Question::perf(mad, end, port.lid()?, self.levels.of(end)))
+        Some(Question::to_agent(mad, end, port.lid()?, self.levels.of(end)))
     }
 
     fn answer(&mut self, task: Task, outcome: Outcome<'_>, queue: &mut Queue<Task>) {

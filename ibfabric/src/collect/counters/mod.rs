@@ -25,12 +25,15 @@ mod tests;
 
 use std::collections::BTreeSet;
 
+use ibmad::Client;
+use ibmad::wire::Lid;
+
 use super::Sender;
 use crate::Result;
 use crate::model::{Bookmark, Fabric, NoReading, Port, PortId, PortKey, Sweep};
 use levels::Levels;
 use members::Members;
-use plan::Plan;
+use plan::{Agent, Plan};
 use trust::Trust;
 
 /// Which counters to read, and of which ports.
@@ -114,7 +117,33 @@ pub(crate) struct Sweeper {
     trust: Trust,
 }
 
+/// Where the agents of an end port are asked.
+#[derive(Clone, Copy)]
+pub(super) struct Contact {
+    pub(super) end: PortId,
+    pub(super) lid: Lid,
+    /// `None` for the client's own.
+    pub(super) sl: Option<u8>,
+}
+
 impl Sweeper {
+    /// For a collector of another class that goes by LID, and so reaches what a sweep does.
+    pub(super) fn contacts(
+        &mut self,
+        client: &mut Client,
+        fabric: &Fabric,
+        ends: Vec<PortId>,
+    ) -> Result<Vec<(PortId, Result<Contact, NoReading>)>> {
+        let mut plan = Plan::new(fabric, &client.local_port()?, ends)?;
+        self.members.spare_limited(client, &mut plan)?;
+        let mut contacts = Vec::new();
+        for Agent { end, lid, .. } in plan.agents {
+            let sl = self.levels.of(fabric.port(end));
+            contacts.push((end, lid.map(|lid| Contact { end, lid, sl })));
+        }
+        Ok(contacts)
+    }
+
     pub(crate) fn sweep(
         &mut self,
         sender: &mut Sender,

@@ -216,7 +216,7 @@ impl Inquiry for Reader<'_> {
                 (mad, if may_be_ignored { Patience::Usual } else { Patience::Expected })
             }
         };
-        let question = Question::perf(mad, end, lid, self.levels.of(end)).patience(patience);
+        let question = Question::to_agent(mad, end, lid, self.levels.of(end)).patience(patience);
         Some(if self.agents[task.agent()].was_silent {
             question.exact_attempts(1)
         } else {

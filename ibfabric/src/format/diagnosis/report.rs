@@ -55,6 +55,9 @@ fn job_verdict(f: &mut Formatter<'_>, report: &Report, job: &JobSummary) -> fmt:
             Coverage::Partial(reason) | Coverage::Failed(reason) => {
                 paragraph(f, "Not judged: ", &format!("{}: {reason}", stage.name))?;
             }
+            Coverage::AllBut(reason) => {
+                paragraph(f, "Judged: ", &format!("{}: {reason}", stage.name))?;
+            }
             Coverage::NoData(_) => lacking.push(stage.name),
             Coverage::Whole => {}
         }

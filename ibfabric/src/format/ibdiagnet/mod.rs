@@ -8,6 +8,7 @@
 //! | `nodes` | NODES, SWITCHES, LINKS, SM_INFO and the ports' labels |
 //! | `ports` | PORTS |
 //! | `counters` | PM_INFO and PM_DELTA |
+//! | `physical` | Firmware, temperatures, cables and FEC |
 //!
 //! The file holds M_Keys and SM_Keys. Their columns are never read, and no error quotes a row or a
 //! cell, as one that has slipped may be a key.
@@ -15,6 +16,7 @@
 mod counters;
 mod fields;
 mod nodes;
+mod physical;
 mod ports;
 mod sections;
 mod table;
@@ -78,6 +80,7 @@ pub(super) fn read(text: &[u8]) -> Result<Fabric> {
         let sweeps = counters::read(&table, sections.get("PM_DELTA")?.as_ref(), &draft)?;
         draft.fabric.sections.sweeps = sweeps;
     }
+    draft.fabric.sections.physical = physical::read(&sections, &draft);
     Ok(draft.names.finish(draft.fabric))
 }
 

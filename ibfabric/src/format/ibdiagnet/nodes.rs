@@ -68,7 +68,7 @@ impl Draft {
         Ok(draft)
     }
 
-    fn node(&self, row: &Row<'_, '_>, column: Column) -> Result<Node<'_>, String> {
+    pub(super) fn node(&self, row: &Row<'_, '_>, column: Column) -> Result<Node<'_>, String> {
         match self.by_guid.get(&Guid(row.needed(column)?)) {
             Some(&id) => Ok(self.fabric.node(id)),
             None => Err("the row is about a node that NODES lacks".into()),

@@ -5,7 +5,7 @@ use crate::error::{Error, Result};
 use crate::format::file;
 use crate::model::Printable;
 
-/// The sections that are read. Any other is passed over.
+/// The sections that must be whole, and come only once.
 const WANTED: [&str; 9] = [
     "RUN_INFO",
     "NODES",
@@ -17,6 +17,9 @@ const WANTED: [&str; 9] = [
     "PM_INFO",
     "PM_DELTA",
 ];
+
+/// These are read too, but the fabric stands without them. Any other is passed over.
+const OPTIONAL: [&str; 3] = ["NODES_INFO", "TEMP_SENSING", "CABLE_INFO"];
 
 pub(super) struct Sections<'a> {
     text: &'a [u8],
@@ -52,7 +55,11 @@ fn marker<'a>(line: &'a [u8], prefix: &str) -> Option<&'a [u8]> {
 }
 
 fn wanted(name: &[u8]) -> Option<&'static str> {
-    WANTED.into_iter().find(|wanted| wanted.as_bytes().eq_ignore_ascii_case(name))
+    among(&WANTED, name)
+}
+
+fn among(names: &[&'static str], name: &[u8]) -> Option<&'static str> {
+    names.iter().copied().find(|known| known.as_bytes().eq_ignore_ascii_case(name))
 }
 
 impl<'a> Sections<'a> {
@@ -71,7 +78,7 @@ impl<'a> Sections<'a> {
                 open = Some(Open { name, line: number, offset });
             } else if let Some(name) = marker(line, "END_")
                 && let Some(start) = open.take_if(|it| it.name.eq_ignore_ascii_case(name))
-                && let Some(name) = wanted(name)
+                && let Some(name) = wanted(name).or_else(|| among(&OPTIONAL, name))
             {
                 let text = &text[start.offset..offset];
                 found.push(Section { name, start_line: start.line, text });

@@ -1,7 +1,7 @@
 //! One section's columns, rows and numbers.
 //!
-//! It only looks like CSV: text is in quotes, but nothing within it need be escaped. No section that
-//! is read has more than one column of such text, so that one gets whatever the others leave.
+//! It only looks like CSV: text is in quotes, but nothing within it need be escaped. Where a section
+//! has one column of such text, that one gets whatever the others leave.
 
 use std::borrow::Cow;
 
@@ -117,7 +117,54 @@ impl<'a> Table<'a> {
         let mut cells = Vec::new();
         for (number, line) in self.lines().skip(1) {
             let done = self.split(line, text, &mut cells).and_then(|()| read(Row(&cells)));
-            done.map_err(|message| Error::format(number, format!("in {}, {message}", self.name)))?;
+            done.map_err(|message| self.error(number, message))?;
+        }
+        Ok(())
+    }
+
+    /// Calls `read` on each row, and returns the first error only after the last. Any column may
+    /// hold the separator, within quotes.
+    pub(super) fn each_readable_row(
+        &self,
+        mut read: impl FnMut(Row<'a, '_>) -> Result<(), String>,
+    ) -> Result<()> {
+        let (mut cells, mut outcome) = (Vec::new(), Ok(()));
+        for (number, line) in self.lines().skip(1) {
+            let done = self.split_outside_quotes(line, &mut cells).and_then(|()| read(Row(&cells)));
+            outcome = outcome.and(done.map_err(|message| self.error(number, message)));
+        }
+        outcome
+    }
+
+    fn error(&self, line: usize, message: String) -> Error {
+        Error::format(line, format!("in {}, {message}", self.name))
+    }
+
+    fn split_outside_quotes(
+        &self,
+        line: &'a [u8],
+        cells: &mut Vec<&'a [u8]>,
+    ) -> Result<(), String> {
+        check_length(line)?;
+        let mut is_quoted = false;
+        cells.clear();
+        cells.extend(line.split(|&byte| {
+            is_quoted ^= byte == b'"';
+            byte == self.separator && !is_quoted
+        }));
+        self.drop_padding(cells);
+        self.check_width(cells)
+    }
+
+    fn drop_padding(&self, cells: &mut Vec<&'a [u8]>) {
+        let width = self.headings.len();
+        while cells.len() > width && cells.pop_if(|cell| unquoted(cell).is_empty()).is_some() {}
+    }
+
+    fn check_width(&self, cells: &[&[u8]]) -> Result<(), String> {
+        let width = self.headings.len();
+        if cells.len() != width {
+            return Err(format!("the header has {width} columns, and this row {}", cells.len()));
         }
         Ok(())
     }
@@ -127,7 +174,7 @@ impl<'a> Table<'a> {
         let width = self.headings.len();
         cells.clear();
         cells.extend(line.split(|&byte| byte == self.separator));
-        while cells.len() > width && cells.pop_if(|cell| unquoted(cell).is_empty()).is_some() {}
+        self.drop_padding(cells);
 
         if let Some(first) = text.index
             && cells.len() > width
@@ -142,10 +189,7 @@ impl<'a> Table<'a> {
         if text.index == Some(cells.len()) && cells.len() + 1 == width {
             cells.push(b"");
         }
-        if cells.len() != width {
-            return Err(format!("the header has {width} columns, and this row {}", cells.len()));
-        }
-        Ok(())
+        self.check_width(cells)
     }
 }
 

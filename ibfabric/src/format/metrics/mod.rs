@@ -9,11 +9,13 @@
 //! | `status` | The monitor itself, and what it has found |
 //! | `links` | Each cable's state and rate |
 //! | `devices`, `ports` | What has the names of treydock/infiniband_exporter |
+//! | `physical` | Firmware, modules and bit errors |
 //! | `health` | A host's health check, which has metrics of its own |
 
 mod devices;
 mod health;
 mod links;
+mod physical;
 mod ports;
 mod status;
 mod text;
@@ -51,6 +53,7 @@ impl Update {
 enum Part {
     Status,
     Links,
+    Physical,
     Devices(Kind),
     /// With an index into `COUNTERS`.
     Counter(Kind, usize),
@@ -69,7 +72,7 @@ impl Parts {
     pub(crate) fn new(update: Update, age: Option<Duration>) -> Self {
         let mut parts = vec![Part::Status];
         if update.sight.is_some() {
-            parts.push(Part::Links);
+            parts.extend([Part::Links, Part::Physical]);
             for kind in [Kind::Switch, Kind::Hca] {
                 parts.push(Part::Devices(kind));
                 parts.extend((0..COUNTERS.len()).map(|index| Part::Counter(kind, index)));
@@ -93,6 +96,11 @@ impl Iterator for Parts {
         match part {
             Part::Status => status::write(&mut text, &self.update, self.age, Some(rows)),
             Part::Links => links::write(&mut text, sight),
+            Part::Physical => {
+                if let Some(look) = &self.update.physical {
+                    physical::write(&mut text, look);
+                }
+            }
             Part::Devices(kind) => devices::write(&mut text, kind, &sight.fabric, rows),
             Part::Counter(kind, index) => rows.write_counter(&mut text, kind, index),
         }

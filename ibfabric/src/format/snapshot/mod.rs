@@ -23,6 +23,7 @@ mod labels;
 mod managers;
 mod packed_sweeps;
 mod path_sls;
+mod physical;
 mod pkeys;
 mod probes;
 mod retries;
@@ -83,6 +84,7 @@ sections!(
     forwarding,
     path_sls,
     sl_to_vl,
+    physical,
     sweeps,
     packed_sweeps
 );

@@ -8,19 +8,22 @@ mod server;
 mod tests;
 
 use std::fmt;
+use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use ibmad::wire::Guid;
 
 use super::Scanner;
-use crate::analyze::watch::{Sight, Totals, Tracker};
-use crate::analyze::{CheckOptions, Event, Phase, Update};
+use crate::analyze::watch::{PhysicalLook, Sight, Totals, Tracker};
+use crate::analyze::{CheckOptions, Event, Phase, Report, Update};
+use crate::model::Fabric;
 use crate::{Error, Result};
 use patrol::Patrol;
 #[cfg(feature = "http")]
 pub use server::MetricsServer;
 
 const DEFAULT_INTERVAL: Duration = Duration::from_secs(5);
+const DEFAULT_PHYSICAL_INTERVAL: Duration = Duration::from_secs(15 * 60);
 
 /// Watches a fabric: it sweeps all counters on a steady schedule, follows the fabric's changes, and
 /// tells what happens as [events](Event). It only reads.
@@ -45,6 +48,10 @@ pub struct Monitor {
     patrol: Patrol,
     tracker: Tracker,
     totals: Totals,
+    physical_interval: Duration,
+    /// When the physical layer is next to be read, unless that is at once.
+    physical_due: Option<SystemTime>,
+    physical: Option<Arc<PhysicalLook>>,
 }
 
 impl Monitor {
@@ -59,7 +66,19 @@ impl Monitor {
             patrol: Patrol::default(),
             tracker: Tracker::new(options),
             totals: Totals::default(),
+            physical_interval: DEFAULT_PHYSICAL_INTERVAL,
+            physical_due: None,
+            physical: None,
         }
+    }
+
+    /// How often the [physical layer](CheckOptions::physical) is read, if the options ask for it:
+    /// from a minute to a day, and every 15 minutes by default. The sweeps wait meanwhile.
+    #[must_use]
+    pub fn physical_interval(self, interval: Duration) -> Self {
+        let physical_interval =
+            interval.clamp(Duration::from_secs(60), Duration::from_secs(86_400));
+        Self { physical_interval, ..self }
     }
 
     /// Waits until the next sweep is due, and takes it. The first call discovers the fabric, and does
@@ -95,6 +114,7 @@ impl Monitor {
             events: events.into(),
             open_faults: self.tracker.open_faults().into(),
             totals: self.totals.clone(),
+            physical: self.physical.clone().filter(|_| sight.is_some()),
             sight,
         })
     }
@@ -130,7 +150,22 @@ impl Monitor {
             return Err(Error::Invalid(format!("{port} is now another adapter")));
         }
         let (fabric, sweep) = self.patrol.go_round(scanner, &self.tracker)?;
-        self.tracker.see(&fabric, &sweep, scanner.client().time())
+        let swept_at = scanner.client().time();
+        // The tracker comes last: the events that it has told would be lost with an error.
+        if self.tracker.options().physical && self.physical_due.is_none_or(|due| due <= swept_at) {
+            self.read_physical(scanner, Fabric::clone(&fabric))?;
+        }
+        self.tracker.see(&fabric, &sweep, swept_at)
+    }
+
+    fn read_physical(&mut self, scanner: &mut Scanner, mut fabric: Fabric) -> Result<()> {
+        let (start, options) = (scanner.client().time(), self.tracker.options());
+        self.physical_due = Some(start + self.physical_interval);
+        scanner.add_physical_for(&mut fabric, options.hosts.as_ref())?;
+        let duration = scanner.client().time().duration_since(start).unwrap_or_default();
+        let report = Report::of(fabric.into(), options);
+        self.physical = Some(Arc::new(PhysicalLook { report, duration }));
+        Ok(())
     }
 
     fn go_blind(&mut self, scanner: &mut Scanner, error: Error) -> Result<Vec<Event>> {

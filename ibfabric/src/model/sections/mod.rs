@@ -8,6 +8,7 @@ pub(super) mod labels;
 pub(super) mod lanes;
 pub(super) mod managers;
 pub(super) mod partitions;
+pub(super) mod physical;
 pub(super) mod probes;
 pub(super) mod states;
 pub(super) mod unknown;
@@ -55,6 +56,7 @@ sections! {
     forwarding: Option<forwarding::Tables>,
     path_sls: Option<lanes::PathSls>,
     sl_to_vl: Option<lanes::SlToVlTables>,
+    physical: Option<physical::Physical>,
     sweeps: Vec<Sweep>,
     unknown: unknown::Unknown,
 }

@@ -13,3 +13,4 @@ pub(super) mod groups;
 pub(super) mod lanes;
 pub(super) mod managers;
 pub(super) mod partitions;
+pub(super) mod physical;
