@@ -74,6 +74,7 @@ fuzz/corpus:
 	mkdir -p $(FUZZ_TARGETS:%=$@/%)
 	cp ibfabric/src/format/snapshot/tests/v1.json $@/snapshot
 	gzip -cd $(CASES)/ring-minhop.json.gz > $@/snapshot/ring.json
+	cargo run -- snapshot --sim demo --physical --no-counters $@/snapshot/physical.json
 	cargo run -- discover --load $@/snapshot/v1.json --allow-partial > $@/topology/v1
 	cp $(CASES)/ibdiagnet2/ibdiagnet2.db_csv $@/db_csv
 	cp $(CASES)/ports.txt $@/listing
@@ -87,7 +88,7 @@ fuzz/corpus:
 	printf '0x1 0x11\n\n0x2 0x22\n\0000x1:1 0x2:7\n\0000x2 0x4 0x5\n' > $@/keys/two
 	mkdir -p target/tmp/no-sysfs/class
 	-cargo run -- health --sysfs target/tmp/no-sysfs --state $@/health_state/none
-	echo 'SymbolErrors=10' > $@/thresholds/one
+	printf 'SymbolErrors=10\nSymbolBER=1e-14\n' > $@/thresholds/one
 
 target/bin/cargo-fuzz:
 	cargo install --locked --root target cargo-fuzz

@@ -2,6 +2,7 @@
 
 #![no_main]
 
+use ibfabric::ibmad::wire::vendor::*;
 use ibfabric::ibmad::wire::*;
 
 fn decode<A: Attribute>(bytes: &[u8]) -> Option<A> {
@@ -16,6 +17,15 @@ fn records<R: SaRecord>(message: &[u8]) {
     decode::<R>(message);
     let count = SaQuery::<R>::records(message).map_or(0, Iterator::count);
     assert!(count * size_of::<R>() <= message.len());
+}
+
+/// The bytes as the reply to a request, with its header and with their own.
+fn read<R: Readable>(request: R, bytes: &[u8]) {
+    let mut reply = Mad::from_bytes(bytes);
+    *reply.header_mut() = *request.get().header();
+    for value in R::of(bytes).into_iter().chain([R::of(reply.bytes()).unwrap()]) {
+        assert!(!format!("{value:?} {}", value.echoes(&request)).is_empty());
+    }
 }
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
@@ -33,6 +43,13 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     decode::<NodeDescription>(bytes);
     decode::<SwitchInfo>(bytes);
     decode::<MlnxExtPortInfo>(bytes);
+    decode::<PortInfoExtended>(bytes);
+    read(GeneralInfo::default(), bytes);
+    read(Temperature::default(), bytes);
+    read(PortMapping::request(1), bytes);
+    read(PhyStatistics::request(1), bytes);
+    read(ModuleInfo::request(1), bytes);
+    read(LinkDownInfo::request(1), bytes);
     decode::<SmInfo>(bytes);
     decode::<PKeyBlock>(bytes);
     decode::<ForwardingBlock>(bytes);

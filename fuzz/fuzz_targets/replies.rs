@@ -9,7 +9,7 @@ use ibfabric::ibmad::umad::LocalPort;
 use ibfabric::ibmad::wire::Mad;
 use ibfabric::ibmad::{Address, Client, Received, Sealed, Transport};
 use ibfabric::sim::Simulator;
-use ibfabric::{Fabric, Options, Scanner};
+use ibfabric::{Fabric, Options, Scanner, SurveyOptions, WhyOptions};
 
 /// Sets the byte at an offset of each reply whose number leaves a remainder.
 struct Lie {
@@ -71,12 +71,15 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     };
     let lies = bytes.as_chunks().0.iter().take(16).map(lie).collect();
     let fabric = Fabric::from_bytes(rigs::Topology::two_level(2, 2, 2).to_string().as_bytes());
-    let simulator = Simulator::new(fabric.unwrap()).unwrap();
+    let mut simulator = Simulator::new(fabric.unwrap()).unwrap();
+    simulator.equip();
     let liar = Liar { simulator, lies, replies: 0, message: Vec::new() };
     let mut scanner = Scanner::from(Client::new(liar, Options::default()).unwrap());
 
     let _ = scanner.discover().inspect(fuzz::exercise);
-    let _ = scanner.survey().inspect(fuzz::exercise);
+    let _ = scanner.survey_with(&SurveyOptions::default().physical(true)).inspect(fuzz::exercise);
     let _ = scanner.trace("host1", "host4").map(|trace| trace.to_string());
-    let _ = scanner.why("host4").map(|diagnosis| diagnosis.to_string());
+    let _ = scanner
+        .why_with("host4", &WhyOptions::default().physical(true))
+        .map(|diagnosis| diagnosis.to_string());
 });

@@ -1,7 +1,9 @@
 //! What the fuzz targets share.
 
 use ibfabric::sim::Simulator;
-use ibfabric::{CheckOptions, Fabric, Options, Rates, Scanner, SlurmOptions, format};
+use ibfabric::{
+    CheckOptions, Fabric, InventoryOptions, Options, Rates, Scanner, SlurmOptions, format,
+};
 
 /// Does all that `--load` and `--sim` can do with a file. Its content tells its format, so the
 /// targets for the formats differ only in the files that they start from.
@@ -13,8 +15,8 @@ pub fn load_and_simulate(bytes: &[u8]) {
     exercise(&fabric);
 
     let Ok(simulator) = Simulator::new(fabric) else { return };
-    if let Ok(found) = Scanner::simulate(simulator, Options::default()).unwrap().discover() {
-        exercise(&found);
+    if let Ok(found) = Scanner::simulate(simulator, Options::default()).unwrap().inventory() {
+        exercise(found.fabric());
     }
 }
 
@@ -43,6 +45,10 @@ pub fn exercise(fabric: &Fabric) {
     }
     if let (Ok(routes), Ok(tables)) = (fabric.routes(), format::TableLayout::of_all(fabric)) {
         text += &format!("{routes}{tables}");
+    }
+    if let Ok(inventory) = fabric.inventory(&InventoryOptions::default()) {
+        text += &format!("{inventory}{}", format::inventory_csv(&inventory));
+        text += &inventory.remarks().concat();
     }
     assert_is_text(&text);
 

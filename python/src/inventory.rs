@@ -163,8 +163,8 @@ impl Record for LinkRow<'_> {
         f.add("raw_ber", |it| it.0.bit_errors().ok()?.raw_ber);
         f.add("effective_ber", |it| it.0.bit_errors().ok()?.effective_ber);
         f.add("symbol_ber", |it| it.0.bit_errors().ok()?.symbol_ber);
-        f.add("effective_errors", |it| Some(it.0.bit_errors().ok()?.effective_errors));
-        f.add("symbol_errors", |it| Some(it.0.bit_errors().ok()?.symbol_errors));
+        f.add("effective_errors", |it| it.0.bit_errors().ok()?.effective_errors);
+        f.add("symbol_errors", |it| it.0.bit_errors().ok()?.symbol_errors);
         f.add("seconds", |it| Some(it.0.bit_errors().ok()?.seconds));
         f.add("bit_errors_unavailable", |it| why(it.0.bit_errors()));
         f.add("last_down", |it| it.0.last_down().ok()?.local);

@@ -3,7 +3,6 @@
  * It knows no layout but the framing. Each answer is a file in the folder $FIRMWARE:
  *   LID-general                   GeneralInfo
  *   LID-REGISTER-PORT-SELECTOR    a register, by its local port and its page or group, in hexadecimal
- *   LID-hardware                  what mstflint reads of the chip's memory, to tell the model
  * A device without the first stays silent. Each MAD that is sent is added to the file `sent` there.
  */
 #define _GNU_SOURCE
@@ -16,9 +15,9 @@
 #include <unistd.h>
 
 /* ibsim's descriptors start here. */
-enum { FIRST_FAKE = 1024, MAD = 256, VENDOR_CLASS = 0x0a };
-enum { GENERAL_INFO = 0x17, MEMORY = 0x50, ACCESS_REGISTER = 0x51, REGISTER_IN_TLVS = 0xff52 };
-enum { PPCNT = 0x5008, PLIB = 0x500a, PDDR = 0x5031, UNSUPPORTED = 0x0c, BAD_PARAMETER = 0x1c };
+enum { FIRST_FAKE = 1024, MAD = 256, VENDOR_CLASS = 0x0a, DIRECTED_ROUTE = 0x81, PORT_INFO = 0x15 };
+enum { CLASS_PORT_INFO = 0x01, GENERAL_INFO = 0x17, MEMORY = 0x50, ACCESS_REGISTER = 0x51 };
+enum { PPCNT = 0x5008, PDDR = 0x5031, UNSUPPORTED = 0x0c, BAD_PARAMETER = 0x1c };
 
 static FILE *open_file(const char *name, const char *mode)
 {
@@ -34,9 +33,9 @@ static int load(int lid, const char *what, unsigned char *to, size_t room)
 	FILE *file = open_file(name, "r");
 	if (!file)
 		return 0;
-	fread(to, 1, room, file);
+	size_t size = fread(to, 1, room, file);
 	fclose(file);
-	return 1;
+	return size > 0;
 }
 
 static int load_register(int lid, int id, unsigned char *bytes, size_t room)
@@ -47,43 +46,38 @@ static int load_register(int lid, int id, unsigned char *bytes, size_t room)
 	return load(lid, what, bytes, room);
 }
 
-/* mstflint asks for many registers that no test is about. It gets its own request back. */
-static void answer_tlvs(int lid, unsigned char *tlvs, size_t room)
-{
-	load_register(lid, tlvs[4] << 8 | tlvs[5], tlvs + 20, room - 20);
-	tlvs[6] |= 0x80;
-}
-
 /* Returns the status, or -1 for silence. */
 static int answer(int lid, unsigned char *mad)
 {
-	unsigned char general[MAD - 32];
-	int attribute = mad[16] << 8 | mad[17], id = mad[22] << 8 | mad[23];
-	if (!load(lid, "general", general, sizeof general))
+	unsigned char general[MAD - 32] = { 0 };
+	if (mad[1] != VENDOR_CLASS || !load(lid, "general", general, sizeof general))
 		return -1;
-	if (attribute == REGISTER_IN_TLVS) {
-		int offset = mad[1] == VENDOR_CLASS ? 32 : 64;
-		answer_tlvs(lid, mad + offset, mad[1] == VENDOR_CLASS ? MAD - 32 : 64);
-		return 0;
-	}
-	if (mad[1] != VENDOR_CLASS)
-		return -1;
-	switch (attribute) {
+	switch (mad[16] << 8 | mad[17]) {
 	case GENERAL_INFO:
-		load(lid, "general", mad + 32, MAD - 32);
-		return 0;
-	case MEMORY:
-		load(lid, "hardware", mad + 32, MAD - 32);
+		memcpy(mad + 32, general, sizeof general);
 		return 0;
 	case ACCESS_REGISTER:
-		/* Nothing that is compared lies beyond the first block. */
-		return mad[33] || load_register(lid, id, mad + 36, MAD - 36) ? 0 : BAD_PARAMETER;
+		if (mad[33])
+			return 0; /* Nothing that is compared lies beyond the first block. */
+		return load_register(lid, mad[22] << 8 | mad[23], mad + 36, MAD - 36) ? 0 : BAD_PARAMETER;
+	case CLASS_PORT_INFO: /* vendstat begins with this, */
+	case MEMORY: /* and mstflint with this. */
+		return 0;
 	default:
-		return attribute == 1 ? 0 : UNSUPPORTED; /* vendstat wants ClassPortInfo. */
+		return UNSUPPORTED;
 	}
 }
 
-/* By the low byte of their transaction IDs. What ibsim gives back has lost its address. */
+/* Real switches say in their PortInfo that they have a vendor class. Of ibsim's, only adapters do. */
+static void advertise(unsigned char *mad)
+{
+	unsigned char *info = mad + 64, general[1];
+	int is_port_info = mad[1] == DIRECTED_ROUTE && mad[16] == 0 && mad[17] == PORT_INFO;
+	if (is_port_info && load(info[16] << 8 | info[17], "general", general, sizeof general))
+		info[21] |= 0x10;
+}
+
+/* By the low byte of their transaction IDs. */
 static struct {
 	int lid;
 	unsigned char mad[MAD];
@@ -108,8 +102,12 @@ ssize_t read(int fd, void *bytes, size_t count)
 	ssize_t (*next)(int, void *, size_t) = dlsym(RTLD_NEXT, "read");
 	ssize_t size = next(fd, bytes, count);
 	ib_user_mad_t *umad = bytes;
-	if (fd < FIRST_FAKE || size != sizeof *umad + MAD || !umad->status)
+	if (fd < FIRST_FAKE || size != sizeof *umad + MAD)
 		return size;
+	if (!umad->status) {
+		advertise(umad->data);
+		return size;
+	}
 
 	unsigned char mad[MAD];
 	memcpy(mad, requests[umad->data[15]].mad, MAD);

@@ -17,8 +17,10 @@
 mod build;
 mod db_csv;
 mod fat_tree;
+mod firmware;
 mod opensm;
 mod program;
+mod registers;
 mod rerun;
 mod sim;
 mod topology;
@@ -26,8 +28,10 @@ mod watcher;
 
 pub use build::ibfabric;
 pub use db_csv::{KEYS, db_csv};
+pub use firmware::Firmware;
 pub use opensm::OpenSm;
 pub use program::{Background, Output, Program, unpacked, wait_until};
+pub use registers::Register;
 pub use rerun::{is_rerun, rerun};
 pub use sim::Sim;
 pub use topology::{Node, Topology};

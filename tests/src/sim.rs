@@ -110,11 +110,16 @@ impl Sim {
 
     /// Puts any program on this fabric, as `ibsim-run` does.
     pub fn attach(&self, program: Program) -> Program {
-        static SHIM: LazyLock<String> =
-            LazyLock::new(|| Program::new("ibsim-run").args("printenv LD_PRELOAD").run().ok());
         self.free_slots();
         let socket = self.dir().file_name().unwrap();
-        program.env("LD_PRELOAD", SHIM.trim()).env("IBSIM_SOCKNAME", socket).dir(self.dir())
+        program.env("LD_PRELOAD", Self::library()).env("IBSIM_SOCKNAME", socket).dir(self.dir())
+    }
+
+    /// What `ibsim-run` preloads.
+    pub(crate) fn library() -> &'static str {
+        static SHIM: LazyLock<String> =
+            LazyLock::new(|| Program::new("ibsim-run").args("printenv LD_PRELOAD").run().ok());
+        SHIM.trim()
     }
 
     /// Starts a program that answers requests, such as `ibping -S`, and waits until it is attached.

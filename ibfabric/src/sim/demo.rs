@@ -43,7 +43,7 @@ impl Simulator {
             if let Some(Ok(counted)) = self.physical().bit_errors.get_mut(&port) {
                 (counted.raw_ber, counted.effective_ber, counted.symbol_ber) =
                     (Some(raw), Some(ber), Some(ber));
-                (counted.effective_errors, counted.symbol_errors) = (errors, errors);
+                (counted.effective_errors, counted.symbol_errors) = (Some(errors), Some(errors));
             }
         }
     }

@@ -97,7 +97,8 @@ fn bit_errors(port: Port<'_>) -> BitErrors {
         raw_ber: Some(f64::from(1 + port.number() % 9) / 1e8),
         effective_ber: Some(0.0),
         symbol_ber: Some(0.0),
-        ..BitErrors::default()
+        effective_errors: Some(0),
+        symbol_errors: Some(0),
     }
 }
 

@@ -10,13 +10,14 @@ use crate::snapshots::V1;
 use crate::workspace;
 
 /// `sick.json` has a gap, unread counters and duplicate GUIDs, so that few fields stay null.
-const REPORTS: [&str; 54] = [
+const REPORTS: [&str; 57] = [
     "cabling --sim demo",
     "cabling --load recabled.topo --plan plan.csv",
     "check --sim demo",
     "check --load sick.json",
     "check --sim demo -w node[01-04] --known known",
     "check --sim demo --routes",
+    "check --sim demo --physical",
     "counters --sim demo node04",
     "counters --sim demo --details",
     "counters --sim demo --interval 1",
@@ -34,6 +35,8 @@ const REPORTS: [&str; 54] = [
     "errors --sim demo",
     "errors --load sick.json",
     "health --sim demo --rate 800",
+    "inventory --sim demo",
+    "inventory --sim sick.json",
     "links --sim demo",
     "links --load sick.json",
     "nodes --sim demo",
@@ -103,10 +106,15 @@ fn json_and_csv_keep_all_released_fields() {
         let subcommand = args.split(' ').next().unwrap();
         add_fields(&mut listing, format!("{subcommand} "), &report);
     }
-    for flags in ["--csv", "--csv --details", "--csv --interval 1"] {
-        let csv = run(&format!("counters --sim demo {flags}")).ok();
+    for args in [
+        "counters --csv",
+        "counters --csv --details",
+        "counters --csv --interval 1",
+        "inventory --csv",
+    ] {
+        let csv = run(&format!("{args} --sim demo")).ok();
         for column in csv.lines().next().unwrap().split(',') {
-            listing.insert(format!("counters {flags} {column}"));
+            listing.insert(format!("{args} {column}"));
         }
     }
     assert_kept("json.txt", &listing);

@@ -11,6 +11,7 @@ mod harness;
 mod hosts;
 mod kernel;
 mod limits;
+mod physical;
 mod protected;
 mod recovery;
 mod routes;

@@ -3,6 +3,7 @@
 //! `hca [DEVICE [PORT]]` prints a report in Markdown, and exits 1 if a result differs.
 
 mod mads;
+mod physical;
 mod stock;
 
 use std::env;

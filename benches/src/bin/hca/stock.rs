@@ -8,10 +8,10 @@ use std::time::Instant;
 use std::{env, fs};
 
 use benches::{median, same_lines, same_nodes_checked, same_topology};
-use ibfabric::{CounterOptions, Fabric, Options, Port, Scanner};
+use ibfabric::{CounterOptions, Fabric, Link, Options, Port, Scanner};
 use ibmad::umad::LocalPort;
 
-use crate::Result;
+use crate::{Result, physical};
 
 const ROUNDS: usize = 3;
 
@@ -25,7 +25,7 @@ pub(crate) struct Comparison<'a> {
 }
 
 /// What a program printed, and the seconds that it took.
-fn run(program: impl AsRef<OsStr>, args: &str) -> Result<(String, f64)> {
+pub(crate) fn run(program: impl AsRef<OsStr>, args: &str) -> Result<(String, f64)> {
     let (program, start) = (program.as_ref(), Instant::now());
     let path = format!("{}:/usr/sbin", env::var("PATH")?);
     let output = Command::new(program).args(args.split_whitespace()).env("PATH", path).output();
@@ -51,6 +51,7 @@ impl<'a> Comparison<'a> {
         if self.local.is_routed() {
             agree &= self.row("ibqueryerrors --skip-sl", "errors", port, same_nodes_checked)?;
             agree &= self.counters(fabric, options)?;
+            agree &= physical::compare(first_cable(fabric)?, self.local, options)?;
         }
         Ok(agree)
     }
@@ -75,10 +76,8 @@ impl<'a> Comparison<'a> {
 
     /// Reads both ends of one cable, between two readings by `perfquery`.
     fn counters(&self, fabric: &Fabric, options: &Options) -> Result<bool> {
-        let local = fabric.local_port().expect("a discovery has a local port");
-        let link = local.link().or_else(|| local.node().ports().find_map(Port::link));
         let mut differences = Vec::new();
-        for port in link.ok_or("the local node has no cable")?.ends() {
+        for port in first_cable(fabric)?.ends() {
             let before = self.perfquery(port)?;
             let only = CounterOptions::default().ports([port]);
             let sweep = Scanner::open(options.clone())?.counters_with(fabric, &only)?;
@@ -113,6 +112,13 @@ impl<'a> Comparison<'a> {
         };
         Ok(text.lines().filter_map(counter).collect())
     }
+}
+
+/// The local port's, or one of the local switch's.
+fn first_cable(fabric: &Fabric) -> Result<Link<'_>> {
+    let local = fabric.local_port().expect("a discovery has a local port");
+    let link = local.link().or_else(|| local.node().ports().find_map(Port::link));
+    Ok(link.ok_or("the local node has no cable")?)
 }
 
 /// Saves two outputs that differ, and says where.

@@ -102,7 +102,7 @@ impl Census {
     pub(super) fn coverage(self, checker: &Checker<'_>) -> Coverage {
         let Self { noun, total, excused, unread, first_unread } = self;
         let Some(physical) = &checker.fabric.sections.physical else {
-            return Coverage::not_collected("the physical layer was");
+            return Coverage::Failed("the physical layer was not collected".into());
         };
         if let Some(flaw) = &physical.flaw {
             return Coverage::Partial(flaw.clone());
@@ -119,7 +119,11 @@ impl Census {
             None => {}
         }
         if excused.values().sum::<usize>() == total {
-            return Coverage::NoData(Vec::from_iter(excused.into_keys()).join("; "));
+            let reasons = Vec::from_iter(excused.into_keys()).join("; ");
+            // A file lacks what the flag asks for.
+            let is_lacking =
+                checker.options.physical && reasons == Unavailable::NotCollected.to_string();
+            return if is_lacking { Coverage::Failed(reasons) } else { Coverage::NoData(reasons) };
         }
         let numbers = excused.iter().map(|(reason, number)| format!("{number} ({reason})"));
         Coverage::AllBut(format!("of {all}, all but {}", list_all(numbers)))

@@ -182,7 +182,7 @@ impl Tracker {
         // One lost request says nothing without probes, and a monitor sends none.
         let options = self.options.clone().baseline(scene.expected.clone()).ignore(Code::LossyPath);
         let fabric = Fabric::clone(scene.fabric).with_sweep(sweep.clone());
-        Arc::new(Report::of(fabric.into(), &options.routes(false)))
+        Arc::new(Report::of(fabric.into(), &options.routes(false).physical(false)))
     }
 }
 

@@ -14,6 +14,8 @@ pub(super) const NONSENSE: Unavailable = Unavailable::Unread(NoReading::Failed(F
 const POSSIBLE_DBM: RangeInclusive<f64> = Module::DARK..=10.0;
 /// An upper limit of power in µW. In whole dBm, none is in this range.
 const LIMITS_IN_MICROWATTS: RangeInclusive<u16> = 100..=10_000;
+/// No link stays up with this many errors, and JSON can hold any fewer.
+const IMPOSSIBLE_ERRORS: u64 = 1 << 53;
 /// Fifty years.
 const LONGEST_MILLISECONDS: u64 = 50 * 365 * 86_400 * 1000;
 
@@ -42,16 +44,20 @@ pub(super) fn bit_errors(reply: &PhyStatistics) -> Result<BitErrors, Unavailable
     if reply.milliseconds() > LONGEST_MILLISECONDS {
         return Err(NONSENSE);
     }
+    let possible = |count: u64| if count < IMPOSSIBLE_ERRORS { Some(count) } else { None };
     let errors = BitErrors {
         seconds: reply.milliseconds() as f64 / 1000.0,
         raw_ber: ber(reply.raw_coefficient(), reply.raw_magnitude()),
         effective_ber: ber(reply.effective_coefficient(), reply.effective_magnitude()),
         symbol_ber: ber(reply.symbol_coefficient(), reply.symbol_magnitude()),
-        effective_errors: reply.effective_errors(),
-        symbol_errors: reply.symbol_errors(),
+        effective_errors: possible(reply.effective_errors()),
+        symbol_errors: possible(reply.symbol_errors()),
     };
-    // All zeros would pass for a link without errors.
-    if errors == BitErrors::default() { Err(Unavailable::Unsupported) } else { Ok(errors) }
+    // The request's zeros, sent back, would pass for a link without errors.
+    if errors.seconds == 0.0 && errors.raw_ber.is_none() && errors.effective_ber.is_none() {
+        return Err(Unavailable::Unsupported);
+    }
+    Ok(errors)
 }
 
 fn ber(coefficient: u8, magnitude: u8) -> Option<f64> {

@@ -202,8 +202,8 @@ fn push_link(line: &mut Line, port: Port<'_>) {
     for rate in [known.raw_ber, known.effective_ber, known.symbol_ber] {
         line.push_if_known(rate.map(ber));
     }
-    line.push_if_known(errors.map(|errors| errors.effective_errors));
-    line.push_if_known(errors.map(|errors| errors.symbol_errors));
+    line.push_if_known(known.effective_errors);
+    line.push_if_known(known.symbol_errors);
     line.push_if_known(errors.map(|errors| errors.seconds));
     line.push_if_known(why(port.bit_errors()));
 

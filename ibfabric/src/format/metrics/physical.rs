@@ -138,8 +138,13 @@ fn write_links(text: &mut Text, ports: &[Port<'_>]) {
     }
     text.counter("ibfabric_port_bit_errors_total", "The errors in that time.");
     for &(port, errors) in &read {
-        text.sample(&of_port(port, &[("kind", &"effective")]), errors.effective_errors);
-        text.sample(&of_port(port, &[("kind", &"symbol")]), errors.symbol_errors);
+        for (kind, count) in
+            [("effective", errors.effective_errors), ("symbol", errors.symbol_errors)]
+        {
+            if let Some(count) = count {
+                text.sample(&of_port(port, &[("kind", &kind)]), count);
+            }
+        }
     }
 
     text.gauge("ibfabric_port_fec_info", "Its link's FEC. It is always 1.");

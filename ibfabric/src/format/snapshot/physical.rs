@@ -1,13 +1,15 @@
 //! The section `physical`: a list for each kind of fact, whose records all have one form.
 
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Serialize};
 
 use super::ids::{Id, Loading, PortRef, Saving};
 use super::part::{Items, Part};
 use super::values::{List, Text, Time};
 use crate::Result;
 use crate::model::{Facts, NoReading, NodeId, Physical, PortId, Printable, Unavailable};
+
+const NO_FACT: &str = "expected \"value\", \"unsupported\" or \"unread\"";
 
 #[derive(Serialize, Deserialize)]
 #[serde(expecting = "the physical layer")]
@@ -26,26 +28,17 @@ struct Section<A, B, C, D, E, F> {
 }
 
 #[derive(Serialize, Deserialize)]
-#[serde(expecting = "a fact of a node or a port", bound(deserialize = "V: Deserialize<'de>"))]
+#[serde(expecting = "a fact of a node or a port")]
 struct Record<V> {
     node: Text<Id>,
     #[serde(skip_serializing_if = "Option::is_none")]
     port: Option<u8>,
-    #[serde(skip_serializing_if = "Option::is_none", default = "none", deserialize_with = "some")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     value: Option<V>,
     #[serde(skip_serializing_if = "Option::is_none")]
     unsupported: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     unread: Option<String>,
-}
-
-fn none<V>() -> Option<V> {
-    None
-}
-
-/// A value that is there may be null: that is a port without a module.
-fn some<'de, D: Deserializer<'de>, V: Deserialize<'de>>(value: D) -> Result<Option<V>, D::Error> {
-    V::deserialize(value).map(Some)
 }
 
 /// What a fact is about.
@@ -104,41 +97,51 @@ fn write_list<K: Subject, V: Serialize>(saving: &Saving, facts: &Facts<K, V>) ->
 }
 
 pub(super) fn read(section: Part, loading: &mut Loading) -> Result<()> {
-    let lists: Section<Items, Items, Items, Items, Items, Items> = section.outline()?;
+    let lists: Section<Raw, Raw, Raw, Raw, Raw, Raw> = section.outline()?;
+    let reader = Reader { section, loading };
     let physical = Physical {
         time: lists.time.map(|Time(time)| time),
         flaw: lists.unread.map(|flaw| Printable(&flaw).to_string()),
-        firmware: read_list(section.within("physical.firmware", lists.firmware), loading)?,
-        temperatures: read_list(
-            section.within("physical.temperatures", lists.temperatures),
-            loading,
-        )?,
-        modules: read_list(section.within("physical.modules", lists.modules), loading)?,
-        bit_errors: read_list(section.within("physical.bit_errors", lists.bit_errors), loading)?,
-        last_downs: read_list(section.within("physical.last_downs", lists.last_downs), loading)?,
-        fec: read_list(section.within("physical.fec", lists.fec), loading)?,
+        firmware: reader.list("physical.firmware", lists.firmware)?,
+        temperatures: reader.list("physical.temperatures", lists.temperatures)?,
+        modules: reader.list("physical.modules", lists.modules)?,
+        bit_errors: reader.list("physical.bit_errors", lists.bit_errors)?,
+        last_downs: reader.list("physical.last_downs", lists.last_downs)?,
+        fec: reader.list("physical.fec", lists.fec)?,
     };
     loading.fabric.sections.physical = Some(physical);
     Ok(())
 }
 
-fn read_list<'a, K: Subject, V: DeserializeOwned>(
-    items: impl Iterator<Item = Part<'a>>,
-    loading: &Loading,
-) -> Result<Facts<K, V>> {
-    let mut facts = Facts::new();
-    for item in items {
-        item.take(|Record { node, port, value, unsupported, unread }| {
-            let fact = match (unread, unsupported.as_deref(), value) {
-                (Some(code), ..) => Err(Unavailable::Unread(NoReading::from_code(&code))),
-                (_, Some("silent"), _) => Err(Unavailable::Silent),
-                (_, Some(_), _) => Err(Unavailable::Unsupported),
-                (.., Some(value)) => Ok(value),
-                _ => return Err("expected \"value\", \"unsupported\" or \"unread\"".into()),
-            };
-            facts.insert(K::read(loading, node, port)?, fact);
-            Ok(())
-        })?;
+/// A list that has yet to be read, if the file has it.
+type Raw<'a> = Option<Items<'a>>;
+
+struct Reader<'a> {
+    section: Part<'a>,
+    loading: &'a Loading,
+}
+
+impl<'a> Reader<'a> {
+    fn list<K: Subject, V: DeserializeOwned>(
+        &self,
+        name: &'static str,
+        items: Raw<'a>,
+    ) -> Result<Facts<K, V>> {
+        let mut facts = Facts::new();
+        for item in items.into_iter().flat_map(|items| self.section.within(name, items)) {
+            item.take(|Record { node, port, value, unsupported, unread }| {
+                let fact = match (unread, unsupported.as_deref(), value) {
+                    (Some(code), ..) => Err(Unavailable::Unread(NoReading::from_code(&code))),
+                    (_, Some("silent"), _) => Err(Unavailable::Silent),
+                    (_, Some(_), _) => Err(Unavailable::Unsupported),
+                    (.., Some(value)) => Ok(value),
+                    // Only a module may be none.
+                    (.., None) => Ok(serde_json::from_str("null").or(Err(NO_FACT))?),
+                };
+                facts.insert(K::read(self.loading, node, port)?, fact);
+                Ok(())
+            })?;
+        }
+        Ok(facts)
     }
-    Ok(facts)
 }

@@ -20,10 +20,10 @@ pub struct BitErrors {
     pub effective_ber: Option<f64>,
     /// After FEC and the link's own retransmission.
     pub symbol_ber: Option<f64>,
-    /// The count behind the effective BER.
-    pub effective_errors: u64,
-    /// The count behind the symbol BER.
-    pub symbol_errors: u64,
+    /// The count behind the effective BER, unless it is impossible.
+    pub effective_errors: Option<u64>,
+    /// The same for the symbol BER.
+    pub symbol_errors: Option<u64>,
 }
 
 /// A mode of forward error correction, by its code. `Display` gives, for example, `RS-544-514`.

@@ -109,8 +109,8 @@ fn statistics(mut reply: PhyStatistics, errors: &BitErrors) -> PhyStatistics {
         [errors.raw_ber, errors.effective_ber, errors.symbol_ber].map(coefficient_and_magnitude);
     *reply
         .set_milliseconds((errors.seconds * 1000.0).round() as u64)
-        .set_effective_errors(errors.effective_errors)
-        .set_symbol_errors(errors.symbol_errors)
+        .set_effective_errors(errors.effective_errors.unwrap_or(u64::MAX))
+        .set_symbol_errors(errors.symbol_errors.unwrap_or(u64::MAX))
         .set_raw_coefficient(raw.0)
         .set_raw_magnitude(raw.1)
         .set_effective_coefficient(effective.0)
