@@ -120,3 +120,12 @@ groups:
         annotations:
           summary: "{{ $value }} cables have a counter that is stuck, and hides new errors"
           description: ibfabric_port_saturated has them. Run `ibfabric counters NODE --clear --keep-traffic`.
+
+      # These are counted only with `watch --physical`.
+      - alert: InfinibandPhysicalFault
+        expr: ibfabric_findings{code=~"high-ber|module-alarm|firmware-mismatch", severity="warning"} > 0
+        for: 20m
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $value }} of {{ $labels.code }}"
+          description: Run `ibfabric check --physical` for the places and the evidence.
