@@ -58,6 +58,8 @@ tests:
       - { series: 'ibfabric_fault_start_timestamp_seconds{kind="congestion", severity="warning"}', values: 0x70 }
       - { series: 'ibfabric_fault_start_timestamp_seconds{kind="fault"}', values: 0x70 }
       - { series: 'ibfabric_findings{code="counter-saturated", severity="warning"}', values: 2x70 }
+      - { series: 'ibfabric_findings{code="high-ber", severity="warning"}', values: 1x70 }
+      - { series: 'ibfabric_findings{code="module-alarm", severity="warning"}', values: 0x70 }
     promql_expr_test:
       - expr: count by (alertname) (ALERTS{alertstate="firing"})
         eval_time: 0m
@@ -75,6 +77,7 @@ tests:
           - { labels: '{alertname="InfinibandDroppingPackets"}', value: 1 }
           - { labels: '{alertname="InfinibandFault"}', value: 1 }
           - { labels: '{alertname="InfinibandCounterSaturated"}', value: 1 }
+          - { labels: '{alertname="InfinibandPhysicalFault"}', value: 1 }
     alert_rule_test:
       - alertname: InfinibandNodeMissing
         eval_time: 15m

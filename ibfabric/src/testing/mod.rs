@@ -1,11 +1,13 @@
 //! What the tests of several modules share.
 
+mod physical;
 mod random;
 mod ring;
 mod site;
 mod tap;
 mod tree;
 
+pub(crate) use physical::equipped;
 pub(crate) use random::random_fabric;
 pub(crate) use ring::{ring, ring_of_shortest_routes};
 pub(crate) use site::{Design, FACTORY_NAME, FIRST_UPLINK, Site};

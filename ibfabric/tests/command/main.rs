@@ -6,6 +6,7 @@ mod counters;
 mod diagnosis;
 mod dumps;
 mod health;
+mod physical;
 mod routes;
 mod shape;
 mod snapshots;

@@ -66,8 +66,9 @@ impl<'a> Agents<'a> {
         nodes: &BTreeSet<NodeId>,
     ) -> Result<Facts<NodeId, R>> {
         let models = self.by_model(nodes);
+        let local = self.local_node().filter(|local| nodes.contains(local));
         let pilots = models.values().flat_map(|devices| pilots_among(devices));
-        let mut replies = self.ask_each(sender, what, pilots)?;
+        let mut replies = self.ask_each(sender, what, pilots.chain(local))?;
 
         for devices in models.values() {
             if pilots_among(devices).all(|pilot| matches!(replies[&pilot], Err(SILENCE))) {
@@ -82,8 +83,8 @@ impl<'a> Agents<'a> {
         replies.extend(others);
 
         // The local device may be the only one of its model, or want a key as the others do.
-        if let Some(local) = self.local_node()
-            && matches!(replies.get(&local), Some(Err(SILENCE)))
+        if let Some(local) = local
+            && matches!(replies[&local], Err(SILENCE))
             && !replies
                 .iter()
                 .any(|(&node, reply)| reply.is_ok() && self.is_same_model(node, local))
@@ -105,8 +106,8 @@ impl<'a> Agents<'a> {
         Ok(gets.iter().map(|&(node, _)| node).zip(replies).collect())
     }
 
-    /// The devices that can be asked, by their device IDs. The local one is no pilot, as its own
-    /// driver may answer without a key.
+    /// The devices that can be asked, by their device IDs. The local one does not speak for its
+    /// model, as its own driver may answer without a key.
     fn by_model(&self, nodes: &BTreeSet<NodeId>) -> BTreeMap<Option<u16>, Vec<NodeId>> {
         let mut models: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for &node in nodes {

@@ -103,6 +103,7 @@ fn the_manual_shows_real_output() {
         "docs/jobs",
         "docs/known",
         "docs/routes",
+        "docs/physical",
     ] {
         let manual = std::fs::read_to_string(root.join(page).with_extension("md")).unwrap();
         let examples: Vec<_> = manual.split("```console\n$ ibfabric ").skip(1).collect();

@@ -66,6 +66,27 @@ fn promtool_passes_the_tests_of_our_rules() {
 }
 
 #[test]
+fn promtool_passes_the_metrics_of_the_physical_layer_and_the_manual_names_each() {
+    let folder = tempfile::tempdir().unwrap();
+    let metrics = |flag: &str| {
+        let watch = Program::new(rigs::ibfabric()).args("watch --sim demo -c 1 --textfile -");
+        watch.args(flag).run().stdout
+    };
+    let (with, without) = (metrics("--physical"), metrics(""));
+    assert_eq!(series(&with).len(), with.lines().filter(|it| !it.starts_with('#')).count());
+    fs::write(folder.path().join("scrape"), &with).unwrap();
+    Program::new("sh").arg("-c").arg("promtool check metrics < scrape").dir(&folder).run().ok();
+
+    let manual = fs::read_to_string(Path::new(MONITORING).join("../docs/prometheus.md")).unwrap();
+    let added: Vec<_> =
+        with.lines().filter(|it| it.starts_with("# TYPE") && !without.contains(it)).collect();
+    assert_eq!(added.len(), 16);
+    for name in added.iter().map(|line| line.split(' ').nth(2).unwrap()) {
+        assert!(manual.contains(&format!("`{}`", name.trim_start_matches("ibfabric_"))), "{name}");
+    }
+}
+
+#[test]
 fn prometheus_scrapes_a_sick_fabric_and_each_query_of_our_dashboard_has_data() {
     let mut tree = Topology::small();
     let (leaf, odd) = (tree.node("leaf3"), tree.ca("odd\\é{a=1}", 1));

@@ -4,6 +4,7 @@ mod aged;
 mod job;
 mod known;
 mod losses;
+mod physical;
 mod planted;
 mod saved;
 mod shape;

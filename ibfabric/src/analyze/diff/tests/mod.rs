@@ -1,3 +1,4 @@
+mod physical;
 mod seeded;
 mod sentences;
 mod unknowns;

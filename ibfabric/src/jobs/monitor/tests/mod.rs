@@ -2,6 +2,7 @@
 
 mod cables;
 mod counters;
+mod physical;
 mod rules;
 mod running;
 
