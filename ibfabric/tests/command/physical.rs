@@ -200,3 +200,17 @@ fn a_dump_s_cables_load_and_a_row_that_cannot_be_read_is_named_and_loses_no_othe
         "{stderr}"
     );
 }
+
+#[test]
+fn a_bad_row_of_firmware_makes_a_check_incomplete_and_one_of_temperatures_does_not() {
+    let check_with_a_field_after = |start: &str| {
+        assert_eq!(DUMP.matches(start).count(), 1);
+        run_on(|_| DUMP.replace(start, &format!("{start},1")), "check --load file --json").1
+    };
+    let of_firmware = check_with_a_field_after("0x0200dd0000000200,0xd2f2,0x00a0");
+    assert!(of_firmware.contains("in NODES_INFO, the header has"), "{of_firmware}");
+    let clean = run_on(|_| DUMP.into(), "check --load file --json").1;
+    let stages = |report: &str| serde_json::from_str::<Value>(report).unwrap()["stages"].clone();
+    assert_ne!(stages(&of_firmware), stages(&clean));
+    assert_eq!(stages(&check_with_a_field_after("0x0200dd0000000200,46")), stages(&clean));
+}

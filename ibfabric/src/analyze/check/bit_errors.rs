@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::physical::Census;
+use super::physical::{Census, earlier_fault};
 use super::{Checker, Code, Coverage, Draft};
 use crate::analyze::physical::ber::Judged;
 use crate::analyze::physical::evidence;
@@ -13,7 +13,7 @@ const ACTION: &str = "Reseat the cable at both ends, clean it if it is optical, 
     the errors go on. Old errors count until `mlxlink --pc` clears them.";
 
 pub(super) fn check(checker: &mut Checker<'_>) -> Coverage {
-    let mut census = Census::of("port");
+    let mut census = Census::of("port", checker);
     let mut by_cable: BTreeMap<PortId, Draft> = BTreeMap::new();
     let is_ignored = checker.options.ignored.contains(&Code::HighBer);
     for port in checker.fabric.ports().filter(|port| port.has_link() && port.has_physical_layer()) {
@@ -21,16 +21,17 @@ pub(super) fn check(checker: &mut Checker<'_>) -> Coverage {
         let judged = port.bit_errors().map(|errors| Judged::new(port, errors, thresholds));
         match &judged {
             _ if !checker.is_in_scope(port) => {}
-            Ok(judged) if judged.is_too_short => census.excuse("counted for too short a time"),
-            Ok(judged) if !judged.has_limit() => census.excuse("no BER after FEC is reported"),
-            Ok(_) => census.judged(),
+            Ok(judged) => match judged.excuse() {
+                Some(reason) => census.excuse(reason),
+                None => census.judged(),
+            },
             Err(why) => census.lacks(|| end(port), *why),
         }
         let Ok(judged) = judged else { continue };
         let Some(rate) = judged.high_rate().filter(|_| !is_ignored) else { continue };
 
         let line = evidence::error_rates(port, &judged).unwrap_or_default();
-        if let Some(cause) = checker.cause_of(port) {
+        if let Some(cause) = earlier_fault(checker, port) {
             cause.add_effect(port, line);
             cause.level.add(Level::BIT_ERRORS_A_DAY, rate.errors_a_day());
         } else {

@@ -17,7 +17,7 @@ type Peers<'a> = BTreeMap<Version, Vec<Node<'a>>>;
 
 pub(super) fn check(checker: &mut Checker<'_>) -> Coverage {
     let mut boards: BTreeMap<_, Peers> = BTreeMap::new();
-    let mut census = Census::of("device");
+    let mut census = Census::of("device", checker);
     for node in checker.fabric.nodes().filter(|node| !node.is_aggregator()) {
         let firmware = node.firmware();
         let mut is_known = false;

@@ -2,7 +2,7 @@
 
 use super::draft::Reach;
 use super::keys::port_place;
-use super::physical::Census;
+use super::physical::{Census, earlier_fault};
 use super::{Checker, Code, Coverage, Draft};
 use crate::analyze::physical::alarms::{self, Alarm};
 use crate::analyze::wording::port_numbers;
@@ -13,6 +13,8 @@ const CLEAN: &str = "If it receives too little, clean the fibre at both ends, an
     bend. If it sends too little, or too much, replace it.";
 /// How many of its readings are outside their limits.
 const ALARMS: &str = "module-alarms";
+const MOST_PORTS_OF_A_MODULE: u8 = 8;
+const LANES_OF_A_WHOLE_PORT: usize = 4;
 
 /// A module, and the ports of one node that it serves.
 struct Cage<'a> {
@@ -20,8 +22,19 @@ struct Cage<'a> {
     ports: Vec<Port<'a>>,
 }
 
+impl Cage<'_> {
+    /// Ports that are far apart have modules of their own, even with one serial number: the ends of
+    /// one cable, or copies of one module.
+    fn also_serves(&self, later: Port<'_>) -> bool {
+        let first = self.ports[0];
+        first.serial_number().is_some()
+            && first.serial_number() == later.serial_number()
+            && later.number() - first.number() < MOST_PORTS_OF_A_MODULE
+    }
+}
+
 pub(super) fn check(checker: &mut Checker<'_>) -> Coverage {
-    let mut census = Census::of("port");
+    let mut census = Census::of("port", checker);
     let (mut of_temperature, mut of_power) = (Vec::new(), Vec::new());
     for node in checker.fabric.nodes() {
         let mut cages: Vec<Cage> = Vec::new();
@@ -30,9 +43,7 @@ pub(super) fn check(checker: &mut Checker<'_>) -> Coverage {
                 count_port(&mut census, port);
             }
             let Ok(Some(module)) = port.module() else { continue };
-            let serial = &module.serial_number;
-            match cages.iter_mut().find(|it| serial.is_some() && it.module.serial_number == *serial)
-            {
+            match cages.iter_mut().find(|cage| cage.also_serves(port)) {
                 Some(cage) => cage.ports.push(port),
                 None => cages.push(Cage { module, ports: vec![port] }),
             }
@@ -53,9 +64,10 @@ pub(super) fn check(checker: &mut Checker<'_>) -> Coverage {
     };
     let all = checker.list_of_lines(heading("optical power", CLEAN));
     for draft in of_power {
-        // Weak light is a cause of bit errors.
-        let ports: Vec<_> = draft.ports.iter().map(|&id| checker.fabric.port(id)).collect();
-        checker.explain(draft.in_list(all), ports);
+        // Weak light is a cause of errors, if it is known whose lanes they are.
+        let port = checker.fabric.port(draft.ports[0]);
+        let explained = if draft.reach == Reach::Ports { Some(port) } else { None };
+        checker.explain(draft.in_list(all), explained);
     }
     checker.add_listed(of_temperature, heading("temperature", COOL));
     census.coverage(checker)
@@ -75,15 +87,24 @@ fn count_port(census: &mut Census, port: Port<'_>) {
 /// The finding for a module's powers, unless they are right or an earlier finding has its cable.
 fn power_alarm(checker: &mut Checker<'_>, cage: &Cage<'_>) -> Option<Draft> {
     let port = *cage.ports.iter().find(|port| port.has_link())?;
-    let alarms = alarms::of_power(port.module().ok()??);
+    // It is not known whose lanes they are, if the module serves several ports.
+    let is_alone = cage.ports.len() == 1;
+    let mut needed = 0;
+    for up in cage.ports.iter().filter(|port| port.has_link()) {
+        needed += usize::from(up.width().and_then(|width| width.lanes()).unwrap_or(1));
+    }
+    // Dark lanes may be why it is narrow.
+    if is_alone && checker.cause_of(port).is_some_and(|cause| cause.code == Code::LinkDegraded) {
+        needed = LANES_OF_A_WHOLE_PORT;
+    }
+    let alarms = alarms::of_power(port.module().ok()??, needed);
     if alarms.is_empty() {
         return None;
     }
     let draft = draft(cage, "power", &alarms).action(CLEAN);
-    // It is not known whose lanes they are, if the module serves several ports.
-    if cage.ports.len() == 1
+    if is_alone
         && !checker.is_ignored(&draft)
-        && let Some(cause) = checker.cause_of(port)
+        && let Some(cause) = earlier_fault(checker, port)
     {
         cause.add_effect(port, draft.in_one_line());
         cause.level.add(ALARMS, alarms.len() as u64);

@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::draft::Reach;
 use super::{Checker, Code, Coverage, Draft};
 use crate::analyze::physical::evidence::{self, Fact};
 use crate::analyze::wording::list_all;
-use crate::model::{Facts, Physical, Unavailable, count};
+use crate::model::{Facts, Physical, Port, Unavailable, count};
 
 /// The findings for which someone walks to a cable.
 const ABOUT_CABLES: [Code; 16] = [
@@ -34,7 +35,16 @@ const MOST_CABLES: usize = 4;
 pub(super) fn is_wanted<K, V>(checker: &Checker<'_>, facts: fn(&Physical) -> &Facts<K, V>) -> bool {
     let Some(physical) = &checker.fabric.sections.physical else { return checker.options.physical };
     let is_asked_for = checker.options.physical || physical.time.is_some();
-    is_asked_for || !facts(physical).is_empty() || physical.flaw.is_some()
+    is_asked_for || !facts(physical).is_empty()
+}
+
+/// The finding for which a fault of a port's cable is more evidence. One that drains no host will
+/// not do, or a second fault would undo a drain.
+pub(super) fn earlier_fault<'a>(
+    checker: &'a mut Checker<'_>,
+    port: Port<'_>,
+) -> Option<&'a mut Draft> {
+    checker.cause_of(port).filter(|cause| cause.reach != Reach::PortsBlameless)
 }
 
 /// Adds each cable's serial number, BER and last reason to go down to the findings about it.
@@ -69,6 +79,8 @@ fn has_line(draft: &Draft, line: &str) -> bool {
 /// How many devices or ports a stage could judge, and why not the others.
 pub(super) struct Census {
     noun: &'static str,
+    /// Whether the options name the physical layer, so that a file must have it.
+    is_asked_for: bool,
     total: usize,
     /// By reason, those that cannot be judged for no failure.
     excused: BTreeMap<String, usize>,
@@ -77,8 +89,15 @@ pub(super) struct Census {
 }
 
 impl Census {
-    pub(super) fn of(noun: &'static str) -> Self {
-        Self { noun, total: 0, excused: BTreeMap::new(), unread: 0, first_unread: None }
+    pub(super) fn of(noun: &'static str, checker: &Checker<'_>) -> Self {
+        Self {
+            noun,
+            is_asked_for: checker.options.physical,
+            total: 0,
+            excused: BTreeMap::new(),
+            unread: 0,
+            first_unread: None,
+        }
     }
 
     pub(super) fn judged(&mut self) {
@@ -91,7 +110,8 @@ impl Census {
     }
 
     pub(super) fn lacks(&mut self, name: impl FnOnce() -> String, why: Unavailable) {
-        if !why.is_unread() {
+        let is_missed = why == Unavailable::NotCollected && self.is_asked_for;
+        if !why.is_unread() && !is_missed {
             return self.excuse(why);
         }
         self.total += 1;
@@ -100,11 +120,13 @@ impl Census {
     }
 
     pub(super) fn coverage(self, checker: &Checker<'_>) -> Coverage {
-        let Self { noun, total, excused, unread, first_unread } = self;
+        let Self { noun, total, excused, unread, first_unread, .. } = self;
         let Some(physical) = &checker.fabric.sections.physical else {
             return Coverage::Failed("the physical layer was not collected".into());
         };
-        if let Some(flaw) = &physical.flaw {
+        if let Some(flaw) = &physical.flaw
+            && first_unread.as_ref().is_some_and(|(_, why)| why.is_unread())
+        {
             return Coverage::Partial(flaw.clone());
         }
         let all = count(total, noun);
@@ -119,11 +141,7 @@ impl Census {
             None => {}
         }
         if excused.values().sum::<usize>() == total {
-            let reasons = Vec::from_iter(excused.into_keys()).join("; ");
-            // A file lacks what the flag asks for.
-            let is_lacking =
-                checker.options.physical && reasons == Unavailable::NotCollected.to_string();
-            return if is_lacking { Coverage::Failed(reasons) } else { Coverage::NoData(reasons) };
+            return Coverage::NoData(Vec::from_iter(excused.into_keys()).join("; "));
         }
         let numbers = excused.iter().map(|(reason, number)| format!("{number} ({reason})"));
         Coverage::AllBut(format!("of {all}, all but {}", list_all(numbers)))

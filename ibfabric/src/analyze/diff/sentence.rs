@@ -148,6 +148,7 @@ fn cable_replaced(old: &[Port<'_>], new: &[Port<'_>]) -> String {
         Some(peer) if !new.contains(&peer) && peer.serial_number().is_some() => {
             format!("the module in {}", port_list(new))
         }
+        Some(_) if cables_of(new).len() > 1 => format!("the split cable of {cables}"),
         Some(_) => format!("the cable {cables}"),
     };
     format!("{subject} was replaced: the serial number was {then}, and is {now}")

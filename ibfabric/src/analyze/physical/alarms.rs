@@ -4,8 +4,8 @@ use std::fmt;
 
 use crate::model::{Limits, Module};
 
-/// No link is up on light that is this many dB below the module's lower limit.
-const NO_LINK_BELOW_LIMIT: f64 = 6.0;
+/// Light that is this many dB below the module's lower limit is taken for noise.
+const NOISE_BELOW_LIMIT: f64 = 6.0;
 /// The lanes of the narrowest port that a module is split into.
 const LANES_OF_A_SPLIT_PORT: usize = 2;
 
@@ -37,10 +37,11 @@ pub(crate) fn of_temperature(module: &Module) -> Option<Alarm> {
     Alarm::of(Sensor::Temperature, module.celsius, module.celsius_limits)
 }
 
-/// For a module with a link that is up. Any other may be dark because the far end is off.
-pub(crate) fn of_power(module: &Module) -> Vec<Alarm> {
+/// For a module whose links are up, and need so many lanes. Any other may be dark because the far
+/// end is off.
+pub(crate) fn of_power(module: &Module, needed: usize) -> Vec<Alarm> {
     let mut alarms = Vec::new();
-    for lane in lanes_in_use(module) {
+    for lane in lanes_in_use(module, needed) {
         let (rx, tx) = (module.rx_dbm.get(lane).copied(), module.tx_dbm.get(lane).copied());
         alarms.extend(Alarm::of(Sensor::Rx(lane), rx, module.rx_limits));
         alarms.extend(Alarm::of(Sensor::Tx(lane), tx, module.tx_limits));
@@ -49,7 +50,7 @@ pub(crate) fn of_power(module: &Module) -> Vec<Alarm> {
 }
 
 /// Without those of a port that is not in use, such as the second of a twin-port module.
-fn lanes_in_use(module: &Module) -> Vec<usize> {
+fn lanes_in_use(module: &Module, needed: usize) -> Vec<usize> {
     let is_dark = |powers: &[f64], lane| powers.get(lane).is_none_or(|&dbm| dbm <= Module::DARK);
     let mut lanes = Vec::from_iter(0..module.rx_dbm.len().max(module.tx_dbm.len()));
     // A module may have fewer optical lanes than electrical ones.
@@ -58,13 +59,12 @@ fn lanes_in_use(module: &Module) -> Vec<usize> {
     let Some(limits) = module.rx_limits else { return lanes };
     let mut could_have_link = Vec::new();
     for port in module.rx_dbm.chunks(LANES_OF_A_SPLIT_PORT) {
-        could_have_link.push(port.iter().any(|&dbm| dbm >= limits.low - NO_LINK_BELOW_LIMIT));
+        could_have_link.push(port.iter().any(|&dbm| dbm >= limits.low - NOISE_BELOW_LIMIT));
     }
-    // If none could, the link is up on weak light all the same.
-    if could_have_link.contains(&true) {
-        lanes.retain(|lane| could_have_link.get(lane / LANES_OF_A_SPLIT_PORT) == Some(&true));
-    }
-    lanes
+    let mut lit = lanes.clone();
+    lit.retain(|lane| could_have_link.get(lane / LANES_OF_A_SPLIT_PORT) == Some(&true));
+    // If they are too few, a link is up on weak light all the same.
+    if lit.len() >= needed { lit } else { lanes }
 }
 
 impl fmt::Display for Alarm {

@@ -89,7 +89,7 @@ pub(crate) struct Judged {
     /// Those that the device reports, the most telling first.
     pub(crate) rates: Vec<Rate>,
     pub(crate) seconds: f64,
-    pub(crate) is_too_short: bool,
+    is_too_short: bool,
 }
 
 impl Judged {
@@ -120,9 +120,15 @@ impl Judged {
         Self { rates, seconds: errors.seconds, is_too_short: minutes < shortest }
     }
 
-    /// Whether any rate that it reports has a limit.
-    pub(crate) fn has_limit(&self) -> bool {
-        self.rates.iter().any(|rate| rate.limit.is_some())
+    /// Why none of its rates can be too high, if that is so.
+    pub(crate) fn excuse(&self) -> Option<&'static str> {
+        if self.is_too_short {
+            Some("counted for too short a time")
+        } else if self.rates.iter().all(|rate| rate.limit.is_none()) {
+            Some("no BER after FEC is reported")
+        } else {
+            None
+        }
     }
 
     /// The limit that one of its rates is over, if it is.

@@ -159,12 +159,15 @@ impl Inventory {
         if let Some(serial) = &options.serial {
             ports.retain(|port| port.with_peer().any(|end| has_serial(end, serial.trim())));
             if ports.is_empty() {
+                let is_part = options.node.is_some() || options.hosts.is_some();
+                let cable = if is_part { "none of those cables" } else { "no cable" };
                 let mut reasons =
-                    vec![format!("no cable has the serial number {}", Printable(serial))];
+                    vec![format!("{cable} has the serial number {}", Printable(serial))];
                 reasons.extend(lacks.remarks);
                 return Err(Error::Invalid(reasons.join("; ")));
             }
-            nodes.retain(|&node| ports.iter().any(|port| port.node() == node));
+            let devices = BTreeSet::from_iter(ports.iter().map(|port| port.node().id()));
+            nodes.retain(|node| devices.contains(&node.id()));
         }
         if options.devices {
             lacks.of_devices("firmware", &nodes, |node| node.firmware().err());

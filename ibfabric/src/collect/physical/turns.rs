@@ -134,7 +134,7 @@ impl<R: Readable> Inquiry for Turns<'_, '_, R> {
         let (node, request) = self.gets[self.waiting[device][0]];
         let reply = match outcome.reply.map(R::of) {
             Ok(Some(reply)) if reply.echoes(&request) => Ok(reply),
-            Ok(_) => Err(super::values::NONSENSE),
+            Ok(_) => Err(Unavailable::GARBLED),
             Err(failure) => Err(self.judge(node, failure)),
         };
         self.finish_first(device, reply);

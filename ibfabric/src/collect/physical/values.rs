@@ -2,13 +2,10 @@
 
 use std::ops::RangeInclusive;
 
-use ibmad::Failure;
 use ibmad::wire::vendor::{GeneralInfo, LinkDownInfo, ModuleInfo, PhyStatistics, Temperature};
 
 use crate::model::{BitErrors, DownReason, Firmware, LastDown, Limits, Module, Version};
-use crate::model::{FormFactor, NoReading, Unavailable};
-
-pub(super) const NONSENSE: Unavailable = Unavailable::Unread(NoReading::Failed(Failure::Garbled));
+use crate::model::{FormFactor, Unavailable};
 
 /// The values of a module's power, and of its limits, in dBm. Modules count up to 8.2.
 const POSSIBLE_DBM: RangeInclusive<f64> = Module::DARK..=10.0;
@@ -37,12 +34,12 @@ pub(super) fn temperature(reply: &Temperature) -> Result<f64, Unavailable> {
     if reply.eighths() == 0 {
         return Err(Unavailable::Unsupported); // No running chip is at 0 °C.
     }
-    Module::possible_celsius(f64::from(reply.eighths() as i16) / 8.0).ok_or(NONSENSE)
+    Module::possible_celsius(f64::from(reply.eighths() as i16) / 8.0).ok_or(Unavailable::GARBLED)
 }
 
 pub(super) fn bit_errors(reply: &PhyStatistics) -> Result<BitErrors, Unavailable> {
     if reply.milliseconds() > LONGEST_MILLISECONDS {
-        return Err(NONSENSE);
+        return Err(Unavailable::GARBLED);
     }
     let possible = |count: u64| if count < IMPOSSIBLE_ERRORS { Some(count) } else { None };
     let errors = BitErrors {

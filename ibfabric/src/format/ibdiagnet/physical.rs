@@ -7,17 +7,14 @@ use super::nodes::{Draft, Place};
 use super::sections::Sections;
 use super::table::{Column, Row, Table};
 use crate::error::Result;
-use crate::model::{Fec, Firmware, Module, Physical, Version};
+use crate::model::{Fec, Firmware, Module, Physical, Unavailable, Version};
 
 /// Adds a section's rows, and returns the first error in them.
 type Reader = fn(&Table<'_>, &Draft, &mut Physical) -> Result<()>;
 
-const READERS: [(&str, Reader); 4] = [
-    ("NODES_INFO", firmware),
-    ("TEMP_SENSING", temperatures),
-    ("CABLE_INFO", modules),
-    ("PORTS", fec),
-];
+const FIRMWARE: &str = "NODES_INFO";
+const READERS: [(&str, Reader); 4] =
+    [(FIRMWARE, firmware), ("TEMP_SENSING", temperatures), ("CABLE_INFO", modules), ("PORTS", fec)];
 
 /// `None` if the dump has nothing of it.
 pub(super) fn read(sections: &Sections<'_>, draft: &Draft) -> Option<Physical> {
@@ -29,6 +26,9 @@ pub(super) fn read(sections: &Sections<'_>, draft: &Draft) -> Option<Physical> {
         };
         if let Err(error) = done {
             physical.flaw.get_or_insert(format!("part of the file is left out: {error}"));
+            if name == FIRMWARE {
+                mark_firmware_unread(draft, &mut physical);
+            }
         }
     }
     if physical == Physical::default() { None } else { Some(physical) }
@@ -51,6 +51,14 @@ fn firmware(table: &Table<'_>, draft: &Draft, physical: &mut Physical) -> Result
         }
         Ok(())
     })
+}
+
+/// For each node that the bad rows may be about. Nothing is judged from the other sections, so
+/// only these can hide a fault.
+fn mark_firmware_unread(draft: &Draft, physical: &mut Physical) {
+    for node in draft.fabric.nodes().filter(|node| !node.is_aggregator()) {
+        physical.firmware.entry(node.id()).or_insert(Err(Unavailable::GARBLED));
+    }
 }
 
 /// Zeros unless all three numbers are there.

@@ -181,7 +181,7 @@ fn link(port: Port<'_>) -> Row {
                     age(errors.seconds),
                 ]
             }
-            Err(why) => [lack(why), NOTHING.into(), NOTHING.into(), NOTHING.into()],
+            Err(why) => [lack(why), String::new(), String::new(), String::new()],
         });
     }
     row.cells.push(port.last_down().map_or_else(lack, |down| cell(reasons(down))));

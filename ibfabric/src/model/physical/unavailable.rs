@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use ibmad::Failure;
+
 use crate::model::NoReading;
 
 /// Why a fact of the physical layer is not known.
@@ -19,6 +21,8 @@ pub enum Unavailable {
 }
 
 impl Unavailable {
+    pub(crate) const GARBLED: Self = Self::Unread(NoReading::Failed(Failure::Garbled));
+
     /// A fixed word for programs: `unsupported`, `not-collected`, or a [`NoReading::code`].
     pub fn code(self) -> String {
         match self {

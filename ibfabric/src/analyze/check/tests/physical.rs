@@ -128,7 +128,13 @@ fn what_is_unsupported_or_too_new_is_named_and_only_what_is_unread_is_incomplete
     assert_eq!(coverage(&report, "firmware"), Coverage::Partial(reason.into()));
     assert!(!report.has_faults() && !report.is_complete());
 
-    assert!(!small().survey().check(&CheckOptions::default().physical(true)).is_complete());
+    let asked_for = CheckOptions::default().physical(true);
+    assert!(!small().survey().check(&asked_for).is_complete());
+    let of_one_job = asked_for.clone().hosts("host[1-2]".parse().unwrap());
+    let of_one_job = scanner(equipped()).check_with(&of_one_job).unwrap();
+    assert!(of_one_job.is_complete());
+    let whole = of_one_job.fabric().check(&asked_for);
+    assert!(matches!(coverage(&whole, "bit-errors"), Coverage::Partial(_)), "{whole}");
 }
 
 #[test]
@@ -209,10 +215,64 @@ fn only_the_lanes_that_are_in_use_raise_an_alarm() {
     assert_eq!(alarms(&[0.0; 4], &[0.0, 0.0, -10.0, 0.0]), ["3 sends -10 dBm"]);
     assert_eq!(alarms(&[-20.0; 4], &[0.0; 4]).len(), 4);
     assert_eq!(alarms(&[-10.0, 5.0, 0.0, 0.0], &[0.0; 4]), NONE);
-    // The idle half of a twin-port module, with noise; that of a split cable; and a single laser.
+    // The link is up on four lanes, however weak two of them are.
+    assert_eq!(alarms(&[0.0, 0.0, -17.0, -18.0], &[0.0; 4]).len(), 2);
+    // The idle half of a twin-port module, with noise; and modules with fewer lasers than lanes.
     assert_eq!(alarms(&[OFF, -27.0, OFF, -30.0, 0.0, 0.0, 0.0, 0.0], &[0.0; 8]), NONE);
     assert_eq!(alarms(&[0.0, 0.0, OFF, OFF], &[0.0, 0.0, OFF, OFF]), NONE);
     assert_eq!(alarms(&[0.0, OFF, OFF, OFF], &[0.0, OFF, OFF, OFF]), NONE);
+}
+
+/// Plugs one OSFP module into ports 1 and 2 of leaf2, which lead to host5 and host6.
+fn with_twin_port_module(rx: [f64; 8]) -> Simulator {
+    let mut simulator = equipped();
+    let mut module = simulator.module("leaf1", 5).clone();
+    module.form_factor = Some("OSFP".into());
+    (module.rx_dbm, module.tx_dbm) = (rx.into(), vec![0.0; 8]);
+    for number in [1, 2] {
+        *simulator.module("leaf2", number) = module.clone();
+    }
+    simulator
+}
+
+#[test]
+fn no_half_of_a_module_is_idle_while_both_its_ports_are_up() {
+    let report = judged(with_twin_port_module([0.0, 0.0, 0.0, 0.0, -30.0, -30.0, -30.0, -30.0]));
+    let expected = "module-alarm: the module in leaf2 ports 1 and 2 is outside its limits of power";
+    assert_eq!(faults(&report), [expected]);
+}
+
+#[test]
+fn weak_light_in_a_shared_module_does_not_undo_the_drain_of_a_host_with_a_high_ber() {
+    let mut simulator = with_twin_port_module([0.0, -12.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0]);
+    simulator.bit_errors("leaf2", 1).symbol_ber = Some(1e-9);
+    let job = CheckOptions::default().hosts("host[5-6]".parse().unwrap());
+    let report = simulator.survey_physical().check(&job);
+    assert_eq!((faults(&report).len(), report.drain()), (2, Some("host5".into())), "{report}");
+}
+
+#[test]
+fn dark_lanes_are_evidence_for_a_narrow_link() {
+    let mut simulator = Simulator::new(tree(3, 4, &[("host2", "1xHDR")])).unwrap();
+    let mut module = simulator.equip().module("leaf1", 5).clone();
+    module.rx_dbm = vec![0.0, 0.0, -30.0, -30.0];
+    module.serial_number = Some("S".into());
+    *simulator.module("host2", 1) = module;
+    let report = judged(simulator);
+    let evidence = Vec::from_iter(only(&report, Code::LinkDegraded).evidence()).join("\n");
+    assert!(faults(&report).len() == 1 && evidence.contains("lane 4 receives -30 dBm"), "{report}");
+}
+
+#[test]
+fn modules_that_are_far_apart_are_two_whatever_their_serial_numbers() {
+    let mut simulator = Simulator::new(tree(2, 12, &[])).unwrap();
+    let mut module = simulator.equip().module("leaf1", 13).clone();
+    module.celsius = Some(99.0);
+    let serial = module.serial_number.clone();
+    *simulator.module("leaf1", 13) = module;
+    simulator.module("leaf1", 1).serial_number = serial;
+    let expected = "module-alarm: the module in leaf1 port 13 is outside its limits of temperature";
+    assert_eq!(faults(&judged(simulator)), [expected]);
 }
 
 #[test]
@@ -239,6 +299,8 @@ fn a_port_without_link_may_be_dark_but_not_hot_and_a_twin_port_module_is_one_fin
 fn why_finds_a_high_ber_on_the_route_and_says_why_a_vanished_host_went_down() {
     let mut simulator = equipped();
     simulator.bit_errors("spine2", 2).symbol_ber = Some(4e-13);
+    simulator.module("leaf2", 5).celsius = Some(81.0);
+    simulator.bit_errors("host3", 1).seconds = 300.0;
     let baseline = scanner(equipped()).discover().unwrap();
     let port = simulator.at("leaf3", 1);
     simulator.schedule(std::time::Duration::ZERO, crate::sim::Incident::Unplug(port));
@@ -257,6 +319,8 @@ fn why_finds_a_high_ber_on_the_route_and_says_why_a_vanished_host_went_down() {
         (Outcome::Broken, true)
     );
     assert!(step("host2", Layer::Errors).summary.ends_with("; no high BER on 4 ports"));
+    let expected = "the BER of host3 port 1 is not judged: counted for too short a time";
+    assert_eq!(step("host3", Layer::Errors).evidence, [expected]);
     let evidence = step("host9", Layer::Cable).evidence.join("\n");
     assert!(evidence.contains("leaf3 port 1 last went down: the peer was reset"), "{evidence}");
 }

@@ -39,8 +39,8 @@ fn a_cable_is_one_change_with_both_its_ends_and_all_its_legs() {
             );
         }
     };
-    let expected = "the cable leaf1 port 1 <-> host1 port 1 and leaf1 port 2 <-> host2 port 1 was \
-                    replaced: the serial number was A, and is B";
+    let expected = "the split cable of leaf1 port 1 <-> host1 port 1 and leaf1 port 2 <-> host2 port \
+                    1 was replaced: the serial number was A, and is B";
     assert_eq!(changes(split("A"), split("B")), [expected]);
 }
 

@@ -83,7 +83,7 @@ fn a_ber_of_no_errors_is_zero_and_one_that_is_not_reported_is_none() {
     assert_eq!([ber(15, 255), ber(1, 15), ber(12, 8)], [Some(0.0), Some(1e-15), Some(12e-8)]);
     assert_eq!([ber(0, 0), ber(3, 0)], [None, None]);
     assert_eq!(bit_errors(reply.set_symbol_errors(u64::MAX - 39)).unwrap().symbol_errors, None);
-    assert_eq!(bit_errors(reply.set_milliseconds(u64::MAX)), Err(NONSENSE));
+    assert_eq!(bit_errors(reply.set_milliseconds(u64::MAX)), Err(Unavailable::GARBLED));
 }
 
 #[test]
@@ -96,5 +96,5 @@ fn a_request_that_is_sent_back_says_nothing() {
 #[test]
 fn a_chip_may_be_below_zero_but_not_at_any_temperature() {
     assert_eq!(temperature(Temperature::default().set_eighths(0xffe6)), Ok(-3.25));
-    assert_eq!(temperature(Temperature::default().set_eighths(0x7fff)), Err(NONSENSE));
+    assert_eq!(temperature(Temperature::default().set_eighths(0x7fff)), Err(Unavailable::GARBLED));
 }
