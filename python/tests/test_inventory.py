@@ -12,7 +12,8 @@ import ibfabric
 
 def test_its_tables_have_the_columns_and_the_values_of_the_command(scanner, command):
     inventory = scanner.inventory()
-    assert inventory.complete and not inventory.remarks
+    assert inventory.complete
+    assert not inventory.remarks
     assert str(inventory) == command("inventory", "--sim", "demo").stdout
     for name in ["devices", "cables", "links"]:
         frame = pl.DataFrame(getattr(inventory, name))
@@ -39,7 +40,8 @@ def test_what_is_unsupported_is_null_with_its_reason(edited):
     frame = pl.DataFrame(inventory.cables)
     assert frame["module_unavailable"].unique().to_list() == ["unsupported"]
     assert frame["module_rx_dbm"].null_count() == 44
-    assert inventory.complete and inventory.cables[0].module is None
+    assert inventory.complete
+    assert inventory.cables[0].module is None
 
 
 def test_an_inventory_and_a_report_pickle_with_their_options(scanner):

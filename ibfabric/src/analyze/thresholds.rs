@@ -10,16 +10,19 @@ use crate::model::{Count, Counter, Reading};
 ///
 /// The defaults are those of `ibcheckerrors`: 10 for the [link errors](Counter::is_link_error),
 /// 100 for the other error counters, and none for QP1Dropped and PortXmitWait.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[must_use]
-pub struct Thresholds {
+pub struct Thresholds(Values);
+
+#[derive(Clone, Debug, PartialEq)]
+struct Values {
     counters: BTreeMap<Counter, u64>,
     /// Those that take the place of the published ones.
     ber: BTreeMap<BerThreshold, f64>,
 }
 
 /// None of its numbers is NaN.
-impl Eq for Thresholds {}
+impl Eq for Values {}
 
 /// A counter that has reached its threshold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,41 +58,41 @@ impl Default for Thresholds {
         }
         // It is newer than `ibcheckerrors`.
         thresholds.remove(&Counter::Qp1Dropped);
-        Self { counters: thresholds, ber: BTreeMap::new() }
+        Self(Values { counters: thresholds, ber: BTreeMap::new() })
     }
 }
 
 impl Thresholds {
     /// A counter's threshold, unless it is not judged.
     pub fn get(&self, counter: Counter) -> Option<u64> {
-        self.counters.get(&counter).copied()
+        self.0.counters.get(&counter).copied()
     }
 
     /// Each counter that is judged, and its threshold.
     pub fn iter(&self) -> impl Iterator<Item = (Counter, u64)> + Clone + '_ {
-        self.counters.iter().map(|(&counter, &threshold)| (counter, threshold))
+        self.0.counters.iter().map(|(&counter, &threshold)| (counter, threshold))
     }
 
     /// Warns of a counter at this value or above. Zero is never worth a warning, so 0 acts as 1.
     pub fn with(mut self, counter: Counter, threshold: u64) -> Self {
-        self.counters.insert(counter, threshold);
+        self.0.counters.insert(counter, threshold);
         self
     }
 
     /// Does not judge a counter.
     pub fn without(mut self, counter: Counter) -> Self {
-        self.counters.remove(&counter);
+        self.0.counters.remove(&counter);
         self
     }
 
     /// A threshold for bit error rates, if it was [changed](Self::with_ber).
     pub fn ber(&self, which: BerThreshold) -> Option<f64> {
-        self.ber.get(&which).copied()
+        self.0.ber.get(&which).copied()
     }
 
     /// Each of those that was changed.
     pub fn bers(&self) -> impl Iterator<Item = (BerThreshold, f64)> + Clone + '_ {
-        self.ber.iter().map(|(&which, &value)| (which, value))
+        self.0.ber.iter().map(|(&which, &value)| (which, value))
     }
 
     /// Changes a threshold for bit error rates. A limit then holds for links of every speed. It
@@ -98,7 +101,7 @@ impl Thresholds {
         if let Some(expected) = which.refuses(value) {
             return Err(Error::Invalid(format!("{which} must be {expected}")));
         }
-        self.ber.insert(which, value);
+        self.0.ber.insert(which, value);
         Ok(self)
     }
 

@@ -93,6 +93,7 @@ fn a_register_is_framed_as_by_mstflint_with_its_key_and_only_where_mstflint_woul
 
     let mut reply = Register::statistics();
     reply.set("local_port", 1).set("grp", 0x16).set("phy_symbol_errors_low", 0x0102_0304);
+    reply.set("time_since_last_clear_low", 60_000);
     firmware.register(lid, reply.id, [1, 0x16], &reply.bytes);
     let mstflint = || {
         let request = Register::statistics().set("local_port", 1).set("grp", 0x16).bytes;
