@@ -83,7 +83,7 @@ pub(super) fn is_possible_of_local_node(info: &NodeInfo) -> bool {
         _ => return false,
     };
     (lowest_port..=info.num_ports()).contains(&info.local_port())
-        && info.num_ports() < u8::MAX
+        && (1..u8::MAX).contains(&info.num_ports())
         && info.node_guid().0 != 0
         && info.port_guid().0 != 0
 }
@@ -223,5 +223,21 @@ impl Discovery<'_> {
         }
         self.claims.pending.remove(&near);
         self.claims.pending.remove(&far);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use ibmad::wire::Guid;
+
+    use super::*;
+
+    #[test]
+    fn even_the_local_switch_has_from_1_to_254_ports() {
+        let mut info = NodeInfo::default();
+        info.set_kind(NodeKind::Switch).set_node_guid(Guid(1)).set_port_guid(Guid(1));
+        for (ports, expected) in [(0, false), (1, true), (254, true), (255, false)] {
+            assert_eq!(is_possible_of_local_node(info.set_num_ports(ports)), expected, "{ports}");
+        }
     }
 }
