@@ -5,7 +5,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Shape;
 use super::routes::{UsedCables, cables_between};
 use super::shape::{PortRoles, Role};
-use crate::model::{Fabric, Gap, HostList, Node, NodeId, Port, PortId, folded_name};
+use crate::error::{Error, Result};
+use crate::model::{Fabric, Gap, HostList, Node, NodeId, Port, PortId};
+use crate::model::{Printable, folded_name, host_list};
 
 /// Some hosts, and the links that traffic between them can use: their own cables, and all shortest
 /// paths from an adapter of one to an adapter of another. If the fabric holds forwarding tables, it
@@ -215,6 +217,16 @@ impl<'a> Job<'a> {
     pub fn absent(&self) -> Vec<&str> {
         let absent = self.hosts.iter().filter(|host| host.ports.is_empty());
         absent.map(|host| host.name.as_str()).collect()
+    }
+
+    /// A remark on those, if there are any. It is an error if no other host is left.
+    pub(crate) fn remark_on_absent(&self) -> Result<Option<String>> {
+        let absent = host_list::compress(self.absent());
+        let names = Printable(&absent);
+        if self.host_ports().is_empty() {
+            return Err(Error::Invalid(format!("no host of the list is on the fabric: {names}")));
+        }
+        Ok((!absent.is_empty()).then(|| format!("not on the fabric, and so left out: {names}")))
     }
 
     /// Whether each host was found, and no gap of the fabric may hide a part of the job's.

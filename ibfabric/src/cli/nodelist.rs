@@ -1,8 +1,7 @@
 //! `-w`, which restricts a subcommand to a job.
 
 use super::{Session, warn};
-use crate::model::{Printable, host_list};
-use crate::{Error, Fabric, HostList, Job, Result};
+use crate::{Fabric, HostList, Job, Result};
 
 #[derive(clap::Args)]
 pub(super) struct Nodelist {
@@ -34,14 +33,8 @@ pub(super) fn find_job<'a>(
 ) -> Result<Option<Job<'a>>> {
     let Some(hosts) = hosts else { return Ok(None) };
     let job = fabric.job(hosts);
-    let absent = host_list::compress(job.absent());
-    let absent = Printable(&absent);
-    if job.host_ports().is_empty() {
-        let error = Error::Invalid(format!("no host of the list is on the fabric: {absent}"));
-        return session.out.warn_of_gaps_on_error(fabric, Err(error));
-    }
-    if !job.absent().is_empty() {
-        warn(format_args!("not on the fabric, and so left out: {absent}"));
+    if let Some(remark) = session.out.warn_of_gaps_on_error(fabric, job.remark_on_absent())? {
+        warn(remark);
     }
     Ok(Some(job))
 }

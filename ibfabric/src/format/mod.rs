@@ -13,6 +13,7 @@
 //! The stock layouts give the same lines as rdma-core's tools, so scripts that read those keep
 //! working. A value that was not collected is shown as `?`.
 
+mod columns;
 mod counters;
 mod cursor;
 mod diagnosis;

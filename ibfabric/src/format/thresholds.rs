@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::cursor::parse_number;
 use super::file;
 use crate::analyze::{BerThreshold, Thresholds};
 use crate::error::{Error, Result};
@@ -48,16 +49,9 @@ fn with_entry(thresholds: Thresholds, line: &str) -> Result<Thresholds, String> 
     if counter.is_traffic() || counter.is_detail() {
         return Err(format!("{counter} takes no threshold: only errors and PortXmitWait do"));
     }
-    match decimal_or_hex(value) {
+    match parse_number(value) {
         Some(threshold) => Ok(thresholds.with(counter, threshold)),
         None => Err(format!("the threshold of {counter} must be a whole number, not {value:?}")),
-    }
-}
-
-fn decimal_or_hex(text: &str) -> Option<u64> {
-    match text.split_at_checked(2) {
-        Some(("0x" | "0X", digits)) => u64::from_str_radix(digits, 16).ok(),
-        _ => text.parse().ok(),
     }
 }
 

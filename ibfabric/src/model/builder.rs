@@ -1,5 +1,6 @@
 //! Making a fabric in code.
 
+use ibmad::wire::vendor::MELLANOX;
 use ibmad::wire::{Guid, Lid, NodeDescription, NodeKind, PhysState, PortState, Rate, Speed, Width};
 
 use super::{Fabric, NodeData, NodeId, PortData, PortId};
@@ -8,7 +9,6 @@ use crate::{Error, Result};
 const FIRST_GUID: u64 = 0x0002_c903_0010_0000;
 /// A node's ports take the GUIDs after its own.
 const GUIDS_PER_NODE: u64 = 0x100;
-const VENDOR_ID: u32 = 0x2c9;
 const QUANTUM: u16 = 0xd2f0;
 const CONNECTX_6: u16 = 0x101b;
 
@@ -70,7 +70,7 @@ impl FabricBuilder {
         let is_switch = kind == NodeKind::Switch;
         let mut data = NodeData::new(kind, guid, ports);
         data.system_guid = Some(guid);
-        data.vendor_id = Some(VENDOR_ID);
+        data.vendor_id = Some(MELLANOX);
         data.device_id = Some(if is_switch { QUANTUM } else { CONNECTX_6 });
         data.enhanced_port0 = if is_switch { Some(true) } else { None };
         data.description = NodeDescription::new(description.as_bytes());

@@ -1,12 +1,11 @@
 //! The rates that are too slow whatever a link's peers do, as on the day when all are slow.
 
+use ibmad::wire::vendor::MELLANOX;
 use ibmad::wire::{Rate, Speed, Width};
 use rustc_hash::FxHashMap;
 
 use crate::analyze::Shape;
 use crate::model::{Link, Node};
-
-const MELLANOX: u32 = 0x2c9;
 
 /// The fastest link of each model of device, in Gb/s, by its vendor and device ID.
 pub(super) struct Floor(FxHashMap<(u32, u16), f64>);

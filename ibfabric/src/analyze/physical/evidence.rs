@@ -51,7 +51,7 @@ fn identity(ends: &[Port<'_>]) -> Option<String> {
 }
 
 /// Such as `Mellanox MCP1650-H002E26, serial number MT2012VS01234`, safe for a terminal.
-pub(crate) fn label(module: &Module) -> String {
+fn label(module: &Module) -> String {
     let product: Vec<_> = module.vendor.iter().chain(&module.part_number).cloned().collect();
     let mut parts = vec![product.join(" ")];
     parts.extend(module.serial_number.iter().map(|serial| format!("serial number {serial}")));

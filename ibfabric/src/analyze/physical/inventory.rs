@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::analyze::wording::end;
 use crate::error::{Error, Result};
 use crate::model::{Fabric, HostList, LastDown, Node, NodeId, Port, PortId, Printable};
-use crate::model::{Unavailable, count, host_list};
+use crate::model::{Unavailable, count};
 
 /// What to list. By default, all devices, cables and links.
 #[derive(Clone, Debug)]
@@ -70,12 +70,13 @@ pub(crate) struct Selection {
     pub(crate) ports: Vec<PortId>,
     /// Whether no gap may hide a part of it.
     is_complete: bool,
-    absent_hosts: Option<String>,
+    /// On the hosts of a list that are not on the fabric.
+    remark: Option<String>,
 }
 
 impl Selection {
     pub(crate) fn new(fabric: &Fabric, options: &InventoryOptions) -> Result<Self> {
-        let (mut is_complete, mut absent_hosts) = (fabric.is_complete(), None);
+        let (mut is_complete, mut remark) = (fabric.is_complete(), None);
         let mut nodes: Vec<_> = match &options.node {
             Some(query) => fabric.find_all(query)?,
             None => fabric.nodes().collect(),
@@ -83,15 +84,9 @@ impl Selection {
         let mut ports: Vec<_> = nodes.iter().copied().flat_map(Node::ports).collect();
         if let Some(hosts) = &options.hosts {
             let job = fabric.job(hosts);
-            let absent = Printable(&host_list::compress(job.absent())).to_string();
-            if job.host_ports().is_empty() {
-                return Err(Error::Invalid(format!(
-                    "no host of the list is on the fabric: {absent}"
-                )));
-            }
+            remark = job.remark_on_absent()?;
             nodes.retain(|&node| job.uses_node(node));
             (ports, is_complete) = (job.ports(), job.is_complete());
-            absent_hosts = Some(absent).filter(|absent| !absent.is_empty());
         }
 
         ports.retain(|port| port.has_physical_layer());
@@ -99,12 +94,7 @@ impl Selection {
         let ends = cables.into_iter().flat_map(|cable| fabric.port(cable).with_peer());
         let mut ports: Vec<_> = ends.map(Port::id).collect();
         ports.dedup(); // With a loopback plug, both ends are one port.
-        Ok(Self {
-            nodes: nodes.into_iter().map(Node::id).collect(),
-            ports,
-            is_complete,
-            absent_hosts,
-        })
+        Ok(Self { nodes: nodes.into_iter().map(Node::id).collect(), ports, is_complete, remark })
     }
 }
 
@@ -145,9 +135,7 @@ impl Inventory {
         let mut ports: Vec<_> = selection.ports.iter().map(|&id| fabric.port(id)).collect();
 
         let mut lacks = Lacks { remarks: Vec::new(), is_complete: selection.is_complete };
-        if let Some(hosts) = &selection.absent_hosts {
-            lacks.remarks.push(format!("not on the fabric, and so left out: {hosts}"));
-        }
+        lacks.remarks.extend(selection.remark);
         if let Some(flaw) = &physical.flaw {
             lacks.remarks.push(flaw.clone());
             lacks.is_complete = false;

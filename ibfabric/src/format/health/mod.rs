@@ -7,6 +7,7 @@ use std::fmt::{self, Display, Formatter};
 
 use ibmad::wire::PortState;
 
+use super::columns::Columns;
 use super::origin::timestamp;
 use super::paragraph::{evidence_and_action, paragraph};
 use crate::analyze::health::{Health, HealthFinding, HealthPort, Role};
@@ -57,14 +58,9 @@ fn port_table(f: &mut Formatter<'_>, ports: &[HealthPort]) -> fmt::Result {
     let heading = ["Port", "Link layer", "State", "Gb/s", "PCIe", "Firmware", ""];
     let mut rows = vec![heading.map(String::from)];
     rows.extend(ports.into_iter().map(row));
-    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max();
-    let widths = Vec::from_iter((0..heading.len()).filter_map(width));
+    let columns = Columns::fitting(rows.iter().map(|row| &row[..]));
     for row in rows.iter().filter(|_| rows.len() > 1) {
-        let mut line = String::new();
-        for (cell, width) in row.iter().zip(&widths) {
-            line += &format!("{:width$}  ", Printable(cell));
-        }
-        writeln!(f, "{}", line.trim_end())?;
+        columns.write_row(f, row.iter().map(|cell| Printable(cell)))?;
     }
     if !functions.is_empty() {
         writeln!(f, "Not judged: {}", count(functions.len(), "virtual function"))?;

@@ -4,6 +4,7 @@ use std::fmt::{self, Display, Formatter};
 
 use crate::analyze::Inventory;
 use crate::analyze::physical::evidence::{age, ber, reasons};
+use crate::format::columns::Columns;
 use crate::model::{Limits, Module, Node, Port, Printable, Unavailable};
 
 const DEVICES: &[&str] = &["DEVICE", "MODEL", "PSID", "FIRMWARE", "UPTIME", "TEMPERATURE"];
@@ -53,18 +54,10 @@ impl Display for Inventory {
 
 fn write_table(f: &mut Formatter<'_>, headings: &[&str], rows: &[Row]) -> fmt::Result {
     let heading = Row::new(headings.iter().map(|&heading| heading.into()));
-    let mut widths = vec![0; headings.len()];
-    for row in [&heading].into_iter().chain(rows) {
-        for (width, cell) in widths.iter_mut().zip(&row.cells) {
-            *width = cell.chars().count().max(*width);
-        }
-    }
-    for row in [&heading].into_iter().chain(rows) {
-        let mut line = String::new();
-        for (cell, &width) in row.cells.iter().zip(&widths) {
-            line += &format!("{cell:width$}  ");
-        }
-        writeln!(f, "{}", line.trim_end())?;
+    let rows = [&heading].into_iter().chain(rows);
+    let columns = Columns::fitting(rows.clone().map(|row| &row.cells[..]));
+    for row in rows {
+        columns.write_row(f, &row.cells)?;
         for detail in &row.details {
             writeln!(f, "    {detail}")?;
         }
