@@ -3,6 +3,7 @@
 use std::fmt;
 
 use crate::Address;
+use crate::engine::EarlyRetry;
 use crate::wire::{self, Class, DrPath, Guid, Lid, Mad, Method, PerfAttribute, SmpAttribute};
 
 /// The node that an SMP is for.
@@ -36,6 +37,7 @@ pub struct Request {
     pub(crate) mad: Mad,
     pub(crate) address: Address,
     pub(crate) attempts: Option<u8>,
+    pub(crate) early_retry: EarlyRetry,
     pub(crate) port_guid: Option<Guid>,
 }
 
@@ -43,7 +45,7 @@ impl Request {
     /// A request of any class.
     #[inline]
     pub fn new(mad: Mad, address: Address) -> Self {
-        Self { mad, address, attempts: None, port_guid: None }
+        Self { mad, address, attempts: None, early_retry: EarlyRetry::Never, port_guid: None }
     }
 
     /// A Get of a subnet management attribute.
@@ -70,6 +72,13 @@ impl Request {
     #[inline]
     pub fn attempts(self, attempts: u8) -> Self {
         Self { attempts: Some(attempts.max(1)), ..self }
+    }
+
+    /// Says when it may be sent again before its timeout has passed. By default, never.
+    #[doc(hidden)]
+    #[inline]
+    pub fn early_retry(self, early_retry: EarlyRetry) -> Self {
+        Self { early_retry, ..self }
     }
 
     /// Says whose its LID is, which decides its key and any global route header.

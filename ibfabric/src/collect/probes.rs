@@ -14,8 +14,8 @@ use crate::model::{Fabric, Node, NodeId, Port, PortId, Probes, Retries};
 
 /// A cable in doubt is healthy once it has carried this many requests in a row.
 const CLEAN_RUN: u32 = 64;
-/// A test ends after this many losses, as each costs a timeout.
-const ENOUGH_LOSSES: u32 = 3;
+/// A test ends after this many losses, as each costs a wait.
+const ENOUGH_LOSSES: u8 = 3;
 /// A switch that loses requests over this many of its cables is not tested over more.
 const ENOUGH_CABLES: usize = 3;
 
@@ -212,21 +212,23 @@ impl Inquiry for Prober<'_> {
     }
 
     fn question(&mut self, probe: Probe) -> Option<Question> {
-        let route = DirectedRoute { path: self.tests[probe.test].route, is_lossy: false };
-        // A retry would hide the loss that is being looked for.
-        Some(Question::get::<NodeInfo>(&route, 0).exact_attempts(1))
+        let test = &self.tests[probe.test];
+        let route = DirectedRoute { path: test.route, is_lossy: test.lost > 0 };
+        // Each attempt is a probe. After the first loss, the others need not be waited for in full.
+        Some(Question::get::<NodeInfo>(&route, 0).exact_attempts(ENOUGH_LOSSES))
     }
 
     fn answer(&mut self, mut probe: Probe, outcome: Outcome<'_>, queue: &mut Queue<Probe>) {
         let test = &mut self.tests[probe.test];
         if outcome.lost > 0 {
-            test.lost += 1;
+            test.lost += u32::from(outcome.lost);
             probe.in_a_row = 0;
-        } else {
+        }
+        if outcome.lost < ENOUGH_LOSSES {
             test.answered += 1;
             probe.in_a_row += 1;
         }
-        if probe.in_a_row < self.clean_run && test.lost < ENOUGH_LOSSES {
+        if probe.in_a_row < self.clean_run && test.lost < ENOUGH_LOSSES.into() {
             self.ask_next(probe, queue);
         } else {
             self.done += 1;

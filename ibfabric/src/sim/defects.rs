@@ -18,6 +18,7 @@ pub(super) struct Defects {
     lossy_nodes: FxHashMap<NodeId, f64>,
     /// The same, by the port at either end.
     lossy_cables: FxHashMap<PortId, f64>,
+    slow_nodes: FxHashMap<NodeId, SlowAgent>,
     /// For how long each is up, and then down.
     flapping: FxHashMap<PortId, Duration>,
     unstable_guids: FxHashSet<NodeId>,
@@ -39,12 +40,19 @@ pub(super) struct Defects {
     buffered: FxHashMap<NodeId, Vec<Duration>>,
 }
 
+/// A management processor that answers one request after another.
+struct SlowAgent {
+    time_per_request: Duration,
+    busy_until: Duration,
+}
+
 impl Default for Defects {
     fn default() -> Self {
         Self {
             random: fastrand::Rng::with_seed(0),
             lossy_nodes: FxHashMap::default(),
             lossy_cables: FxHashMap::default(),
+            slow_nodes: FxHashMap::default(),
             flapping: FxHashMap::default(),
             unstable_guids: FxHashSet::default(),
             misroutes: FxHashMap::default(),
@@ -98,6 +106,13 @@ impl Defects {
         true
     }
 
+    /// How much later than a healthy one a node answers a request that arrives now.
+    pub(super) fn queue_at(&mut self, node: NodeId, now: Duration) -> Duration {
+        let Some(agent) = self.slow_nodes.get_mut(&node) else { return Duration::ZERO };
+        agent.busy_until = agent.busy_until.max(now) + agent.time_per_request;
+        agent.busy_until - now
+    }
+
     /// Whether a port flaps, and is down at present.
     pub(super) fn is_down(&self, port: Port<'_>, now: Duration) -> bool {
         let Some(period) = self.flapping.get(&port.id()) else { return false };
@@ -139,6 +154,13 @@ impl Simulator {
         for end in self.fabric.port(port).with_peer() {
             self.defects.lossy_cables.insert(end.id(), share);
         }
+        self
+    }
+
+    /// Has a node take this long over each request that is meant for it, one after another.
+    pub fn slow_down(&mut self, node: NodeId, time_per_request: Duration) -> &mut Self {
+        let agent = SlowAgent { time_per_request, busy_until: Duration::ZERO };
+        self.defects.slow_nodes.insert(node, agent);
         self
     }
 

@@ -42,8 +42,9 @@ impl Simulator {
     fn exchange(&mut self, to: &Address, request: &Mad) -> Option<Reply> {
         let trip = self.deliver(to, request)?;
         let message = self.answer(trip.arrival, to, request)?;
+        let queue = self.defects.queue_at(self.fabric.port(trip.arrival).node().id(), self.now);
         trip.back?; // The request has had its effect all the same.
-        let delay = TIME_TO_ANSWER + TIME_PER_HOP * trip.exits.len() as u32;
+        let delay = queue + TIME_TO_ANSWER + TIME_PER_HOP * trip.exits.len() as u32;
         Some(Reply { message, delay })
     }
 
@@ -131,17 +132,13 @@ impl Transport for Simulator {
             return Ok(());
         }
         self.in_flight.insert(transaction);
-        match reply {
-            Some(Reply { message, delay }) if delay < timeout => {
-                let letter = Letter { from: *to, message, timed_out: false };
-                self.mailbox.post(self.now + delay, letter);
-            }
-            // Linux reports a timeout by giving back the request's header.
-            _ => {
-                let message = request.bytes()[..size_of::<Header>()].to_vec();
-                let letter = Letter { from: *to, message, timed_out: true };
-                self.mailbox.post(self.now + timeout, letter);
-            }
+        // Linux reports a timeout by giving back the request's header.
+        if reply.as_ref().is_none_or(|reply| reply.delay >= timeout) {
+            let message = request.bytes()[..size_of::<Header>()].to_vec();
+            self.mailbox.post(self.now + timeout, Letter { from: *to, message, timed_out: true });
+        }
+        if let Some(Reply { message, delay }) = reply {
+            self.mailbox.post(self.now + delay, Letter { from: *to, message, timed_out: false });
         }
         Ok(())
     }
@@ -149,20 +146,20 @@ impl Transport for Simulator {
     fn recv(&mut self, deadline: Duration) -> io::Result<Option<Received<'_>>> {
         // To wait is to move the clock: to the next letter, or to the deadline. It never goes back.
         let deadline = deadline.max(self.now);
-        match self.mailbox.next_at() {
-            Some(at) if at <= deadline => self.advance_to(at),
-            _ => {
-                self.advance_to(deadline);
-                return Ok(None);
-            }
-        }
-        let received = self.mailbox.open(self.now);
-        if let Some(received) = received
-            && let Some(header) = Header::of(received.message)
+        while let Some(at) = self.mailbox.next_at()
+            && at <= deadline
         {
-            self.in_flight.remove(&Transaction::of(header));
+            self.advance_to(at);
+            // A late reply is dropped, unless its request has been sent again with the same ID.
+            if let Some(header) = self.mailbox.next_header()
+                && self.in_flight.remove(&Transaction::of(header))
+            {
+                return Ok(self.mailbox.open(self.now));
+            }
+            self.mailbox.open(self.now);
         }
-        Ok(received)
+        self.advance_to(deadline);
+        Ok(None)
     }
 
     fn serve(&mut self, _: &Mad) -> io::Result<()> {

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use ibmad::wire::Header;
 use ibmad::{Address, Received};
 
 #[derive(Clone)]
@@ -31,6 +32,11 @@ impl Mailbox {
     pub(super) fn next_at(&self) -> Option<Duration> {
         let (&(at, _), _) = self.letters.first_key_value()?;
         Some(at)
+    }
+
+    /// The header of the first letter.
+    pub(super) fn next_header(&self) -> Option<&Header> {
+        Header::of(&self.letters.first_key_value()?.1.message)
     }
 
     /// Takes the first letter, as read at `now`.

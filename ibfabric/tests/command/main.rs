@@ -116,7 +116,7 @@ fn a_description_cannot_command_the_terminal() {
 #[test]
 fn debug_logs_retries_then_each_mad_and_never_the_m_key() {
     let (_, _, once) = run_on(with_gap, "nodes --sim file --debug");
-    assert!(once.contains("(attempt 2 of 3)") && once.contains("gap: cannot see behind"), "{once}");
+    assert!(once.contains("(attempt 2 of 8)") && once.contains("gap: cannot see behind"), "{once}");
     assert!(!once.contains("send "), "{once}");
 
     let (_, _, twice) = run("nodes --sim demo --debug --debug -y 0x5ec2e75ec2e7");

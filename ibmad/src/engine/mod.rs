@@ -4,7 +4,9 @@
 //! The engine does no I/O and reads no clock. [`Client::run`](crate::Client::run) moves bytes
 //! between it and a transport, and a [`Workload`] supplies the requests.
 
+mod context;
 mod lanes;
+mod timing;
 mod verdict;
 mod workload;
 
@@ -14,75 +16,24 @@ mod tests;
 use std::collections::VecDeque;
 use std::time::Duration;
 
+pub(crate) use context::Context;
 pub use lanes::{Lane, Queue};
+pub use timing::EarlyRetry;
 pub(crate) use workload::attribute_in;
 pub use workload::{Outcome, Traffic, Workload};
 
-use crate::wire::{self, Class, Gid, Guid, Header, PKey};
+use crate::wire::{self, Class, Gid, Guid, Header};
 use crate::{Failure, Grh, Options, Received, Request};
 use verdict::Verdict;
 
 /// How many overdue requests may wait outside the window.
 const MAX_OVERDUE: usize = 64;
-/// A request is overdue after this many typical round trips, but never sooner than `MIN_PATIENCE`.
-const PATIENCE_ROUND_TRIPS: u32 = 32;
-const MIN_PATIENCE: Duration = Duration::from_millis(10);
 const MAX_REDIRECTS: u8 = 3;
 /// A busy device is asked again after this pause, which doubles each time.
 const FIRST_BUSY_PAUSE: Duration = Duration::from_millis(5);
 const MAX_BUSY: u8 = 8;
 /// The GUID at which every subnet's SA listens.
 const SA_GUID: Guid = Guid(0x0200_0000_0000_0002);
-
-/// What a client's runs share.
-#[derive(Debug)]
-pub(crate) struct Context {
-    pub(crate) options: Options,
-    /// The local P_Key table, once something routed by LID has needed it.
-    pub(crate) pkeys: Vec<PKey>,
-    /// The local port's.
-    pub(crate) gid: Gid,
-    /// Counts attempts, so that a reply to an old one matches nothing.
-    attempts: u32,
-    round_trip: Option<Duration>,
-}
-
-impl Context {
-    pub(crate) fn new(options: Options) -> Self {
-        Self { options, pkeys: Vec::new(), gid: Gid::default(), attempts: 0, round_trip: None }
-    }
-
-    pub(crate) fn pkey_index(&self, pkey: PKey) -> Option<u16> {
-        // Full membership first: two limited members cannot talk.
-        let find = |key| self.pkeys.iter().position(|&entry| entry == PKey(key));
-        Some(find(pkey.0 | 0x8000).or_else(|| find(pkey.partition()))? as u16)
-    }
-
-    pub(crate) fn usual_pkey_index(&self) -> u16 {
-        self.options.pkey_index.or_else(|| self.pkey_index(PKey::DEFAULT)).unwrap_or(0)
-    }
-
-    /// The key that a request is to carry, or 0.
-    #[inline]
-    fn key(&self, request: &Request) -> u64 {
-        let (keys, shared) = match request.class() {
-            class if class.is_smp() => (&self.options.m_keys, self.options.m_key.0),
-            Class::PERF => (&self.options.pm_keys, 0),
-            wire::vendor::CLASS => (&self.options.vs_keys, 0),
-            _ => return 0,
-        };
-        keys.as_ref().and_then(|keys| keys.of(request, self.gid.guid())).unwrap_or(shared)
-    }
-
-    pub(crate) fn timeout(&self, request: &Request) -> Duration {
-        self.options.timeout * if request.class() == Class::SA { 4 } else { 1 }
-    }
-
-    fn patience(&self) -> Duration {
-        let patience = |round_trip: Duration| MIN_PATIENCE.max(round_trip * PATIENCE_ROUND_TRIPS);
-        self.round_trip.map_or(self.options.timeout, patience)
-    }
-}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Phase {
@@ -94,13 +45,30 @@ enum Phase {
     Paused { until: Duration },
 }
 
+/// What a flight counts against.
+#[derive(Clone, Copy, PartialEq)]
+enum Place {
+    Window,
+    Overdue,
+    /// It was overdue, and now waits for room in the window to be sent again.
+    None,
+}
+
+/// Attempts with short timeouts, whose transaction ID the next attempt takes over.
+#[derive(Clone, Copy)]
+struct Series {
+    first_sent_at: Duration,
+    timed_out: u8,
+}
+
 /// A request from its first attempt to its outcome.
 struct Flight<T> {
     task: T,
     lane: Lane,
     request: Request,
     phase: Phase,
-    in_window: bool,
+    place: Place,
+    series: Option<Series>,
     lost: u8,
     busy: u8,
     redirects: u8,
@@ -148,7 +116,7 @@ impl<'a, W: Workload> Engine<'a, W> {
 
     /// The requests begun and not ended. With none, and no [`next`](Self::next), all is done.
     pub(crate) fn in_flight(&self) -> usize {
-        self.in_window + self.overdue
+        self.flights.len() - self.free.len()
     }
 
     /// When [`on_time`](Self::on_time) next has something to do.
@@ -159,7 +127,7 @@ impl<'a, W: Workload> Engine<'a, W> {
     /// The next flight to send, if the window has room. Retries go first.
     pub(crate) fn next(&mut self) -> Option<u8> {
         let has_room = self.in_window < self.window;
-        let fits = |&slot: &u8| has_room || self.flight(slot).in_window;
+        let fits = |&slot: &u8| has_room || self.flight(slot).place == Place::Window;
         if let Some(place) = self.ready.iter().position(fits) {
             return self.ready.remove(place);
         }
@@ -183,7 +151,8 @@ impl<'a, W: Workload> Engine<'a, W> {
             lane,
             request,
             phase: Phase::Ready,
-            in_window: true,
+            place: Place::Window,
+            series: None,
             lost: 0,
             busy: 0,
             redirects: 0,
@@ -197,30 +166,49 @@ impl<'a, W: Workload> Engine<'a, W> {
 
     /// Starts an attempt: the caller must now send the request, with this timeout.
     pub(crate) fn start(&mut self, slot: u8, now: Duration) -> (&Request, Duration) {
+        let short_timeout = self.short_timeout(slot);
         let context = &mut *self.context;
         let flight = self.flights[usize::from(slot)].as_mut().expect("the slot is in use");
-        if !flight.in_window {
-            flight.in_window = true;
+        if flight.place == Place::None {
+            flight.place = Place::Window;
             self.in_window += 1;
-            self.overdue -= 1;
         }
 
         let request = &mut flight.request;
-        context.attempts = context.attempts.wrapping_add(1);
-        request.mad.header_mut().set_tid((context.attempts << 8 | u32::from(slot)).into());
-        let key = context.key(request);
-        if key != 0 {
-            request.mad.set_m_key(key);
+        if flight.series.is_none() {
+            request.mad.header_mut().set_tid(context.fresh_tid(slot));
+            if short_timeout.is_some() {
+                flight.series = Some(Series { first_sent_at: now, timed_out: 0 });
+            }
         }
-        request.address.sl.get_or_insert(context.options.sl);
-        request.address.pkey_index.get_or_insert_with(|| context.usual_pkey_index());
+        context.fill_in(request);
 
-        let timeout = context.timeout(request);
+        let timeout = short_timeout.unwrap_or(context.timeout(request));
         let backstop = now + timeout + timeout / 2 + Duration::from_millis(50);
         flight.phase = Phase::Sent { at: now, backstop };
-        self.wake_at = self.wake_at.min(backstop).min(now + context.patience());
+        self.wake_at = self.wake_at.min(backstop).min(now + context.timing.patience());
         tracing::trace!("send {request}");
         (request, timeout)
+    }
+
+    /// The timeout of a flight's next attempt, if it may be [retried early](EarlyRetry).
+    #[inline]
+    fn short_timeout(&self, slot: u8) -> Option<Duration> {
+        let flight = self.flight(slot);
+        let may_retry_early = match flight.request.early_retry {
+            EarlyRetry::Never => false,
+            EarlyRetry::AfterLoss => flight.lost > 0,
+            EarlyRetry::AtOnce => true,
+        };
+        if !may_retry_early || flight.lost + 1 >= self.attempts_of(slot) {
+            return None;
+        }
+        let windows = self.in_flight().div_ceil(self.window) as u32;
+        self.context.timing.short_timeout(windows)
+    }
+
+    fn attempts_of(&self, slot: u8) -> u8 {
+        self.flight(slot).request.attempts.unwrap_or(self.context.options.attempts)
     }
 
     /// The transport would not send this flight.
@@ -243,12 +231,13 @@ impl<'a, W: Workload> Engine<'a, W> {
             return tracing::trace!("ignore {}", wire::describe(received.message));
         };
         if received.timed_out {
+            if let Some(series) = &mut self.flight_mut(slot).series {
+                series.timed_out += 1;
+            }
             return self.on_lost(slot, Failure::Timeout, now);
         }
         tracing::trace!("recv {}", wire::describe(received.message));
-        let sample = now.saturating_sub(sent_at);
-        let typical = self.context.round_trip.get_or_insert(sample);
-        *typical = (*typical * 7 + sample) / 8;
+        self.time_reply(slot, sent_at, now);
 
         match verdict::judge(&self.flight(slot).request, received.message) {
             Verdict::Answered => self.finish(slot, Ok(received.message), now),
@@ -269,6 +258,22 @@ impl<'a, W: Workload> Engine<'a, W> {
         }
     }
 
+    /// Learns from how long a reply took, and ends any series: other replies to it are ignored.
+    #[inline]
+    fn time_reply(&mut self, slot: u8, mut sent_at: Duration, now: Duration) {
+        let timing = &mut self.context.timing;
+        let flight = self.flights[usize::from(slot)].as_mut().expect("the slot is in use");
+        // A reply does not say which attempt of a series it is to. Unless it follows the last at
+        // once, the device is slow, and has lost nothing that we know of.
+        if let Some(series) = flight.series.take()
+            && !timing.is_prompt(now.saturating_sub(sent_at))
+        {
+            sent_at = series.first_sent_at;
+            flight.lost -= series.timed_out;
+        }
+        timing.note_reply(flight.request.early_retry, sent_at, now);
+    }
+
     fn attempt_answered_by(&self, received: &Received<'_>) -> Option<(u8, Duration)> {
         let header = Header::of(received.message)?;
         let slot = header.tid() as u8;
@@ -285,7 +290,7 @@ impl<'a, W: Workload> Engine<'a, W> {
             return;
         }
         self.wake_at = Duration::MAX;
-        let patience = self.context.patience();
+        let patience = self.context.timing.patience();
         for slot in 0..self.flights.len() {
             let Some(flight) = &mut self.flights[slot] else { continue };
             let (overdue_at, end) = match flight.phase {
@@ -296,15 +301,20 @@ impl<'a, W: Workload> Engine<'a, W> {
             if end <= now {
                 match flight.phase {
                     Phase::Paused { .. } => self.retry(slot as u8),
-                    _ => self.on_lost(slot as u8, Failure::Timeout, now),
+                    _ => {
+                        // The kernel may still hold the transaction ID, and would refuse it.
+                        flight.series = None;
+                        self.on_lost(slot as u8, Failure::Timeout, now);
+                    }
                 }
                 continue;
             }
-            if flight.in_window && overdue_at <= now && self.overdue < MAX_OVERDUE {
-                flight.in_window = false;
+            let is_in_window = flight.place == Place::Window;
+            if is_in_window && overdue_at <= now && self.overdue < MAX_OVERDUE {
+                flight.place = Place::Overdue;
                 self.in_window -= 1;
                 self.overdue += 1;
-            } else if flight.in_window {
+            } else if is_in_window {
                 // With no room aside, look again when some may have been made.
                 let again = if overdue_at <= now { now + patience } else { overdue_at };
                 self.wake_at = self.wake_at.min(again);
@@ -314,9 +324,8 @@ impl<'a, W: Workload> Engine<'a, W> {
     }
 
     fn on_lost(&mut self, slot: u8, failure: Failure, now: Duration) {
-        let default = self.context.options.attempts;
+        let attempts = self.attempts_of(slot);
         let flight = self.flight_mut(slot);
-        let attempts = flight.request.attempts.unwrap_or(default);
         flight.lost += 1;
         tracing::debug!("{}: {failure} (attempt {} of {attempts})", flight.request, flight.lost);
         if flight.lost < attempts {
@@ -339,14 +348,24 @@ impl<'a, W: Workload> Engine<'a, W> {
     }
 
     fn retry(&mut self, slot: u8) {
-        self.flight_mut(slot).phase = Phase::Ready;
+        let flight = self.flight_mut(slot);
+        flight.phase = Phase::Ready;
+        // If it kept its place, a window full of overdue attempts would hold it up until they end.
+        if flight.place == Place::Overdue {
+            flight.place = Place::None;
+            self.overdue -= 1;
+        }
         self.ready.push_back(slot);
     }
 
     fn finish(&mut self, slot: u8, reply: Result<&[u8], Failure>, now: Duration) {
         let flight = self.flights[usize::from(slot)].take().expect("the slot is in use");
         self.free.push(slot);
-        *if flight.in_window { &mut self.in_window } else { &mut self.overdue } -= 1;
+        match flight.place {
+            Place::Window => self.in_window -= 1,
+            Place::Overdue => self.overdue -= 1,
+            Place::None => {}
+        }
         self.queue.release(flight.lane);
         let sent_at = match flight.phase {
             Phase::Sent { at, .. } => at,

@@ -4,6 +4,7 @@ use std::io;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, SystemTime};
 
+use super::EarlyRetry;
 use crate::umad::LocalPort;
 use crate::wire::*;
 use crate::*;
@@ -13,6 +14,8 @@ const MS: Duration = Duration::from_millis(1);
 /// What becomes of one attempt.
 enum Fate {
     Reply(Vec<u8>),
+    /// The reply comes after this long.
+    Slow(Duration),
     /// The kernel reports the timeout.
     Lost,
     /// Nothing is ever reported.
@@ -58,6 +61,9 @@ impl<F: FnMut(usize, &Address, Mad) -> Fate + Send> Transport for Script<F> {
         mad.header_mut().set_tid(tid | 0xabcd << 32);
         match (self.fate)(log.sent.len(), to, mad) {
             Fate::Reply(reply) => self.due.push((self.now + MS / 10, reply, false)),
+            Fate::Slow(delay) => {
+                self.due.push((self.now + delay, mad.reply(Status::OK).bytes().to_vec(), false));
+            }
             Fate::Lost => self.due.push((self.now + timeout, mad.bytes()[..24].to_vec(), true)),
             Fate::Vanishes => {}
         }
@@ -205,6 +211,107 @@ fn silent_devices_leave_the_window_but_only_64_of_them() {
     };
     assert!(run(50).0 < run(1).0 + 200 * MS);
     assert_eq!(run(200).1, 8 + 64);
+}
+
+/// A client that has learned the round trip, whose attempts count from 1 after that.
+fn warm_client(
+    mut fate: impl FnMut(usize, Mad) -> Fate + Send + 'static,
+) -> (Client, Arc<Mutex<Log>>) {
+    let (mut client, log) = client(move |n, _, mad| match mad.path().unwrap().ports() {
+        [] => ok(mad),
+        _ => fate(n, mad),
+    });
+    local(&mut client).unwrap();
+    log.lock().unwrap().sent.clear();
+    (client, log)
+}
+
+fn retried(early_retry: EarlyRetry, ports: impl Iterator<Item = u8>) -> Vec<Request> {
+    probes(ports).into_iter().map(|probe| probe.attempts(4).early_retry(early_retry)).collect()
+}
+
+/// When each attempt was sent, and whether with the transaction ID of the one before.
+fn attempts(log: &Mutex<Log>) -> Vec<(u128, bool)> {
+    let (mut attempts, mut last_tid) = (Vec::new(), 0);
+    for (at, _, mad) in &log.lock().unwrap().sent {
+        attempts.push((at.as_millis() - 1, mad.header().tid() == last_tid));
+        last_tid = mad.header().tid();
+    }
+    attempts
+}
+
+#[test]
+fn an_early_retry_keeps_the_tid_and_the_last_attempt_gets_the_whole_timeout() {
+    for (early_retry, expected) in [
+        (EarlyRetry::Never, [(0, false), (500, false), (1000, false), (1500, false)]),
+        (EarlyRetry::AfterLoss, [(0, false), (500, false), (550, true), (600, true)]),
+        (EarlyRetry::AtOnce, [(0, false), (50, true), (100, true), (150, true)]),
+    ] {
+        let (mut client, log) = warm_client(|_, _| Fate::Lost);
+        assert_eq!(client.call_all(&retried(early_retry, 1..=1)).unwrap(), [Err(Failure::Timeout)]);
+        assert_eq!(attempts(&log), expected);
+        assert_eq!(elapsed(&client).as_millis() - 1, expected[3].0 + 500);
+    }
+}
+
+#[test]
+fn there_is_no_early_retry_until_a_round_trip_is_known() {
+    let (mut client, log) = client(|_, _, _| Fate::Lost);
+    client.call_all(&retried(EarlyRetry::AtOnce, 1..=1)).unwrap();
+    assert_eq!(attempts(&log), [(0, false), (500, false), (1000, false), (1500, false)]);
+}
+
+#[test]
+fn a_tid_that_the_kernel_has_not_given_back_is_not_used_again() {
+    let (mut client, log) = warm_client(|n, mad| if n == 1 { Fate::Vanishes } else { ok(mad) });
+    assert!(client.call_all(&retried(EarlyRetry::AtOnce, 1..=1)).unwrap()[0].is_ok());
+    assert_eq!(attempts(&log), [(0, false), (125, false)]);
+}
+
+#[test]
+fn a_prompt_reply_to_an_early_retry_shows_a_loss_and_a_late_one_does_not() {
+    for (delay, expected) in [(MS / 10, 1), (20 * MS, 0)] {
+        let (mut client, _) = warm_client(move |n, _| match n {
+            1 => Fate::Lost,
+            _ => Fate::Slow(delay),
+        });
+        let mut lost = None;
+        client.for_each(&retried(EarlyRetry::AtOnce, 1..=1), |_, it| lost = Some(it.lost)).unwrap();
+        assert_eq!(lost, Some(expected));
+    }
+}
+
+#[test]
+fn after_a_slow_reply_early_retries_wait_twice_as_long_as_it_took_for_a_while() {
+    let (mut client, log) = warm_client(|_, mad| match mad.path().unwrap().ports()[1] {
+        1 => Fate::Slow(90 * MS),
+        2 => Fate::Lost,
+        _ => ok(mad),
+    });
+    let wait_after = |client: &mut Client, pause| {
+        client.sleep(pause).unwrap();
+        client.call_all(&retried(EarlyRetry::AfterLoss, 3..=200)).unwrap();
+        log.lock().unwrap().sent.clear();
+        client.call_all(&retried(EarlyRetry::AtOnce, 2..=2)).unwrap();
+        attempts(&log)[1].0 - attempts(&log)[0].0
+    };
+    // What is never retried early, such as a question to the SA, may be as slow as it likes.
+    client.call_all(&retried(EarlyRetry::Never, 1..=1)).unwrap();
+    assert_eq!(wait_after(&mut client, MS), 50);
+    client.call_all(&retried(EarlyRetry::AfterLoss, 1..=1)).unwrap();
+    assert_eq!(wait_after(&mut client, MS), 180);
+    assert_eq!(wait_after(&mut client, 30_000 * MS), 50);
+}
+
+#[test]
+fn early_retries_keep_to_the_window_and_the_64_beside_it() {
+    let (mut client, log) = warm_client(|_, _| Fate::Lost);
+    client.call_all(&retried(EarlyRetry::AtOnce, 1..=200)).unwrap();
+    assert_eq!(log.lock().unwrap().most_in_flight, 8 + 64);
+    // Each attempt holds its place in the window until it is overdue, after 10 ms.
+    let log = log.lock().unwrap();
+    assert_eq!(log.sent.len(), 800);
+    assert!(log.sent.windows(9).all(|sent| sent[8].0 - sent[0].0 >= 10 * MS));
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Questions whose answers lead to more questions.
 
-use ibmad::engine::{Lane, Outcome, Queue, Traffic, Workload};
-use ibmad::wire::{Lid, Mad, SmpAttribute};
+use ibmad::engine::{EarlyRetry, Lane, Outcome, Queue, Traffic, Workload};
+use ibmad::wire::{Attribute, Class, Lid, Mad, Method, SmInfo, SmpAttribute};
 use ibmad::{Address, Client, Failure, Request};
 
 use super::{DirectedRoute, Patience};
@@ -14,6 +14,7 @@ pub(in crate::collect) struct Question {
     request: Request,
     patience: Patience,
     exact_attempts: Option<u8>,
+    early_retry: EarlyRetry,
 }
 
 impl Question {
@@ -21,13 +22,22 @@ impl Question {
     #[inline]
     pub(in crate::collect) fn get<A: SmpAttribute>(route: &DirectedRoute, modifier: u32) -> Self {
         let patience = if route.is_lossy { Patience::Utmost } else { Patience::Usual };
-        Self { request: Request::get::<A>(route.path, modifier), patience, exact_attempts: None }
+        // A process answers for SMInfo, and may be busy with a sweep for seconds.
+        let early_retry =
+            if A::ID == SmInfo::ID { EarlyRetry::Never } else { EarlyRetry::AfterLoss };
+        let request = Request::get::<A>(route.path, modifier);
+        let question = Self { request, patience, exact_attempts: None, early_retry };
+        if route.is_lossy { question.expect_loss() } else { question }
     }
 
     /// A MAD that the switches route by LID.
     #[inline]
     pub(in crate::collect) fn by_lid(mad: Mad, to: Address) -> Self {
-        Self { request: Request::new(mad, to), patience: Patience::Usual, exact_attempts: None }
+        // The SA may be busy too, a register may wait for a module's slow bus, and a Set writes.
+        let is_quick = mad.header().class() == Class::PERF && mad.header().method() == Method::GET;
+        let early_retry = if is_quick { EarlyRetry::AfterLoss } else { EarlyRetry::Never };
+        let request = Request::new(mad, to);
+        Self { request, patience: Patience::Usual, exact_attempts: None, early_retry }
     }
 
     /// A MAD for an agent of an end port, at this service level or the client's.
@@ -44,6 +54,15 @@ impl Question {
     #[inline]
     pub(in crate::collect) fn patience(mut self, patience: Patience) -> Self {
         self.patience = self.patience.max(patience);
+        self
+    }
+
+    /// Where requests are known to get lost, not even the first attempt is waited for in full.
+    #[inline]
+    pub(in crate::collect) fn expect_loss(mut self) -> Self {
+        if self.early_retry == EarlyRetry::AfterLoss {
+            self.early_retry = EarlyRetry::AtOnce;
+        }
         self
     }
 
@@ -122,7 +141,8 @@ pub(in crate::collect) fn ask<I: Inquiry>(
     inquiry: &mut I,
     queue: Queue<I::Task>,
 ) -> Result<()> {
-    let mut asker = Asker { inquiry, routing, usual_attempts: client.attempts() };
+    let expects_loss = routing == Routing::ByLidWithLosses;
+    let mut asker = Asker { inquiry, routing, usual_attempts: client.attempts(), expects_loss };
     Ok(client.run(&mut asker, queue)?)
 }
 
@@ -131,6 +151,8 @@ struct Asker<'a, I> {
     inquiry: &'a mut I,
     routing: Routing,
     usual_attempts: u8,
+    /// Whether something that went by LID was lost. Any other request may take the same route.
+    expects_loss: bool,
 }
 
 impl<I: Inquiry> Workload for Asker<'_, I> {
@@ -149,12 +171,17 @@ impl<I: Inquiry> Workload for Asker<'_, I> {
         if self.routing == Routing::ByLidInHaste {
             question.patience = Patience::Usual;
         }
+        if self.expects_loss {
+            question = question.expect_loss();
+        }
         let by_rule = question.patience.attempts(self.usual_attempts);
-        Some(question.request.attempts(question.exact_attempts.unwrap_or(by_rule)))
+        let attempts = question.exact_attempts.unwrap_or(by_rule);
+        Some(question.request.attempts(attempts).early_retry(question.early_retry))
     }
 
     #[inline]
     fn complete(&mut self, task: I::Task, outcome: Outcome<'_>, queue: &mut Queue<I::Task>) {
+        self.expects_loss |= outcome.lost > 0 && self.routing != Routing::Directed;
         // An answer to a second attempt is proof of loss. Silence alone is not.
         if self.routing == Routing::ByLid && outcome.reply.is_ok() && outcome.lost > 0 {
             self.routing = Routing::ByLidWithLosses;

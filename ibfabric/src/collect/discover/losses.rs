@@ -1,11 +1,11 @@
 //! The requests lost beyond each cable.
 
 use ibmad::wire::DrPath;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Discovery;
 use super::plan::Want;
-use crate::model::{Fabric, PortId, Retries};
+use crate::model::{Fabric, NodeId, PortId, Retries};
 
 /// A route that loses more than one attempt in this many is lossy.
 const LOSSY: u32 = 10;
@@ -19,6 +19,8 @@ pub(super) struct Losses {
     /// By the port's index.
     answered: Vec<u16>,
     lost: FxHashMap<PortId, Lost>,
+    /// The nodes that those were meant for.
+    nodes: FxHashSet<NodeId>,
     /// The requests that were answered only on a retry.
     recovered: u32,
     pauses: u32,
@@ -78,6 +80,22 @@ impl Losses {
 }
 
 impl Discovery<'_> {
+    /// Whether a route has a cable or a node that has lost a request.
+    #[inline]
+    pub(super) fn expects_loss(&self, route: &DrPath) -> bool {
+        if self.losses.lost.is_empty() {
+            return false;
+        }
+        for exit in self.fabric.port(self.local).exits(route) {
+            if self.losses.lost.contains_key(&exit.id())
+                || exit.peer().is_some_and(|far| self.losses.nodes.contains(&far.node().id()))
+            {
+                return true;
+            }
+        }
+        false
+    }
+
     /// Counts how a request ended, after `lost` attempts that got no answer.
     #[inline]
     pub(super) fn count_attempts(&mut self, asked: Want, is_answered: bool, lost: u8) {
@@ -94,6 +112,7 @@ impl Discovery<'_> {
         let route = self.route_by(Some(self.fabric.port(last_exit))).unwrap_or_default().path;
         let first = Lost { attempts: 0, first_route: route };
         self.losses.lost.entry(last_exit).or_insert(first).attempts += u32::from(lost);
+        self.losses.nodes.extend(self.fabric.port(last_exit).peer().map(|far| far.node().id()));
         if is_answered {
             self.losses.recovered += 1;
         }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::Discovery;
 use super::plan::Want;
-use crate::collect::ask::{Patience, Target};
+use crate::collect::ask::{DirectedRoute, Patience, Target};
 use crate::model::{Cause, Gap, Port, PortId, Unread};
 
 /// The most attempts in one later wave, after which the route may change.
@@ -74,6 +74,20 @@ impl Setbacks {
 }
 
 impl Discovery<'_> {
+    /// The attempts of the first request for a fact. A request's last attempt is always waited for
+    /// in full, so its attempts are better spent in few waves.
+    #[inline]
+    pub(super) fn first_attempts(&self, want: Want, route: &DirectedRoute) -> u8 {
+        let usual = self.setbacks.usual_attempts;
+        if !route.is_lossy {
+            1
+        } else if self.may_lack_key(want) {
+            usual
+        } else {
+            Patience::Expected.attempts(usual).min(ATTEMPTS_PER_WAVE)
+        }
+    }
+
     /// Records that something was not obtained, at the price of `spent` attempts.
     pub(super) fn fail(&mut self, want: Want, cause: Cause, spent: u8) {
         let last_exit = self.last_exit(want);

@@ -32,7 +32,7 @@ impl Inquiry for Discovery<'_> {
             return None;
         }
         let attempts = self.setbacks.next_attempts(want);
-        let Some(route) = self.route_by(self.last_exit(task.asks())) else {
+        let Some(mut route) = self.route_by(self.last_exit(task.asks())) else {
             self.fail(want, Cause::TooFar, attempts);
             return None;
         };
@@ -40,6 +40,11 @@ impl Inquiry for Discovery<'_> {
             self.fail(want, Failure::Timeout.into(), attempts);
             return None;
         }
+
+        // The planner holds each loss against all cables on its route, and so against the first.
+        let has_failed = self.setbacks.last_cause(want).is_some();
+        route.is_lossy = has_failed || self.expects_loss(&route.path);
+        let attempts = if has_failed { attempts } else { self.first_attempts(want, &route) };
 
         let question = match task.asks() {
             Want::Neighbor(_) => Question::get::<NodeInfo>(&route, 0),

@@ -38,6 +38,7 @@ scenarios! {
     traffic::a_timeout_returns_only_the_header,
     traffic::a_silent_server_gets_three_attempts_with_fresh_tids,
     traffic::a_retry_is_answered_and_a_late_reply_is_not_taken,
+    traffic::an_early_retry_takes_the_late_reply_to_the_attempt_before,
     traffic::replies_in_any_order_find_their_requests,
     traffic::a_tid_in_flight_is_refused_and_the_port_goes_on,
     traffic::sa_tables_arrive_whole,

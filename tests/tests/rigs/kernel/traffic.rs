@@ -5,6 +5,7 @@ use std::io::ErrorKind;
 use std::time::Duration;
 use std::{iter, thread};
 
+use ibmad::engine::EarlyRetry;
 use ibmad::wire::*;
 use ibmad::{Error, Failure, Options, Request, Transport};
 
@@ -55,6 +56,28 @@ pub(super) fn a_retry_is_answered_and_a_late_reply_is_not_taken() {
     });
     let reply = client(Options::default().attempts(20)).call(request()).unwrap();
     assert_eq!(Mad::from_bytes(&reply).data()[0], 2);
+}
+
+pub(super) fn an_early_retry_takes_the_late_reply_to_the_attempt_before() {
+    let mut server = Server::of(&get(0));
+    let server = thread::spawn(move || {
+        // From these the client learns the round trip.
+        for _ in 0..50 {
+            let asked = server.next();
+            server.answer(asked, 0);
+        }
+        let (first, retry) = (server.next(), server.next());
+        server.answer(first, 1);
+        [first, retry].map(|(_, mad)| mad.header().tid())
+    });
+    let mut client = client(Options::default().timeout(Duration::from_secs(20)).attempts(2));
+    for _ in 0..50 {
+        client.call(request()).unwrap();
+    }
+    let reply = client.call(request().early_retry(EarlyRetry::AtOnce)).unwrap();
+    assert_eq!(Mad::from_bytes(&reply).data()[0], 1);
+    let [first, retry] = server.join().unwrap();
+    assert_eq!(first, retry);
 }
 
 pub(super) fn replies_in_any_order_find_their_requests() {

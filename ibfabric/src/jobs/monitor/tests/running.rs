@@ -45,20 +45,21 @@ fn a_lost_host_costs_few_smps_on_a_large_fabric() {
 
 #[test]
 fn sweeps_keep_their_schedule_and_skip_what_has_passed() {
-    let mut watch = Watch::new(small(), every(1000));
+    let mut watch = Watch::new(small(), every(700));
     let first = watch.last.sweep().unwrap().time();
     let start = |watch: &Watch| watch.last.sweep().unwrap().time().duration_since(first).unwrap();
+    let turn = |watch: &Watch| (start(watch).as_secs_f64() / 0.7).round();
     watch.told(100);
-    assert_eq!((start(&watch).as_secs_f64().round(), watch.last.skipped()), (100.0, 0));
+    assert_eq!((turn(&watch), watch.last.skipped()), (100.0, 0));
 
-    // Three timeouts of half a second.
+    // Two timeouts of half a second, and a short one between them.
     watch.tap.simulator().perf_quirks(watch.node("host7"), &[Quirk::Silent]);
     watch.told(2);
-    assert_eq!((start(&watch).as_secs_f64().round(), watch.last.skipped()), (103.0, 1));
+    assert_eq!((turn(&watch), watch.last.skipped()), (103.0, 1));
 
     // From then on it gets one, and the schedule holds.
     watch.told(100);
-    assert_eq!(start(&watch).as_secs_f64().round(), 203.0);
+    assert_eq!(turn(&watch), 203.0);
     assert_eq!(watch.sample("ibfabric_sweeps_skipped_total", &[]), Some(1.0));
 }
 
