@@ -38,7 +38,7 @@ pub(super) struct Args {
 impl Args {
     pub(super) fn run(self, session: &mut Session) -> Result<Verdict> {
         let mut options = self.rules.read(session)?.interval(self.interval).probes(self.count);
-        options = options.routes(self.routes).physical(self.physical);
+        options = options.routes(self.routes).physical(self.physical).traffic(false);
         if let Some(path) = &self.threshold_file {
             options = options.thresholds(Thresholds::load(path)?);
         }

@@ -1,20 +1,33 @@
 //! Reading the P_Key table of each end port.
 
+use ibmad::Failure;
 use ibmad::wire::{PKey, PKeyBlock};
 
 use super::Sender;
 use super::ask::{Get, Planner, get_blocks};
 use crate::Result;
-use crate::model::{Fabric, PKeyTables, Port};
+use crate::model::{Fabric, PKeyTables, Port, Unread};
 
 pub(crate) fn read(sender: &mut Sender, fabric: &Fabric, planner: &Planner) -> Result<PKeyTables> {
+    // These have stayed silent through all of discovery's attempts, and are not waited for again.
+    let mut tables = PKeyTables::new();
+    for gap in fabric.gaps() {
+        if let Unread::Port(port) = gap.what
+            && gap.cause == Failure::Timeout.into()
+            && fabric.port(port).end_port().id() == port
+        {
+            tables.insert(port, Err(gap.cause));
+        }
+    }
+
     let mut gets = Vec::new();
-    for port in fabric.end_ports() {
+    for port in fabric.end_ports().filter(|port| !tables.contains_key(&port.id())) {
         // A table may have holes, so an empty block is not its end.
         let blocks = table_size(port).div_ceil(PKeyBlock::LEN);
         gets.push(Get::blocks(port, PKeyBlock::modifier(0, 0)..PKeyBlock::modifier(0, blocks)));
     }
-    get_blocks(sender, planner, "P_Key tables read", &gets, keys_in_use)
+    tables.append(&mut get_blocks(sender, planner, "P_Key tables read", &gets, keys_in_use)?);
+    Ok(tables)
 }
 
 fn table_size(port: Port<'_>) -> u16 {

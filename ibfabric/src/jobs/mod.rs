@@ -15,6 +15,9 @@ mod survey;
 mod trace;
 mod why;
 
+#[cfg(test)]
+mod tests;
+
 pub use health::HealthOptions;
 #[cfg(feature = "http")]
 pub use monitor::MetricsServer;

@@ -16,6 +16,7 @@ pub struct SurveyOptions {
     pub(super) interval: Duration,
     probes: u32,
     counters: bool,
+    traffic: bool,
     routes: bool,
     physical: bool,
     /// The job whose physical layer is all that is wanted of it.
@@ -28,6 +29,7 @@ impl Default for SurveyOptions {
             interval: Duration::from_secs(1),
             probes: 0,
             counters: true,
+            traffic: true,
             routes: false,
             physical: false,
             hosts: None,
@@ -41,6 +43,7 @@ impl SurveyOptions {
         Self {
             interval: check.interval.unwrap_or(default.interval),
             probes: check.probes.unwrap_or(default.probes),
+            traffic: check.traffic.unwrap_or(default.traffic),
             routes: check.routes,
             physical: check.physical,
             hosts: check.hosts.clone(),
@@ -92,10 +95,11 @@ impl Scanner {
             return Ok(fabric);
         }
         // The rest is read in the time that must pass between the sweeps anyway.
-        let counters = CounterOptions::default().and_down_ports();
+        let counters = CounterOptions::default().traffic(options.traffic);
         let first = self.counters_with(&fabric, &counters)?;
         self.read_subnet(&mut fabric, options)?;
-        self.add_two_sweeps(fabric, first, &counters, options.interval)
+        // A port that is down counts nothing new, so one reading of it is enough.
+        self.add_two_sweeps(fabric, first, &counters.and_down_ports(), options.interval)
     }
 
     /// [Surveys](Self::survey) the fabric, and [checks](Fabric::check) it.
@@ -114,8 +118,24 @@ impl Scanner {
 
     /// Like [`check`](Self::check), with options.
     pub fn check_with(&mut self, options: &CheckOptions) -> Result<Report> {
-        let fabric = self.survey_with(&SurveyOptions::for_check(options))?;
+        let fabric = match options.hosts {
+            Some(_) => self.survey_for_job(options)?,
+            None => self.survey_with(&SurveyOptions::for_check(options))?,
+        };
         Ok(Report::of(fabric.into(), options))
+    }
+
+    /// A survey with only the counters that the check of a job judges.
+    fn survey_for_job(&mut self, check: &CheckOptions) -> Result<Fabric> {
+        let options = SurveyOptions::for_check(check).counters(false);
+        let fabric = self.survey_with(&options)?;
+        let all = CounterOptions::default().traffic(options.traffic).and_down_ports();
+        let ports = check.judged_ports(&fabric).into_iter().map(|id| fabric.port(id));
+        let judged = all.clone().ports(ports);
+
+        let first = self.counters_with(&fabric, &judged)?;
+        let second = if check.needs_peers(&fabric, &first) { all } else { judged };
+        self.add_two_sweeps(fabric, first, &second, options.interval)
     }
 
     /// Discovers the fabric, and asks for its [subnet managers](Fabric::managers).
@@ -154,7 +174,7 @@ impl Scanner {
         if first.records().any(|(_, record)| record.is_ok()) {
             self.wait(first.time(), interval)?;
         }
-        let second = self.counters_with(&fabric, counters)?;
+        let second = self.counters_with(&fabric, &counters.clone().skip_silent())?;
         Ok(fabric.with_sweep(first).with_sweep(second))
     }
 

@@ -14,6 +14,8 @@ use crate::model::{Counter, Fabric, Port, Sweep};
 const MIN_PEERS: usize = 3;
 /// A link that has gone down this often did not do so for reboots alone, unless its peers did too.
 const TOO_MANY_DOWNS: u64 = 128;
+/// No link is blamed for going down this often, whatever its peers have.
+const FEW_DOWNS: u64 = 20;
 
 /// Ports that age alike. A host's own counters start again with each reboot.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -41,6 +43,15 @@ impl Class {
 /// The counters that are compared with their peers'.
 const COMPARED: [Counter; 3] =
     [Counter::LinkDowned, Counter::BufferOverruns, Counter::XmitDiscards];
+
+/// Whether the verdict on a count may depend on the counts of other cables.
+pub(super) fn needs_peers(excess: Excess) -> bool {
+    match excess.counter {
+        Counter::LinkDowned => excess.value > FEW_DOWNS,
+        Counter::XmitDiscards => excess.saturated,
+        counter => COMPARED.contains(&counter),
+    }
+}
 
 pub(super) struct Ageing<'a> {
     fabric: &'a Fabric,
@@ -113,7 +124,8 @@ impl<'a> Ageing<'a> {
         // stay within, and six times the median.
         let index = (counts.len() - 2) * 9 / 10;
         let high = if counts[index] < downs { counts[index] } else { counts[index + 1] };
-        if downs <= high.saturating_mul(3).saturating_add(20) || self.is_from_restarts(port, downs)
+        if downs <= high.saturating_mul(3).saturating_add(FEW_DOWNS)
+            || self.is_from_restarts(port, downs)
         {
             return Verdict::Ordinary;
         }

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::lists::List;
 use super::report::CounterSymptom;
-use super::{Check, CheckOptions, Coverage, Draft, Stage};
+use super::{CHECKS, Check, CheckOptions, Coverage, Draft, Stage};
 use crate::analyze::routes::RouteSummary;
 use crate::analyze::{Job, Shape};
 use crate::model::{Fabric, Port, PortId};
@@ -48,6 +48,17 @@ impl<'a> Checker<'a> {
             drafts: Vec::new(),
             causes: FxHashMap::default(),
         }
+    }
+
+    /// Runs each stage that applies.
+    pub(super) fn run_all(shape: &'a Shape<'a>, options: &'a CheckOptions) -> Self {
+        let mut checker = Self::new(shape, options);
+        for check in CHECKS {
+            if (check.when)(&checker) {
+                checker.run(check);
+            }
+        }
+        checker
     }
 
     pub(super) fn run(&mut self, check: &Check) {

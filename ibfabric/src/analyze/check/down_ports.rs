@@ -50,7 +50,8 @@ pub(super) fn check(checker: &mut Checker<'_>) -> Coverage {
             Some(sweep) => sweep.get(port),
             None => Err(NoReading::NotCollected),
         };
-        down += 1;
+        // For a job, the others are not read.
+        down += usize::from(checker.job.as_ref().is_none_or(|job| job.suffers_from(port)));
         match reading {
             Ok(_) => asked += 1,
             Err(NoReading::NotCollected) => {}

@@ -54,6 +54,7 @@ mod plan;
 mod rates;
 mod route_balance;
 mod routes;
+mod scope;
 mod shortfalls;
 mod silence;
 mod silent_switches;
@@ -178,12 +179,7 @@ impl Fabric {
 impl Report {
     pub(crate) fn of(fabric: Arc<Fabric>, options: &CheckOptions) -> Self {
         let shape = fabric.shape();
-        let mut checker = Checker::new(&shape, options);
-        for check in CHECKS {
-            if (check.when)(&checker) {
-                checker.run(check);
-            }
-        }
+        let mut checker = Checker::run_all(&shape, options);
         physical::add_facts_of_cables(&mut checker);
         checker.into_report(&fabric)
     }

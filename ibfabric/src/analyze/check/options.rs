@@ -15,6 +15,7 @@ pub struct CheckOptions {
     /// For a scanner, where they differ from a survey's defaults.
     pub(crate) interval: Option<Duration>,
     pub(crate) probes: Option<u32>,
+    pub(crate) traffic: Option<bool>,
     pub(crate) routes: bool,
     pub(crate) physical: bool,
     pub(crate) ignored: Vec<Code>,
@@ -50,7 +51,8 @@ impl CheckOptions {
         Self { thresholds, ..self }
     }
 
-    /// Reports only what bears on a job on these hosts: see [`Job`](crate::Job).
+    /// Reports only what bears on a job on these hosts: see [`Job`](crate::Job). A
+    /// [`Scanner`](crate::Scanner) then reads only the counters that are judged.
     pub fn hosts(self, hosts: HostList) -> Self {
         Self { hosts: Some(hosts), ..self }
     }
@@ -75,6 +77,12 @@ impl CheckOptions {
     /// judged either way.
     pub fn physical(self, physical: bool) -> Self {
         Self { physical, ..self }
+    }
+
+    /// With `false`, a [`Scanner`](crate::Scanner) sends nothing for the traffic counters. No
+    /// check judges them, so only the report's [fabric](crate::Report::fabric) lacks them.
+    pub fn traffic(self, traffic: bool) -> Self {
+        Self { traffic: Some(traffic), ..self }
     }
 
     /// For a [`Scanner`](crate::Scanner): see [`SurveyOptions::interval`](crate::SurveyOptions::interval).

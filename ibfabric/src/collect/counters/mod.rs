@@ -45,11 +45,19 @@ pub struct CounterOptions {
     ports: Option<Vec<Bookmark>>,
     down_ports: bool,
     in_haste: bool,
+    skips_silent: bool,
 }
 
 impl Default for CounterOptions {
     fn default() -> Self {
-        Self { traffic: true, details: false, ports: None, down_ports: false, in_haste: false }
+        Self {
+            traffic: true,
+            details: false,
+            ports: None,
+            down_ports: false,
+            in_haste: false,
+            skips_silent: false,
+        }
     }
 }
 
@@ -80,6 +88,12 @@ impl CounterOptions {
     /// in the last sweep gets one: counters add up, so the next sweep makes good what this one misses.
     pub(crate) fn in_haste(self) -> Self {
         Self { in_haste: true, ..self }
+    }
+
+    /// For a sweep that is to be compared with the last. An agent that was silent in that one has
+    /// nothing to compare with, and is not waited for again.
+    pub(crate) fn skip_silent(self) -> Self {
+        Self { skips_silent: true, ..self }
     }
 
     /// Whether a port is read only for [`and_down_ports`](Self::and_down_ports).

@@ -90,16 +90,18 @@ pub(super) fn read(
     };
     for (index, agent) in plan.agents.iter().enumerate() {
         let unvisited = agent.ports.clone();
-        let was_silent = options.in_haste && was_silent(plan, agent, last_sweep);
+        let silence = last_sweep.and_then(|sweep| silence_in(sweep, plan, agent));
+        let was_silent = options.in_haste && silence == Some(SILENCE);
         reader.agents.push(AgentState {
             abilities: Abilities::new(),
             unvisited,
             was_silent,
             has_given_counters: false,
         });
-        match agent.lid {
-            Ok(_) => reader.waiting.push(index),
-            Err(reason) => reader.give_up(index, reason),
+        match (agent.lid, silence) {
+            (Err(reason), _) => reader.give_up(index, reason),
+            (Ok(_), Some(reason)) if options.skips_silent => reader.give_up(index, reason),
+            (Ok(_), _) => reader.waiting.push(index),
         }
     }
 
@@ -133,17 +135,17 @@ pub(super) fn read(
     Ok(reader.readings)
 }
 
-/// Whether an agent gave no port in the last sweep, and timed out.
-fn was_silent(plan: &Plan<'_>, agent: &Agent, last_sweep: Option<&Sweep>) -> bool {
-    let Some(sweep) = last_sweep else { return false };
-    let mut has_timed_out = false;
+/// Why an agent gave no port in a sweep, if it timed out, or was spared as the pilots did.
+fn silence_in(sweep: &Sweep, plan: &Plan<'_>, agent: &Agent) -> Option<NoReading> {
+    let mut silence = None;
     for index in agent.ports.clone() {
         match sweep.get(plan.port(index)) {
-            Ok(_) => return false,
-            Err(reason) => has_timed_out |= reason == SILENCE,
+            Ok(_) => return None,
+            Err(reason @ (SILENCE | NoReading::Spared)) => silence = Some(reason),
+            Err(_) => {}
         }
     }
-    has_timed_out
+    silence
 }
 
 struct Reader<'a> {
