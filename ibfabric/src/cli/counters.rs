@@ -45,6 +45,9 @@ pub(super) struct Args {
     /// Clear the errors and PortXmitWait, but not the traffic counters
     #[arg(long, requires = "clear")]
     keep_traffic: bool,
+    /// Discover the whole fabric first, which shows other nodes with NODE's LID, GUID or name
+    #[arg(long, conflicts_with = "load")]
+    discover: bool,
 }
 
 impl Args {
@@ -60,7 +63,10 @@ impl Args {
             return run.finish();
         }
         let mut scanner = session.scanner()?;
-        let fabric = scanner.discover()?;
+        let fabric = match &self.node {
+            Some(node) if !self.discover && !self.clear => scanner.walk_to(node, self.number)?,
+            _ => scanner.discover()?,
+        };
         let mut run = Run::new(&self, session, &fabric, hosts.as_ref())?;
         run.live(&mut scanner)?;
         run.finish()

@@ -7,7 +7,11 @@ use crate::{Error, Manager, Result};
 
 /// List every subnet manager, with its state and priority
 #[derive(clap::Args)]
-pub(super) struct Args {}
+pub(super) struct Args {
+    /// Show only the master, as sminfo does. That needs no discovery, and so shows no second master
+    #[arg(long)]
+    master: bool,
+}
 
 #[derive(Serialize)]
 struct Report<'a> {
@@ -18,12 +22,17 @@ impl Args {
     pub(super) fn run(self, session: &mut Session) -> Result<Verdict> {
         let fabric = match &session.global.load {
             Some(path) => session.load_source(path)?,
+            None if self.master => session.scanner()?.find_master()?,
             None => session.scanner()?.find_managers()?,
         };
-        let Some(managers) = fabric.managers() else {
+        let Some(mut managers) = fabric.managers() else {
             let lack = "that file does not record subnet managers; `ibfabric snapshot` does";
             return Err(Error::Invalid(lack.into()));
         };
+        if self.master {
+            // One that does not answer may be the master too.
+            managers.retain(|manager| manager.is_master() || manager.info.is_err());
+        }
         let complete = fabric.is_complete() && managers.iter().all(|it| it.info.is_ok());
         if session.global.json {
             session.out.report(&fabric, complete, Report { managers: &managers })?;

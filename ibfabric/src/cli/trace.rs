@@ -12,6 +12,9 @@ pub(super) struct Args {
     from: String,
     /// Where it ends
     to: String,
+    /// Discover the whole fabric first, which shows other nodes with an end's LID, GUID or name
+    #[arg(long, conflicts_with = "load")]
+    discover: bool,
 }
 
 #[derive(Serialize)]
@@ -23,7 +26,8 @@ impl Args {
     pub(super) fn run(self, session: &mut Session) -> Result<Verdict> {
         let traces = match &session.global.load {
             Some(path) => session.load_source(path)?.trace_rails(&self.from, &self.to)?,
-            None => session.scanner()?.trace_rails(&self.from, &self.to)?,
+            None if self.discover => session.scanner()?.trace_rails(&self.from, &self.to)?,
+            None => session.scanner()?.walk_route(&self.from, &self.to)?,
         };
         let (fabric, complete) = (traces[0].fabric(), traces.iter().all(Trace::is_complete));
         match &traces[..] {

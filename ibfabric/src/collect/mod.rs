@@ -1,7 +1,7 @@
 //! From MADs and sysfs to the model. Nothing here judges what it reads.
 //!
-//! `discover` makes the graph, each other collector reads one section onto it, and all of them send
-//! through `ask`.
+//! `discover` makes the graph, and `walk` a small part of it. Each other collector reads one section
+//! onto it, and all of them send through `ask`.
 
 mod ask;
 mod counters;
@@ -19,6 +19,7 @@ pub(crate) mod physical;
 pub(crate) mod probes;
 pub(crate) mod tables;
 pub(crate) mod this_host;
+pub(crate) mod walk;
 
 pub use counters::CounterOptions;
 pub use discover::DiscoverOptions;

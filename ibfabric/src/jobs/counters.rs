@@ -67,7 +67,8 @@ impl Scanner {
     ///
     /// This is the only call that writes. Every tool that watches these counters will see them
     /// fall. A port is left alone if the sweep could not read all of it, or if its LID cannot first
-    /// be confirmed by directed route.
+    /// be confirmed by directed route. It is an error if the fabric is only what a
+    /// [walk](Self::walk_to) found.
     pub fn clear_counters(
         &mut self,
         fabric: &Fabric,

@@ -13,6 +13,7 @@ mod routes;
 mod scanner;
 mod survey;
 mod trace;
+mod walk;
 mod why;
 
 #[cfg(test)]

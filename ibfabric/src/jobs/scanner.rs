@@ -19,7 +19,7 @@ pub struct Scanner {
     pub(super) sweeper: Sweeper,
     /// What the simulator's fabric records, if it stands for a real one.
     pub(super) recorded: Option<Recorded>,
-    names: Arc<NameMap>,
+    pub(super) names: Arc<NameMap>,
     /// Those of the simulator's GUIDs that only stand in for a node's own.
     stand_ins: FxHashMap<Guid, GuidSource>,
 }

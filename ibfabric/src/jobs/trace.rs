@@ -24,6 +24,10 @@ impl Scanner {
     /// ```
     pub fn trace(&mut self, from: &str, to: &str) -> Result<Trace> {
         let fabric = self.discover_and_probe(&DiscoverOptions::default(), 0)?;
+        self.trace_in(fabric, from, to)
+    }
+
+    pub(super) fn trace_in(&mut self, fabric: Fabric, from: &str, to: &str) -> Result<Trace> {
         let ends = [fabric.find_port(from)?, fabric.find_port(to)?];
         let routes = self.follow_all(&fabric, &[ends], to)?;
         Ok(self.traces(fabric, routes, Vec::new())?.remove(0))

@@ -2,17 +2,18 @@
 
 use std::cmp::Ordering;
 
-use ibmad::wire::{NodeKind, PortState, Speed};
+use ibmad::wire::{NodeInfo, NodeKind, PortState, Speed};
 
 use super::identity::Numbering;
 use super::lookup::Index;
 use super::names::natural_order;
-use super::{Fabric, Node, NodeData, NodeId, Origin, Port, PortData, PortId, Sections};
+use super::{Cause, Fabric, Node, NodeData, NodeId, Origin, Port, PortData, PortId, Sections};
 
 impl Fabric {
     pub(crate) fn empty() -> Self {
         Self {
             is_from_file: false,
+            is_walked: false,
             nodes: Vec::new(),
             ports: Vec::new(),
             gaps: Vec::new(),
@@ -40,6 +41,15 @@ impl Fabric {
         }
         self.ports.extend(numbers.map(|number| PortData::new(id, number)));
         Some(id)
+    }
+
+    /// Adds the node that gave an answer. Returns the port at which the request arrived.
+    pub(crate) fn add_answering_node(&mut self, info: NodeInfo) -> Result<PortId, Cause> {
+        let id = self.add_node(info.into()).ok_or(Cause::TooLarge)?;
+        let arrival = self.node(id).port(info.local_port()).ok_or(Cause::Nonsense)?;
+        let (arrival, end_port) = (arrival.id(), arrival.end_port().id());
+        self.port_mut(end_port).guid = info.port_guid();
+        Ok(arrival)
     }
 
     /// Why [`add_node`](Self::add_node) refused.
@@ -191,6 +201,7 @@ impl Renumber for Fabric {
             sections,
             names: _,
             is_from_file: _,
+            is_walked: _,
             index,
             numbering,
         } = self;

@@ -29,6 +29,8 @@ pub struct Fabric {
     pub(crate) names: Arc<NameMap>,
     /// Whether it was read from a file of any format.
     pub(crate) is_from_file: bool,
+    /// Whether it holds only a few routes, and so may lack a node with the same LID or name.
+    pub(crate) is_walked: bool,
     pub(super) index: Index,
     pub(super) numbering: Numbering,
 }
@@ -173,6 +175,7 @@ impl PartialEq for Fabric {
             sections,
             names: _,
             is_from_file: _,
+            is_walked: _,
             index: _,
             numbering: _,
         } = self;

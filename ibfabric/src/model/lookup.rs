@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 use ibmad::wire::{Guid, Lid};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::names::{host_in, without_domain};
+use super::names::{host_in, is_factory_name, without_domain};
 use super::{Fabric, Known, Node, NodeId, Port, PortId, Query};
 use crate::{Error, Result};
 
@@ -112,6 +112,12 @@ fn index_shared_names(fabric: &Fabric) -> FxHashSet<NodeId> {
 impl Fabric {
     /// Whether another node has a node's name.
     pub(super) fn is_name_shared(&self, node: Node<'_>) -> bool {
+        // A walk has not seen the others, and these are the names that fabrics repeat.
+        if self.is_walked
+            && (is_factory_name(&node.name()) || (node.has_a_name() && node.host_name().is_none()))
+        {
+            return true;
+        }
         self.index.shared_names.get_or_init(|| index_shared_names(self)).contains(&node.id())
     }
 

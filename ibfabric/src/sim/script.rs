@@ -58,7 +58,7 @@ impl Simulator {
         self.now = self.now.max(time);
     }
 
-    fn enact(&mut self, incident: Incident) {
+    pub(crate) fn enact(&mut self, incident: Incident) {
         match incident {
             Incident::Unplug(port) => self.unplug(port),
             Incident::Plug(a, b) => self.plug(a, b),

@@ -120,6 +120,19 @@ impl SaQuery<NodeRecord> {
         let info = *NodeInfo::default().set_port_guid(guid);
         Self::new(NodeRecord::new(Lid(0), info, Default::default()), 1 << 8)
     }
+
+    /// The ports of the node with this GUID.
+    #[doc(hidden)]
+    pub fn node_by_guid(guid: Guid) -> Self {
+        let info = *NodeInfo::default().set_node_guid(guid);
+        Self::new(NodeRecord::new(Lid(0), info, Default::default()), 1 << 7)
+    }
+
+    /// The ports of the nodes with exactly this description.
+    #[doc(hidden)]
+    pub fn node_by_description(description: super::NodeDescription) -> Self {
+        Self::new(NodeRecord::new(Lid(0), Default::default(), description), 1 << 14)
+    }
 }
 
 impl SaQuery<PathRecord> {

@@ -18,26 +18,32 @@ pub(in crate::collect) struct Question {
 }
 
 impl Question {
+    #[inline]
+    pub(super) fn new(request: Request) -> Self {
+        let (patience, early_retry) = (Patience::Usual, EarlyRetry::Never);
+        Self { request, patience, exact_attempts: None, early_retry }
+    }
+
     /// A Get by directed route.
     #[inline]
     pub(in crate::collect) fn get<A: SmpAttribute>(route: &DirectedRoute, modifier: u32) -> Self {
-        let patience = if route.is_lossy { Patience::Utmost } else { Patience::Usual };
+        let mut question = Self::new(Request::get::<A>(route.path, modifier));
         // A process answers for SMInfo, and may be busy with a sweep for seconds.
-        let early_retry =
-            if A::ID == SmInfo::ID { EarlyRetry::Never } else { EarlyRetry::AfterLoss };
-        let request = Request::get::<A>(route.path, modifier);
-        let question = Self { request, patience, exact_attempts: None, early_retry };
-        if route.is_lossy { question.expect_loss() } else { question }
+        if A::ID != SmInfo::ID {
+            question.early_retry = EarlyRetry::AfterLoss;
+        }
+        if route.is_lossy { question.patience(Patience::Utmost).expect_loss() } else { question }
     }
 
     /// A MAD that the switches route by LID.
     #[inline]
     pub(in crate::collect) fn by_lid(mad: Mad, to: Address) -> Self {
+        let mut question = Self::new(Request::new(mad, to));
         // The SA may be busy too, a register may wait for a module's slow bus, and a Set writes.
-        let is_quick = mad.header().class() == Class::PERF && mad.header().method() == Method::GET;
-        let early_retry = if is_quick { EarlyRetry::AfterLoss } else { EarlyRetry::Never };
-        let request = Request::new(mad, to);
-        Self { request, patience: Patience::Usual, exact_attempts: None, early_retry }
+        if mad.header().class() == Class::PERF && mad.header().method() == Method::GET {
+            question.early_retry = EarlyRetry::AfterLoss;
+        }
+        question
     }
 
     /// A MAD for an agent of an end port, at this service level or the client's.
@@ -59,7 +65,7 @@ impl Question {
 
     /// Where requests are known to get lost, not even the first attempt is waited for in full.
     #[inline]
-    pub(in crate::collect) fn expect_loss(mut self) -> Self {
+    fn expect_loss(mut self) -> Self {
         if self.early_retry == EarlyRetry::AfterLoss {
             self.early_retry = EarlyRetry::AtOnce;
         }

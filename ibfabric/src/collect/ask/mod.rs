@@ -23,7 +23,7 @@ mod planner;
 pub(super) use each::{Get, get_blocks, get_each};
 pub(super) use inquiry::{Inquiry, Question, Routing, ask, lane, lane_beyond};
 pub(super) use live::LiveRoutes;
-pub(super) use one::{get_one, get_record};
+pub(super) use one::{get_once, get_one, get_record, get_record_once};
 pub(super) use patience::Patience;
 pub(crate) use planner::Planner;
 pub(super) use planner::{DirectedRoute, Target};

@@ -2,7 +2,7 @@
 
 use ibmad::engine::{Lane, Outcome, Queue};
 use ibmad::wire::{Method, SaHeader, SaQuery, SaRecord, SmpAttribute, Status};
-use ibmad::{Client, Failure};
+use ibmad::{Client, Failure, Request, Target};
 
 use super::{DirectedRoute, Inquiry, Patience, Question, Routing, ask};
 use crate::model::{Cause, Fabric};
@@ -17,6 +17,25 @@ pub(in crate::collect) fn get_one<A: SmpAttribute>(
 ) -> Result<Result<A, Failure>> {
     let question = Question::get::<A>(route, modifier).patience(patience);
     ask_one(client, Routing::Directed, question, |outcome| outcome.attribute())
+}
+
+/// Reads an attribute with a single attempt, for a collector that has another way if this fails.
+pub(in crate::collect) fn get_once<A: SmpAttribute>(
+    client: &mut Client,
+    target: Target,
+    modifier: u32,
+) -> Result<Result<A, Failure>> {
+    let question = Question::new(Request::get::<A>(target, modifier)).exact_attempts(1);
+    ask_one(client, Routing::Directed, question, |outcome| outcome.attribute())
+}
+
+/// The same for the one record of the subnet administrator's that matches a query.
+pub(in crate::collect) fn get_record_once<R: SaRecord>(
+    client: &mut Client,
+    query: SaQuery<R>,
+) -> Result<Result<R, Failure>> {
+    let question = Question::by_lid(query.mad(Method::GET), client.sa_address()?);
+    ask_one(client, Routing::ByLidInHaste, question.exact_attempts(1), record_in)
 }
 
 /// Asks the subnet administrator for the one record that matches a query, if there is one.

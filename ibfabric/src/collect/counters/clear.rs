@@ -11,9 +11,9 @@ use ibmad::wire::{
 use super::levels::Levels;
 use super::plan::Plan;
 use super::{Sweeper, owners};
-use crate::Result;
 use crate::collect::ask::{Inquiry, Question, Routing, ask, lane};
 use crate::model::{Fabric, NoReading, PortId, Reading, Sweep};
+use crate::{Error, Result};
 
 /// CounterSelect, with a bit for each counter of the attribute.
 const ALL_RCV_DETAILS: u16 = 0x3f;
@@ -28,6 +28,12 @@ impl Sweeper {
         sweep: &Sweep,
         what: Clear,
     ) -> Result<Vec<(PortId, NoReading)>> {
+        if fabric.is_walked {
+            return Err(Error::Invalid(
+                "nothing was cleared: only a discovery shows that no other port has the same LID"
+                    .into(),
+            ));
+        }
         let mut clearing =
             Clearing { fabric, levels: &self.levels, sweep, what, spared: BTreeMap::new() };
 

@@ -17,6 +17,8 @@ use crate::model::{Counter, Fabric, NoReading, Port, PortId, PortKey, Reading, S
 
 /// How long a port is trusted to keep its LID and its P_Keys.
 const TRUSTED_FOR: Duration = Duration::from_secs(60);
+/// For so long after it began, a walk stands for a confirmation, which would ask the same.
+const JUST_WALKED: Duration = Duration::from_secs(1);
 
 pub(super) fn is_recent(time: SystemTime, now: SystemTime) -> bool {
     now.duration_since(time).is_ok_and(|age| age < TRUSTED_FOR)
@@ -54,6 +56,10 @@ impl Trust {
 
         let is_fresh = self.is_fresh(client, fabric);
         let mut doubts = self.doubts(fabric, is_fresh, last_sweep, readings);
+        let age = fabric.origin().time.and_then(|began| now.duration_since(began).ok());
+        if fabric.is_walked && age.is_some_and(|age| age < JUST_WALKED) {
+            doubts.retain(|_, doubt| *doubt == Doubt::Grave);
+        }
         let mut denied = owners::confirm(client, plan, doubts.keys().copied())?;
 
         // Of two ports that have traded LIDs, one may seem only to have counted faster. So once any

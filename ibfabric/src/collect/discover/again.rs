@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashMap;
 
 use super::plan::Want;
-use super::{DiscoverOptions, Discovery};
+use super::{DiscoverOptions, Discovery, may_be_fdr10};
 use crate::Result;
 use crate::collect::Sender;
 use crate::model::{Cause, Fabric, Port, PortId, Unread};
@@ -66,7 +66,7 @@ impl Discovery<'_> {
             if self.has(Want::Port(port)) {
                 self.speeds_read.insert(port);
             }
-            if self.may_be_fdr10(self.fabric.port(port)) && !self.has(Want::Fdr10(port)) {
+            if may_be_fdr10(self.fabric.port(port)) && !self.has(Want::Fdr10(port)) {
                 self.give_up(Want::Fdr10(port), Cause::NotCollected);
             }
         }

@@ -61,22 +61,19 @@ impl Claims {
         fabric: &mut Fabric,
         info: NodeInfo,
     ) -> Result<PortId, Cause> {
-        let id = fabric.add_node(info.into()).ok_or(Cause::TooLarge)?;
-        self.note_node(info.node_guid(), id);
-        let arrival = fabric.node(id).port(info.local_port()).ok_or(Cause::Nonsense)?;
-        let (arrival, end_port) = (arrival.id(), arrival.end_port().id());
-        fabric.port_mut(end_port).guid = info.port_guid();
+        let arrival = fabric.add_answering_node(info)?;
+        self.note_node(info.node_guid(), fabric.port(arrival).node().id());
         Ok(arrival)
     }
 }
 
 /// Whether a device at the end of a cable could truthfully say this.
-pub(super) fn is_possible(info: &NodeInfo) -> bool {
+pub(in crate::collect) fn is_possible(info: &NodeInfo) -> bool {
     is_possible_of_local_node(info) && info.local_port() != 0
 }
 
 /// Only a local request arrives at a switch's port 0.
-pub(super) fn is_possible_of_local_node(info: &NodeInfo) -> bool {
+pub(in crate::collect) fn is_possible_of_local_node(info: &NodeInfo) -> bool {
     let lowest_port = match info.kind() {
         NodeKind::Switch => 0,
         NodeKind::Ca | NodeKind::Router => 1,

@@ -25,6 +25,8 @@ mod wave;
 #[cfg(test)]
 mod tests;
 
+use std::time::SystemTime;
+
 use ibmad::umad::LocalPort;
 use ibmad::wire::{NodeInfo, PhysState};
 use ibmad::{Client, Failure};
@@ -36,9 +38,10 @@ use crate::model::{Fabric, Origin, PortId};
 use crate::{Error, Result};
 pub(crate) use again::explore_again;
 use claims::Claims;
+pub(super) use claims::{is_possible, is_possible_of_local_node};
 use losses::Losses;
 use setbacks::Setbacks;
-pub(super) use wave::{may_hide_speeds, with_speeds};
+pub(super) use wave::{may_be_fdr10, may_hide_speeds, with_speeds};
 
 /// How to discover.
 #[derive(Clone, Debug, Default)]
@@ -81,23 +84,37 @@ pub(crate) fn discover(sender: &mut Sender, options: &DiscoverOptions) -> Result
         return Err(Error::NoLink(local.to_string()));
     }
 
-    let origin = Origin {
-        port: Some(discovery.local),
+    let origin = origin_of(client, &local, discovery.local, time, options);
+    let mut fabric = discovery.into_fabric(origin);
+    note_other_subnets(client, &local, &mut fabric);
+    Ok(fabric)
+}
+
+pub(super) fn origin_of(
+    client: &Client,
+    local: &LocalPort,
+    port: PortId,
+    began: SystemTime,
+    options: &DiscoverOptions,
+) -> Origin {
+    Origin {
+        port: Some(port),
         device: Some(local.device.clone()),
         host: if client.is_simulated() { None } else { host_name() },
-        time: Some(time),
+        time: Some(began),
         simulated: client.is_simulated(),
         both_ends: options.both_ends,
         max_hops: options.max_hops,
         other_subnets: Vec::new(),
-    };
-    let mut fabric = discovery.into_fabric(origin);
+    }
+}
+
+pub(super) fn note_other_subnets(client: &Client, local: &LocalPort, fabric: &mut Fabric) {
     for other in client.other_ports() {
-        if leads_elsewhere(other, &local, &fabric) {
+        if leads_elsewhere(other, local, fabric) {
             fabric.origin.other_subnets.push(other.to_string());
         }
     }
-    Ok(fabric)
 }
 
 /// Whether another port of this host is sure to be in another subnet than the one that was used.
@@ -209,7 +226,7 @@ fn local_node(client: &mut Client) -> Result<NodeInfo> {
     let mut silences = 0;
     for _ in 0..Patience::Utmost.factor() {
         match get_one::<NodeInfo>(client, &DirectedRoute::default(), 0, Patience::Usual)? {
-            Ok(info) if claims::is_possible_of_local_node(&info) => return Ok(info),
+            Ok(info) if is_possible_of_local_node(&info) => return Ok(info),
             Ok(_) => last_failure = Failure::Garbled,
             Err(failure) => last_failure = failure,
         }

@@ -1,10 +1,10 @@
 //! What is still to be asked.
 
 use ibmad::engine::Queue;
-use ibmad::wire::{Guid, MlnxExtPortInfo, PhysState, Speed};
+use ibmad::wire::{Guid, PhysState};
 
 use super::Discovery;
-use super::wave::may_hide_speeds;
+use super::wave::{may_be_fdr10, may_hide_speeds};
 use crate::collect::ask::{Inquiry, Target};
 use crate::model::{Node, NodeId, Port, PortId};
 
@@ -113,18 +113,9 @@ impl Discovery<'_> {
         let speeds = Want::Speeds(port.id());
         if port.info().is_some_and(|info| may_hide_speeds(port, info)) && self.lacks(speeds) {
             self.ask_later(Task::Get(speeds), queue);
-        } else if self.may_be_fdr10(port) {
+        } else if may_be_fdr10(port) {
             self.plan(Want::Fdr10(port.id()), queue);
         }
-    }
-
-    /// Whether a link reads as QDR, on a device that can tell FDR10 from that.
-    #[inline]
-    pub(super) fn may_be_fdr10(&self, port: Port<'_>) -> bool {
-        let Some(info) = port.info() else { return false };
-        info.phys_state() == PhysState::LinkUp
-            && port.capabilities().is_some_and(|has| info.speed(has) == Speed::Qdr)
-            && port.node().info().is_some_and(MlnxExtPortInfo::is_supported_by)
     }
 
     pub(super) fn plan(&self, want: Want, queue: &mut Queue<Task>) {

@@ -3,7 +3,8 @@
 use ibmad::Failure;
 use ibmad::engine::{Lane, Outcome, Queue};
 use ibmad::wire::{
-    Capabilities, MlnxExtPortInfo, NodeDescription, NodeInfo, PhysState, PortInfo, SwitchInfo,
+    Capabilities, MlnxExtPortInfo, NodeDescription, NodeInfo, PhysState, PortInfo, Speed,
+    SwitchInfo,
 };
 
 use super::Discovery;
@@ -97,6 +98,15 @@ pub(in crate::collect) fn may_hide_speeds(port: Port<'_>, info: &PortInfo) -> bo
         && info.link_speed_ext_active() == 0
         && info.link_speed_ext2_active() == 0
         && port.capabilities().is_some_and(|has| has.contains(Capabilities::EXTENDED_SPEEDS))
+}
+
+/// Whether a link reads as QDR, on a device that can tell FDR10 from that.
+#[inline]
+pub(in crate::collect) fn may_be_fdr10(port: Port<'_>) -> bool {
+    let Some(info) = port.info() else { return false };
+    info.phys_state() == PhysState::LinkUp
+        && port.capabilities().is_some_and(|has| info.speed(has) == Speed::Qdr)
+        && port.node().info().is_some_and(MlnxExtPortInfo::is_supported_by)
 }
 
 /// The modifier that asks for a port's PortInfo with its extended speeds.

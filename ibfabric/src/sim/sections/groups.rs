@@ -1,10 +1,11 @@
 //! IPoIB's broadcast groups. By default, there is one at 10 Gb/s, which each host joins if it can.
 
-use ibmad::wire::{Attribute, Gid, Lid, Mad, McMemberRecord, Mtu, PKey, SaRate, Status};
+use ibmad::wire::{Attribute, Gid, Lid, Mad, McMemberRecord, Mtu, PKey, SaRate};
 
 use super::partitions;
 use crate::model::{LINK_LOCAL, Port, broadcast_gid};
 use crate::sim::Simulator;
+use crate::sim::sa::only_record;
 
 /// Bits of a component mask, which say what a query selects by.
 const BY_GROUP: u64 = 1 << 0;
@@ -18,12 +19,7 @@ pub(in crate::sim) fn answer_table(sim: &Simulator, request: &Mad) -> Option<Vec
 
 /// The reply to a Get, which must select exactly one record.
 pub(in crate::sim) fn answer_one(sim: &Simulator, request: &Mad) -> Option<Vec<u8>> {
-    let reply = match selected(sim, request)?[..] {
-        [] => request.reply(Status::NO_RECORDS),
-        [record] => request.reply(Status::OK).with(&record),
-        _ => request.reply(Status::TOO_MANY_RECORDS),
-    };
-    Some(reply.bytes().to_vec())
+    Some(only_record(request, &selected(sim, request)?))
 }
 
 fn selected(sim: &Simulator, request: &Mad) -> Option<Vec<McMemberRecord>> {
