@@ -8,7 +8,7 @@ use ibmad::wire::{Guid, Lid};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::names::{host_in, is_factory_name, without_domain};
-use super::{Fabric, Known, Node, NodeId, Port, PortId, Query};
+use super::{Fabric, Known, Node, NodeId, Port, PortId, PortKey, Query};
 use crate::{Error, Result};
 
 /// Each table is made when it is first used.
@@ -18,6 +18,7 @@ pub(super) struct Index {
     lids: OnceLock<Owners<Lid, PortId>>,
     names: OnceLock<Names>,
     duplicates: OnceLock<FxHashSet<Guid>>,
+    lookalikes: OnceLock<FxHashSet<PortId>>,
     shared_names: OnceLock<FxHashSet<NodeId>>,
     are_guids_known: OnceLock<bool>,
 }
@@ -109,7 +110,25 @@ fn index_shared_names(fabric: &Fabric) -> FxHashSet<NodeId> {
     shared
 }
 
+fn index_lookalikes(fabric: &Fabric) -> FxHashSet<PortId> {
+    let mut first_with = FxHashMap::default();
+    let mut lookalikes = FxHashSet::default();
+    for port in fabric.duplicate_guids().into_iter().flatten().flat_map(Node::all_ports) {
+        let first = *first_with.entry(PortKey::of(port)).or_insert(port.id());
+        if first != port.id() {
+            lookalikes.extend([first, port.id()]);
+        }
+    }
+    lookalikes
+}
+
 impl Fabric {
+    /// Whether another node has the GUID of a port's node, and a port with the same number, LID and
+    /// cable.
+    pub(super) fn has_lookalike(&self, port: Port<'_>) -> bool {
+        self.index.lookalikes.get_or_init(|| index_lookalikes(self)).contains(&port.id())
+    }
+
     /// Whether another node has a node's name.
     pub(super) fn is_name_shared(&self, node: Node<'_>) -> bool {
         // A walk has not seen the others, and these are the names that fabrics repeat.

@@ -3,7 +3,7 @@
 //! A cable has one far end. So to learn whether the device behind a port is a known node, go in by
 //! that port and look at a cable which the known node is sure to have: its witness.
 
-use ibmad::wire::{Lid, NodeInfo, PhysState, PortInfo, SmpAttribute};
+use ibmad::wire::{Lid, NodeInfo, NodeKind, PhysState, PortInfo, SmpAttribute};
 use ibmad::{Client, Failure};
 
 use super::Discovery;
@@ -31,11 +31,11 @@ impl From<Cause> for Unsettled {
 }
 
 impl Discovery<'_> {
-    /// Settles the waiting claims, up to the first that adds a node: exploring that one will
+    /// Settles the waiting claims, up to the first that adds a switch: exploring that one will
     /// answer others.
     pub(super) fn settle_claims(&mut self, client: &mut Client) -> Result<()> {
-        let nodes = self.fabric.nodes.len();
         while let Some((near, claim)) = self.claims.pending.pop_first() {
+            let nodes = self.fabric.nodes.len();
             let want = Want::Neighbor(near);
             match self.settle(client, near, claim) {
                 Ok(()) => {}
@@ -44,7 +44,7 @@ impl Discovery<'_> {
                 }
                 Err(Unsettled::Fatal(error)) => return Err(error),
             }
-            if self.fabric.nodes.len() > nodes {
+            if self.fabric.nodes.len() > nodes && claim.kind() == NodeKind::Switch {
                 break;
             }
         }
@@ -89,9 +89,15 @@ impl<'a> ClaimTest<'a, '_> {
     /// The known node that made the claim, or `None` if it is a new one.
     fn known_node(&mut self) -> Result<Option<NodeId>, Unsettled> {
         let discovery = self.discovery;
+        let known = discovery.claims.nodes_with(self.claim.node_guid());
+        let mut compared: Vec<_> = known.take(MOST_COMPARED).collect();
+        if compared.len() == MOST_COMPARED && self.claim.kind() != NodeKind::Switch {
+            // Among so many, one that has been moved just now would be one duplicate more.
+            compared.retain(|&node| discovery.free_port(node, &self.claim).is_some());
+        }
         for _ in 0..LOOKS {
             let mut matches = Vec::new();
-            for node in discovery.claims.nodes_with(self.claim.node_guid()).take(MOST_COMPARED) {
+            for &node in &compared {
                 if self.leads_to(discovery.fabric.node(node))? {
                     matches.push(node);
                 }

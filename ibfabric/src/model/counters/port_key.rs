@@ -36,10 +36,7 @@ impl PortKey {
         }
     }
 
-    pub(super) fn has_lid_and_cable_of(&self, port: Port<'_>) -> bool {
-        let other = Self::of(port);
-        self.lid == other.lid
-            && self.peer_guid == other.peer_guid
-            && self.peer_number == other.peer_number
+    pub(super) fn lid_and_cable(&self) -> (Lid, Guid, u8) {
+        (self.lid, self.peer_guid, self.peer_number)
     }
 }

@@ -211,8 +211,8 @@ impl Sweep {
 
     fn has_read(&self, key: &PortKey) -> bool {
         let Some(of_node) = self.0.by_guid.get(&key.guid) else { return false };
-        let entries = &self.entries()[of_node.clone()];
-        entries.iter().any(|entry| entry.key.number == key.number && entry.missing.is_none())
+        let of_port = self.narrow(of_node.clone(), |key| key.number, key.number);
+        self.entries()[of_port].iter().any(|entry| entry.missing.is_none())
     }
 
     /// All records, by GUID and port number.
@@ -228,55 +228,48 @@ impl Sweep {
     }
 
     fn index_of(&self, port: Port<'_>) -> Option<usize> {
-        let (entries, guid) = (self.entries(), port.node().guid());
-        let of_node = self.0.by_guid.get(&guid)?.clone();
-        let lower = entries[of_node.clone()].partition_point(|it| it.key.number < port.number());
-        let is_duplicate_now = port.fabric().is_duplicate(guid);
-
-        let mut found: Option<usize> = None;
-        let mut is_ambiguous = false;
-        for (index, entry) in entries[..of_node.end].iter().enumerate().skip(of_node.start + lower)
-        {
-            if entry.key.number != port.number() {
-                break;
-            }
-            let is_duplicate = entry.key.is_duplicate || is_duplicate_now;
-            if is_duplicate && !entry.key.has_lid_and_cable_of(port) {
-                continue;
-            }
-            if found.is_some() {
-                is_ambiguous = true;
-                break;
-            }
-            found = Some(index);
+        let of_node = self.0.by_guid.get(&port.node().guid())?.clone();
+        let of_port = self.narrow(of_node, |key| key.number, port.number());
+        let is_duplicate_now = port.fabric().is_duplicate(port.node().guid());
+        let mut unique = self.narrow(of_port.clone(), |key| key.is_duplicate, false);
+        let mut duplicates = unique.end..of_port.end;
+        if is_duplicate_now {
+            unique = self.with_lid_and_cable_of(port, unique);
+        }
+        if !duplicates.is_empty() {
+            duplicates = self.with_lid_and_cable_of(port, duplicates);
         }
 
-        let index = found?;
+        let mut matches = unique.chain(duplicates);
+        let index = matches.next()?;
         // A reason, unlike a reading, does no harm on a port that cannot be told from another.
-        if entries[index].missing.is_some() {
+        if self.entries()[index].missing.is_some() {
             return Some(index);
         }
-        if is_ambiguous || (is_duplicate_now && has_lookalike(port)) {
+        if matches.next().is_some() || (is_duplicate_now && port.fabric().has_lookalike(port)) {
             return None;
         }
         Some(index)
     }
-}
 
-/// Whether another node has the GUID of a port's node, and a port with the same number, LID and
-/// cable.
-fn has_lookalike(port: Port<'_>) -> bool {
-    let (node, key) = (port.node(), PortKey::of(port));
-    for other in port.fabric().nodes_by_guid(node.guid()) {
-        if other != node
-            && other.guid() == node.guid()
-            && let Some(other) = other.port(port.number())
-            && key.has_lid_and_cable_of(other)
-        {
-            return true;
-        }
+    fn with_lid_and_cable_of(&self, port: Port<'_>, entries: Range<usize>) -> Range<usize> {
+        self.narrow(entries, PortKey::lid_and_cable, PortKey::of(port).lid_and_cable())
     }
-    false
+
+    /// Those of some entries whose keys have this part, by which they must be in order. Thousands
+    /// of adapters can have one GUID, so they are not gone through one by one.
+    #[inline]
+    fn narrow<T: Ord>(
+        &self,
+        range: Range<usize>,
+        part: impl Fn(&PortKey) -> T,
+        wanted: T,
+    ) -> Range<usize> {
+        let entries = &self.entries()[range.clone()];
+        let start = entries.partition_point(|entry| part(&entry.key) < wanted);
+        let end = entries.partition_point(|entry| part(&entry.key) <= wanted);
+        range.start + start..range.start + end
+    }
 }
 
 impl PartialEq for Sweep {
