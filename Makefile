@@ -48,10 +48,12 @@ python: .venv/ready
 install-test: .venv/ready
 	tests/install
 
-# Whole processes beside the stock tools, under ibsim. FABRIC=FILE adds a topology file.
+# Whole processes beside the stock tools, under ibsim, and then checks of sick fabrics beside a
+# healthy one. FABRIC=FILE adds a topology file.
 bench: packages target/debian
 	cargo build --release --package ibfabric --package benches --bin ibfabric --bin compare
 	target/release/compare $(FABRIC) 36x36 64x40
+	cargo bench --package benches --bench sick
 
 # The same on a real port, read-only. PORT="mlx5_0 1" names one.
 bench-hca:

@@ -16,18 +16,21 @@ fn it_runs_each_race_and_counts_the_mads_of_both_sides() {
         .filter(|row| row[2] == "Their MADs")
         .map(|row| [row[3], row[4]].map(|count| count.parse().unwrap()))
         .collect();
-    let [[stock, ours], _, [_, with_counters], [_, with_tables]] = mads[..] else {
+    let [[stock, ours], _, [clean, with_counters], [_, with_tables], [aged, _]] = mads[..] else {
         panic!("{table}")
     };
     // 49 for the switches and their ports, 36 for the hosts, 8 between switches, and 3 to start.
     assert_eq!(stock, 96, "{table}");
     // One request for each of 17 agents, and one for each end of 18 cables.
     assert!(with_counters >= ours + 17 + 36, "{table}");
+    // The stock tool reads the ports of a switch one by one only if their sum shows an error.
+    assert!(aged > clean, "{table}");
     // One block for each of five switches.
     assert_eq!(with_tables, ours + 5, "{table}");
     assert_eq!(table.lines().filter(|row| row.ends_with(" MB |")).count(), 1, "{table}");
     assert!(table.lines().last().unwrap().starts_with("| small | 36 | "), "{table}");
     let judging = table.split("\n\n").find(|part| part.contains("| Judging / reading |"));
     assert!(judging.unwrap().lines().last().unwrap().contains(" MB | "), "{table}");
+    assert_eq!(table.lines().filter(|row| row.starts_with("| small | `counters ")).count(), 3);
     assert!(table.contains("`diff` of two snapshots"), "{table}");
 }

@@ -129,6 +129,17 @@ class Scanner(Client):
             fabric = Fabric(native.discover(within("max_hops", max_hops, 0, 255), both_ends))
         return announced(fabric)
 
+    def walk_to(self, node: Target, port: int | None = None) -> Fabric:
+        """Find just enough of the fabric to read the `counters` of a node, or of one port.
+
+        That takes a few dozen MADs for a LID, a GUID or a whole description. Otherwise it is a
+        `discover`. A walk cannot see duplicates elsewhere, so `clear_counters` refuses it.
+        """
+        node, port = node_and_number(node, port)
+        with self._call() as native:
+            fabric = Fabric(native.walk_to(query(node), within("port", port, 0, 254)))
+        return announced(fabric)
+
     def rediscover(self, old: Fabric | StrPath) -> Fabric:
         """Collect what `Fabric.diff` needs to compare with an earlier fabric, or its file.
 
@@ -175,6 +186,13 @@ class Scanner(Client):
             fabric = Fabric(native.find_managers())
         return announced(fabric).managers or ()
 
+    def master(self) -> Manager | None:
+        """Find the master subnet manager. That needs no discovery, and so shows no second one."""
+        with self._call() as native:
+            fabric = Fabric(native.find_master())
+        managers = announced(fabric).managers or ()
+        return next((manager for manager in managers if manager.state == "master"), None)
+
     def check(
         self,
         *,
@@ -188,6 +206,7 @@ class Scanner(Client):
         known: StrPath | bytes | None = None,
         routes: bool = False,
         physical: bool = False,
+        traffic: bool = True,
     ) -> Report:
         """Survey the fabric, and look for everything that is wrong with it.
 
@@ -195,12 +214,13 @@ class Scanner(Client):
         out. `thresholds` are as for `Sweep.errors`, and `plan` as for `Fabric.cabling`. `hosts`
         restricts it to a job: some names, or a list such as `"gpu[001-016]"`. `known` is a file of
         known faults, or its bytes. `routes` also judges the routes, and `physical` the firmware,
-        the modules and the bit error rates.
+        the modules and the bit error rates. With `traffic=False`, the report's fabric may lack the
+        traffic counters, which no check judges.
         """
         rules = Rules.of(baseline, ignore, thresholds, plan, hosts, known)
         between = seconds("interval", interval)
         with self._call() as native:
-            report = native.check(rules, between, _probes(probes), routes, physical)
+            report = native.check(rules, between, _probes(probes), routes, physical, traffic)
         if not report.complete:
             warn(IncompleteWarning, "the check is incomplete", _lacks(report))
         return rules.noted_in(report)
@@ -294,6 +314,13 @@ class Scanner(Client):
         """Like `trace`, but for hosts with several adapters: a trace for each rail."""
         with self._call() as native:
             traces = native.trace_rails(query(source), query(destination))
+        announced(traces[0].fabric)
+        return traces
+
+    def walk_route(self, source: Target, destination: Target) -> tuple[Trace, ...]:
+        """Like `trace_rails`, but without a discovery wherever `walk_to` would need none."""
+        with self._call() as native:
+            traces = native.walk_route(query(source), query(destination))
         announced(traces[0].fabric)
         return traces
 

@@ -70,6 +70,10 @@ impl Scanner {
         self.worker.run(py, |scanner| scanner.discover_with(&options).map(Fabric::new))
     }
 
+    fn walk_to(&mut self, py: Python<'_>, node: &str, port: Option<u8>) -> PyResult<Fabric> {
+        self.worker.run(py, |scanner| scanner.walk_to(node, port).map(Fabric::new))
+    }
+
     fn rediscover(&mut self, py: Python<'_>, old: &Fabric) -> PyResult<Fabric> {
         self.worker.run(py, |scanner| scanner.rediscover(&old.inner).map(Fabric::new))
     }
@@ -129,6 +133,11 @@ impl Scanner {
         self.worker.run(py, |scanner| scanner.find_managers().map(Fabric::new))
     }
 
+    fn find_master(&mut self, py: Python<'_>) -> PyResult<Fabric> {
+        self.worker.run(py, |scanner| scanner.find_master().map(Fabric::new))
+    }
+
+    #[expect(clippy::too_many_arguments, reason = "they are Python's keywords")]
     fn check<'py>(
         &mut self,
         py: Python<'py>,
@@ -137,9 +146,10 @@ impl Scanner {
         probes: u32,
         routes: bool,
         physical: bool,
+        traffic: bool,
     ) -> Object<'py> {
         let options = rules.into_options()?.interval(interval).probes(probes);
-        let options = options.routes(routes).physical(physical);
+        let options = options.routes(routes).physical(physical).traffic(traffic);
         let report = self.worker.run(py, |scanner| scanner.check_with(&options))?;
         report.to_object(&Fabric::new_owner(py, report.fabric())?)
     }
@@ -186,6 +196,11 @@ impl Scanner {
         destination: &str,
     ) -> Object<'py> {
         let traces = self.worker.run(py, |scanner| scanner.trace_rails(source, destination))?;
+        tuple(&traces, &Fabric::new_owner(py, traces[0].fabric())?)
+    }
+
+    fn walk_route<'py>(&mut self, py: Python<'py>, source: &str, destination: &str) -> Object<'py> {
+        let traces = self.worker.run(py, |scanner| scanner.walk_route(source, destination))?;
         tuple(&traces, &Fabric::new_owner(py, traces[0].fabric())?)
     }
 

@@ -1,5 +1,6 @@
 import dataclasses
 import json
+import pickle
 import re
 import typing
 
@@ -112,6 +113,26 @@ def test_a_trace_has_each_hops_errors(scanner, demo, command):
     last = trace.hops[-1]
     assert (last.exit.peer, last.entry, trace.broken) == (last.entry, trace.destination, None)
     assert (last.exit_errors, last.entry_errors) == ({"SymbolErrorCounter": 35}, {})
+
+
+def test_a_walk_answers_as_a_discovery_does_and_clears_nothing(scanner, demo):
+    (walked,) = scanner.walk_route(demo["node20"].lid, "node04 mlx5_0")
+    assert str(walked) == str(scanner.trace("node20", "node04"))
+    assert len(walked.fabric.nodes) == 6
+    assert str(pickle.loads(pickle.dumps(walked))) == str(walked)
+    assert scanner.master().port.guid == scanner.managers()[0].port.guid
+
+    part = scanner.walk_to("leaf1", 4)
+    assert [node.name for node in part.nodes] == ["leaf1", "node01 mlx5_0", "node04 mlx5_0"]
+    sweep = scanner.counters(part, "leaf1", 4)
+    assert len(sweep) == 1
+    with pytest.raises(ibfabric.InvalidError, match="nothing was cleared"):
+        scanner.clear_counters(sweep)
+
+
+def test_a_check_finds_the_same_without_the_traffic_counters(scanner):
+    lean, whole = scanner.check(traffic=False), scanner.check()
+    assert [it.code for it in lean.findings] == [it.code for it in whole.findings]
 
 
 def test_stat_and_managers_are_the_commands(scanner, command):

@@ -3,12 +3,15 @@
 //! Each argument is a topology file, or a fat tree as RADIXxPODS, such as `36x36`.
 
 mod judging;
+mod questions;
 mod runs;
 mod watching;
 
+use std::fmt::Display;
 use std::path::Path;
 
 use judging::Judging;
+use questions::Question;
 use rigs::{Program, Sim, Topology};
 use runs::{PATIENCE, alternate, compile, record};
 use watching::Watching;
@@ -28,7 +31,7 @@ fn main() {
         "| Fabric | Work | Stock | Ours | Stock / ours | Bare loop | Stock / bare | Ours / bare |"
     );
     println!("|---|---|---|---|---|---|---|---|");
-    let (mut judgings, mut watchings) = (Vec::new(), Vec::new());
+    let (mut questions, mut judgings, mut watchings) = (Vec::new(), Vec::new(), Vec::new());
     for fabric in std::env::args().skip(1) {
         let tree =
             fabric.split_once('x').and_then(|(a, b)| Some((a.parse().ok()?, b.parse().ok()?)));
@@ -43,7 +46,7 @@ fn main() {
         };
         let is_large = ibfabric::Fabric::load(sim.topology_file()).unwrap().nodes().len() > LARGE;
         let rounds = if is_large { 3 } else { 9 };
-        let comparison = Comparison { name, sim, ours: ours.to_str().unwrap(), rounds };
+        let mut comparison = Comparison { name, sim, ours: ours.to_str().unwrap(), rounds };
 
         if !is_large {
             comparison.race("ibnetdiscover", "discover", benches::same_topology);
@@ -55,23 +58,30 @@ fn main() {
 
         // It stays, as a credit loop is proved with its help. It does not sweep, and so is idle.
         let _master = comparison.sim.opensm().args("--sweep 0").timeout(PATIENCE).master();
-        if tree.is_none() {
-            comparison.race("ibqueryerrors --skip-sl", "errors", benches::same_nodes_checked);
-            comparison.diff();
-            comparison.race("dump_fts -n", "routes", benches::same_tables_read);
-            watchings.push(Watching::measure(&comparison.name, &comparison.sim, comparison.ours));
+        let Comparison { name, sim, ours, .. } = &comparison;
+        judgings.push(Judging::measure(name, sim, ours));
+        if tree.is_some() {
+            continue;
         }
-        judgings.push(Judging::measure(&comparison.name, &comparison.sim, comparison.ours));
+        comparison.errors();
+        comparison.diff();
+        comparison.race("dump_fts -n", "routes", benches::same_tables_read);
+        watchings.push(Watching::measure(name, sim, ours));
+        questions.extend(Question::measure_all(name, sim, ours));
+        comparison.age();
+        comparison.errors();
     }
-    println!("\n{}", judging::HEADING);
-    for judging in judgings {
-        println!("{judging}");
+    print_table(questions::HEADING, &questions);
+    print_table(judging::HEADING, &judgings);
+    print_table(watching::HEADING, &watchings);
+}
+
+fn print_table(heading: &str, rows: &[impl Display]) {
+    if !rows.is_empty() {
+        println!("\n{heading}");
     }
-    if !watchings.is_empty() {
-        println!("\n{}", watching::HEADING);
-    }
-    for watching in watchings {
-        println!("{watching}");
+    for row in rows {
+        println!("{row}");
     }
 }
 
@@ -101,6 +111,21 @@ impl Comparison<'_> {
         self.row(&work, [stock.seconds, ours.seconds], Some(bare.seconds), 2, " s");
         self.row("Their peak memory", [stock.megabytes, ours.megabytes], None, 0, " MB");
         self.row("Their MADs", [stock_mads as f64, our_mads as f64], None, 0, "");
+    }
+
+    /// Gives each switch a counter above zero, as any real one has. The stock tool then reads each
+    /// of its ports, and not only their sum.
+    fn age(&mut self) {
+        for switch in ibfabric::Fabric::load(self.sim.topology_file()).unwrap().switches() {
+            let Some(port) = switch.ports().find(|port| port.has_link()) else { continue };
+            let port = format!("\"S-{:016x}\"[{}]", switch.guid().0, port.number());
+            self.sim.console(&format!("PerformanceSet {port} PortCounters.LinkDownedCounter=3"));
+        }
+        self.name += ", aged";
+    }
+
+    fn errors(&self) {
+        self.race("ibqueryerrors --skip-sl", "errors", benches::same_nodes_checked);
     }
 
     fn diff(&self) {

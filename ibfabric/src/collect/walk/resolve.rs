@@ -13,7 +13,7 @@ pub(super) fn lid_of(client: &mut Client, names: &NameMap, text: &str) -> Result
     let mapped: Vec<_> = names.iter().filter(|(_, mapped)| mapped.trim() == name).collect();
     match mapped[..] {
         [] => {}
-        [(guid, _)] if !query.is_address() => return ask(client, SaQuery::node_by_guid(guid)),
+        [(guid, _)] if !query.is_address() => return ask(client, &[SaQuery::node_by_guid(guid)]),
         _ => return Err(Stop::Doubt("by the name map, it may stand for several nodes")),
     }
 
@@ -21,19 +21,23 @@ pub(super) fn lid_of(client: &mut Client, names: &NameMap, text: &str) -> Result
         return Ok(lid);
     }
     if let Some(guid) = query.guid() {
-        return match ask(client, SaQuery::node_by_port_guid(guid)) {
-            Err(Stop::Unanswered(Failure::Status(Status::NO_RECORDS))) => {
-                ask(client, SaQuery::node_by_guid(guid))
-            }
-            answer => answer,
-        };
+        return ask(client, &[SaQuery::node_by_port_guid(guid), SaQuery::node_by_guid(guid)]);
     }
-    match NodeDescription::new(name.as_bytes()) {
-        Some(description) => ask(client, SaQuery::node_by_description(description)),
-        None => Err(Stop::Doubt("no description is that long")),
+    // The scripts that name adapters often leave a space at the end.
+    let mut queries = Vec::new();
+    for spelling in [name.to_owned(), format!("{name} ")] {
+        queries.extend(NodeDescription::new(spelling.as_bytes()).map(SaQuery::node_by_description));
     }
+    ask(client, &queries)
 }
 
-fn ask(client: &mut Client, query: SaQuery<NodeRecord>) -> Result<Lid, Stop> {
-    Ok(get_record_once(client, query)??.lid())
+/// The LID in the first record that one of the queries finds.
+fn ask(client: &mut Client, queries: &[SaQuery<NodeRecord>]) -> Result<Lid, Stop> {
+    for &query in queries {
+        match get_record_once(client, query)? {
+            Err(Failure::Status(Status::NO_RECORDS)) => {}
+            answer => return Ok(answer?.lid()),
+        }
+    }
+    Err(Stop::Doubt("the SA knows no such node"))
 }

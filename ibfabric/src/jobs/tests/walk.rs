@@ -284,6 +284,13 @@ fn a_mapped_name_is_resolved_by_its_guid() {
 }
 
 #[test]
+fn a_description_may_end_in_a_space() {
+    let mut simulator = small();
+    simulator.enact(Incident::Describe(simulator.node("host9"), "login mlx5_1 "));
+    assert!(mads_for_counters(&Tap::new(simulator), "login mlx5_1", None) < 40);
+}
+
+#[test]
 fn a_name_from_the_factory_comes_with_its_guid_as_it_would_among_its_peers() {
     let mut simulator = small();
     let lid = simulator.lid("host9").to_string();
@@ -310,4 +317,22 @@ fn a_walk_cannot_see_a_shared_lid_and_so_clears_nothing() {
     let error = scanner.clear_counters(&part, &sweep, Clear::All).unwrap_err();
     assert!(error.to_string().starts_with("nothing was cleared"), "{error}");
     assert!(tap.take_sent().is_empty());
+}
+
+#[test]
+fn what_a_walk_found_can_be_saved_and_is_not_taken_for_the_whole_fabric() {
+    let tap = Tap::new(Simulator::new(Design::PODS.site().build()).unwrap());
+    move_master(&tap, "gpu060 mlx5_0");
+    let mut scanner = tap.scanner();
+    let whole = scanner.discover().unwrap();
+    let trace = scanner.walk_route("gpu030 mlx5_0", "gpu072 mlx5_0").unwrap().remove(0);
+    let port = scanner.walk_to("leaf-g9-r0", Some(3)).unwrap();
+    for part in [&port, trace.fabric(), &scanner.find_master().unwrap()] {
+        assert!(part.is_walked);
+        assert_eq!(&Fabric::from_bytes(part.to_json().unwrap().as_bytes()).unwrap(), part);
+        let report = part.check(&Default::default());
+        assert!(!report.has_faults(), "{report}");
+        let diff = whole.diff(part);
+        assert!(diff.changes().is_empty(), "{diff}");
+    }
 }

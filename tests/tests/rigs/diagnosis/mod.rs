@@ -5,6 +5,7 @@ mod healthy;
 mod production;
 mod stock;
 mod stories;
+mod walks;
 
 use std::path::Path;
 

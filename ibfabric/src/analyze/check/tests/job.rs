@@ -224,3 +224,68 @@ fn a_leaf_that_is_off_drains_the_hosts_that_have_lost_a_link_with_it() {
     site.remove("leaf-g2-r1");
     assert_eq!(check_job(simulate(&site), "gpu[004,009]").drain().unwrap(), "gpu009");
 }
+
+/// The ports that a live check of a job read in each sweep, once it has found the same as a check
+/// of a whole survey.
+fn ports_read(stage: impl Fn() -> Simulator, hosts: &str) -> [usize; 2] {
+    let report = check_job(stage(), hosts);
+    let whole = stage().survey().check(&CheckOptions::default().hosts(hosts.parse().unwrap()));
+    // The last lines have the time.
+    let [found, expected] = [&report, &whole].map(Report::to_string);
+    assert_eq!(found.split("Simulated at").next(), expected.split("Simulated at").next());
+    assert_eq!(report.is_complete(), whole.is_complete());
+    [0, 1].map(|sweep| report.fabric().sweeps()[sweep].ports(report.fabric()).count())
+}
+
+#[test]
+fn a_live_check_reads_the_counters_of_the_job_and_no_others() {
+    let stage = || {
+        let mut simulator = simulate(&Design::PODS.site());
+        simulator.grow_counter(simulator.at("leaf-g1-r0", 2), Counter::SymbolErrors, 4.0);
+        simulator.set_counter(simulator.at("leaf-g1-r0", 1), Counter::LinkDowned, 15);
+        simulator.set_counter(simulator.at("leaf-g5-r0", 2), Counter::LinkDowned, 200);
+        simulator
+    };
+    assert_eq!(ports_read(stage, "gpu[001-008]"), [16, 16]);
+}
+
+#[test]
+fn a_count_that_is_judged_by_its_peers_has_those_read_once() {
+    // All of the job's links have flapped, so among themselves none would stand out.
+    let stage = || {
+        let mut simulator = simulate(&Design::PODS.site());
+        for host in 1..=4 {
+            simulator.set_counter(simulator.at("leaf-g1-r0", host), Counter::LinkDowned, 90);
+        }
+        simulator
+    };
+    let [first, second] = ports_read(stage, "gpu[001-004]");
+    assert!(first == 8 && second > 1000, "{first} and {second}");
+    assert_eq!(check_job(stage(), "gpu[001-004]").findings()[0].code(), Code::ErrorsOld);
+}
+
+#[test]
+fn on_aged_fabrics_with_dead_cables_it_finds_what_a_whole_survey_would() {
+    for seed in 0..24 {
+        let stage = || {
+            let mut random = fastrand::Rng::with_seed(seed);
+            let mut site = Design::RAILS.site();
+            let mut dead = Vec::new();
+            for _ in 0..random.u8(..4) {
+                // The first cable is the local port's.
+                dead.extend(site.cables.remove(random.usize(1..site.cables.len())));
+            }
+            let mut simulator = simulate(&site);
+            if seed % 2 == 0 {
+                simulator.age(seed);
+            }
+            for (node, port) in dead.iter().filter(|(node, _)| !node.contains(' ')) {
+                simulator.set_counter(simulator.at(node, *port), Counter::SymbolErrors, 500);
+            }
+            simulator
+        };
+        for hosts in ["gpu003", "gpu[002,005]", "gpu[007-012]"] {
+            ports_read(stage, hosts);
+        }
+    }
+}

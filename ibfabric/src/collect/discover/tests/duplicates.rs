@@ -1,6 +1,7 @@
 use super::{discover, gaps, two_levels};
-use crate::testing::{FabricBuilder, facts, random_fabric};
-use crate::{Fabric, NodeId};
+use crate::sim::Simulator;
+use crate::testing::{FabricBuilder, Tap, facts, random_fabric};
+use crate::{DiscoverOptions, Fabric, Guid, Node, NodeId};
 
 fn with_guid_of(mut fabric: Fabric, original: NodeId, copy: NodeId) -> Fabric {
     fabric.node_mut(copy).guid = fabric.node(original).guid();
@@ -50,4 +51,22 @@ fn two_cas_cabled_on_different_ports_are_not_one_with_two_cables() {
     builder.guid(b, builder.draft(a).guid());
     let fabric = builder.topology();
     assert_eq!(facts(&discover(&fabric, true, |_| {})), facts(&fabric));
+}
+
+#[test]
+fn a_whole_batch_of_adapters_with_one_guid_costs_few_requests_for_each() {
+    let healthy = two_levels(2, 10, 20).topology();
+    let mut sick = healthy.clone();
+    for host in healthy.cas().map(Node::id) {
+        sick.node_mut(host).guid = Guid(1);
+    }
+    let sick = sick.finish();
+    let [before, after] = [&healthy, &sick].map(|fabric| {
+        let tap = Tap::new(Simulator::new(fabric.clone()).unwrap());
+        let found = tap.scanner().discover_with(&DiscoverOptions::default().both_ends(true));
+        assert_eq!(facts(&found.unwrap()), facts(fabric));
+        tap.take_sent().len()
+    });
+    // Each of the first 16 is compared with those before it.
+    assert!(after <= before + 3 * 200 + 3 * 16 * 16 / 2, "{after} against {before}");
 }
