@@ -63,8 +63,10 @@ impl Args {
             return run.finish();
         }
         let mut scanner = session.scanner()?;
+        // A walk knows one route, and a long run may need another to confirm a LID.
+        let needs_discovery = self.discover || self.clear || self.intervals() > 1;
         let fabric = match &self.node {
-            Some(node) if !self.discover && !self.clear => scanner.walk_to(node, self.number)?,
+            Some(node) if !needs_discovery => scanner.walk_to(node, self.number)?,
             _ => scanner.discover()?,
         };
         let mut run = Run::new(&self, session, &fabric, hosts.as_ref())?;
