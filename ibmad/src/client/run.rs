@@ -24,7 +24,6 @@ impl Client {
         let link = &mut self.link;
         let mut engine = Engine::new(&mut self.context, workload, queue);
         let mut now = link.transport.now();
-        let mut catching_up = 0usize;
         loop {
             check(&engine.context.options.cancel)?;
             while let Some(slot) = engine.next() {
@@ -44,29 +43,24 @@ impl Client {
                 return Ok(());
             }
 
-            let deadline = engine.wake_at().min(now + CANCEL_POLL);
-            let before = now;
-            let received = match link.transport.recv(deadline) {
-                Ok(Some(received)) => {
-                    now = received.at;
-                    engine.on_message(received, now);
-                    true
+            // Wait for one reply, and take all that have come with it. That spares wake-ups, and
+            // after the process was held up, none that is queued is called lost.
+            let mut deadline = engine.wake_at().min(now + CANCEL_POLL);
+            for _ in 0..engine.in_flight() {
+                match link.transport.recv(deadline) {
+                    Ok(Some(received)) => {
+                        now = received.at;
+                        deadline = now;
+                        engine.on_message(received, now);
+                    }
+                    Ok(None) => {
+                        now = link.transport.now();
+                        break;
+                    }
+                    Err(cause) => return Err(link.error(cause)),
                 }
-                Ok(None) => {
-                    now = link.transport.now();
-                    false
-                }
-                Err(cause) => return Err(link.error(cause)),
-            };
-            // After the process was held up, its replies are all queued: read them before
-            // calling any lost.
-            if now.saturating_sub(before) > 2 * CANCEL_POLL {
-                catching_up = engine.in_flight() + 1;
             }
-            catching_up = if received { catching_up.saturating_sub(1) } else { 0 };
-            if catching_up == 0 {
-                engine.on_time(now);
-            }
+            engine.on_time(now);
         }
     }
 
