@@ -1,7 +1,11 @@
 //! The commands that need no discovery, on a fat tree of three levels that OpenSM has routed.
 
+use std::time::Duration;
+
 use rigs::{Firmware, Sim, Topology};
 use serde_json::Value;
+
+use crate::stock_layouts::{files, first_id};
 
 const PERF_CLASS: u8 = 0x04;
 const PORT_COUNTERS: [u8; 2] = [0x00, 0x12];
@@ -97,4 +101,27 @@ fn a_check_reads_each_port_once_a_sweep_and_a_job_s_check_only_its_own() {
     assert_eq!(counter_reads(""), 2 * 2 * 192 + 4 * 16);
     // The cables of two hosts, and the four uplinks of each of their leaves.
     assert_eq!(counter_reads("-w host[1,5]"), 2 * 2 * (2 + 2 * 4));
+}
+
+/// On Selene, a discovery takes 51,684 MADs, and this share of that is 165,000.
+#[test]
+fn on_topology_files_a_check_takes_at_most_3_19_times_the_mads_of_a_discovery() {
+    let scratch = tempfile::tempdir().unwrap();
+    for file in files(scratch.path()) {
+        let sim = Sim::load(&file);
+        // The master is on a switch, which under ibsim gives port 0 as the one that it was reached at.
+        let _opensm = sim.opensm().args("--sweep 0").timeout(Duration::from_secs(900)).master();
+        let firmware = Firmware::new(&sim);
+        let text = std::fs::read_to_string(&file).unwrap();
+        let mads = |args: &str| {
+            let output = firmware.ibfabric(args).host(first_id(&text, "Ca")).run();
+            assert!(matches!(output.status, Some(0 | 1)), "{output}");
+            firmware.take_sent().len() as f64
+        };
+        let [discovery, check, master] =
+            ["nodes", "check --interval 0.01", "sm --master"].map(mads);
+        let name = file.display();
+        assert!(check <= 3.19 * discovery, "{name}: {check} against {discovery}");
+        assert!(master <= 20.0, "{name}: {master}");
+    }
 }
