@@ -64,7 +64,7 @@ impl Args {
         }
         let mut scanner = session.scanner()?;
         // A walk knows one route, and a long run may need another to confirm a LID.
-        let needs_discovery = self.discover || self.clear || self.intervals() > 1;
+        let needs_discovery = self.discover || self.clear || self.stream || self.intervals() > 1;
         let fabric = match &self.node {
             Some(node) if !needs_discovery => scanner.walk_to(node, self.number)?,
             _ => scanner.discover()?,

@@ -42,9 +42,10 @@ impl Args {
             }
         }
         session.out.warn_of_gaps(&fabric)?;
-        if !managers.iter().any(Manager::is_master) {
+        let has_master = managers.iter().any(Manager::is_master);
+        if !has_master {
             warn("no subnet manager answers as master; `ibfabric check` says what that means here");
         }
-        Ok(Verdict { fault: false, complete })
+        Ok(Verdict { fault: self.master && complete && !has_master, complete })
     }
 }

@@ -174,7 +174,7 @@ impl Scanner {
         if first.records().any(|(_, record)| record.is_ok()) {
             self.wait(first.time(), interval)?;
         }
-        let second = self.counters_with(&fabric, &counters.clone().skip_silent())?;
+        let second = self.counters_with(&fabric, &counters.clone().second())?;
         Ok(fabric.with_sweep(first).with_sweep(second))
     }
 

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{CheckOptions, Checker, ageing};
+use super::{CheckOptions, Checker, Code, ageing};
 use crate::model::{Fabric, PortId, Sweep};
 
 impl CheckOptions {
@@ -10,9 +10,13 @@ impl CheckOptions {
     pub(crate) fn judged_ports(&self, fabric: &Fabric) -> Vec<PortId> {
         let shape = fabric.shape();
         let checker = Checker::run_all(&shape, self);
-        let mut named = FxHashSet::default();
+        // The far end of a missing cable is evidence too, and may be on a switch that the job lacks.
+        let (mut named, mut switches_above) = (FxHashSet::default(), FxHashSet::default());
+        let mut lacks_switch = false;
         for draft in checker.drafts.iter().filter(|draft| draft.is_fault()) {
             named.extend(draft.ports.iter().copied());
+            switches_above.extend(draft.short_of.iter().copied());
+            lacks_switch |= draft.code == Code::MissingSwitch;
         }
 
         let mut ports = Vec::new();
@@ -20,7 +24,11 @@ impl CheckOptions {
             let mut jobs = checker.job.iter().chain(&checker.adaptive_job);
             let is_jobs = jobs.any(|job| job.suffers_from(port));
             let is_judged = if port.is_down_switch_port() {
-                is_jobs || named.contains(&port.id())
+                let switch = shape.planes.switch_of(port.node());
+                is_jobs
+                    || lacks_switch
+                    || named.contains(&port.id())
+                    || switch.is_some_and(|switch| switches_above.contains(&switch))
             } else {
                 is_jobs && port.has_link()
             };

@@ -8,6 +8,9 @@ use super::{DirectedRoute, Patience};
 use crate::Result;
 use crate::model::{Fabric, Node, Port, PortId, Retries};
 
+/// So many silences are not a few dead hosts, but something that any route by LID may cross.
+pub(in crate::collect) const MANY_LOST: usize = 16;
+
 /// A request, and how hard to try.
 #[derive(Clone, Copy)]
 pub(in crate::collect) struct Question {
@@ -65,7 +68,7 @@ impl Question {
 
     /// Where requests are known to get lost, not even the first attempt is waited for in full.
     #[inline]
-    fn expect_loss(mut self) -> Self {
+    pub(in crate::collect) fn expect_loss(mut self) -> Self {
         if self.early_retry == EarlyRetry::AfterLoss {
             self.early_retry = EarlyRetry::AtOnce;
         }
@@ -147,8 +150,7 @@ pub(in crate::collect) fn ask<I: Inquiry>(
     inquiry: &mut I,
     queue: Queue<I::Task>,
 ) -> Result<()> {
-    let expects_loss = routing == Routing::ByLidWithLosses;
-    let mut asker = Asker { inquiry, routing, usual_attempts: client.attempts(), expects_loss };
+    let mut asker = Asker { inquiry, routing, usual_attempts: client.attempts(), lost_by_lid: 0 };
     Ok(client.run(&mut asker, queue)?)
 }
 
@@ -157,8 +159,8 @@ struct Asker<'a, I> {
     inquiry: &'a mut I,
     routing: Routing,
     usual_attempts: u8,
-    /// Whether something that went by LID was lost. Any other request may take the same route.
-    expects_loss: bool,
+    /// The requests by LID that have lost an attempt.
+    lost_by_lid: usize,
 }
 
 impl<I: Inquiry> Workload for Asker<'_, I> {
@@ -177,7 +179,7 @@ impl<I: Inquiry> Workload for Asker<'_, I> {
         if self.routing == Routing::ByLidInHaste {
             question.patience = Patience::Usual;
         }
-        if self.expects_loss {
+        if self.routing == Routing::ByLidWithLosses || self.lost_by_lid >= MANY_LOST {
             question = question.expect_loss();
         }
         let by_rule = question.patience.attempts(self.usual_attempts);
@@ -187,7 +189,7 @@ impl<I: Inquiry> Workload for Asker<'_, I> {
 
     #[inline]
     fn complete(&mut self, task: I::Task, outcome: Outcome<'_>, queue: &mut Queue<I::Task>) {
-        self.expects_loss |= outcome.lost > 0 && self.routing != Routing::Directed;
+        self.lost_by_lid += usize::from(outcome.lost > 0 && self.routing != Routing::Directed);
         // An answer to a second attempt is proof of loss. Silence alone is not.
         if self.routing == Routing::ByLid && outcome.reply.is_ok() && outcome.lost > 0 {
             self.routing = Routing::ByLidWithLosses;

@@ -21,7 +21,7 @@ mod patience;
 mod planner;
 
 pub(super) use each::{Get, get_blocks, get_each};
-pub(super) use inquiry::{Inquiry, Question, Routing, ask, lane, lane_beyond};
+pub(super) use inquiry::{Inquiry, MANY_LOST, Question, Routing, ask, lane, lane_beyond};
 pub(super) use live::LiveRoutes;
 pub(super) use one::{get_once, get_one, get_record, get_record_once};
 pub(super) use patience::Patience;

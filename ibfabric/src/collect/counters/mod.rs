@@ -45,7 +45,7 @@ pub struct CounterOptions {
     ports: Option<Vec<Bookmark>>,
     down_ports: bool,
     in_haste: bool,
-    skips_silent: bool,
+    is_second: bool,
 }
 
 impl Default for CounterOptions {
@@ -56,7 +56,7 @@ impl Default for CounterOptions {
             ports: None,
             down_ports: false,
             in_haste: false,
-            skips_silent: false,
+            is_second: false,
         }
     }
 }
@@ -90,10 +90,10 @@ impl CounterOptions {
         Self { in_haste: true, ..self }
     }
 
-    /// For a sweep that is to be compared with the last. An agent that was silent in that one has
-    /// nothing to compare with, and is not waited for again.
-    pub(crate) fn skip_silent(self) -> Self {
-        Self { skips_silent: true, ..self }
+    /// For the second of two sweeps. The agents that were silent in the first are waited for only
+    /// briefly and, if they are many, only a sample of them unless one answers.
+    pub(crate) fn second(self) -> Self {
+        Self { is_second: true, ..self }
     }
 
     /// Whether a port is read only for [`and_down_ports`](Self::and_down_ports).

@@ -20,13 +20,15 @@ use super::levels::Levels;
 use super::plan::{Agent, Plan};
 use super::visit::{Abilities, Step, Visit};
 use crate::Result;
-use crate::collect::ask::{Inquiry, Patience, Question, Routing, ask, lane};
+use crate::collect::ask::{Inquiry, MANY_LOST, Patience, Question, Routing, ask, lane};
 use crate::collect::{Reporter, Sender};
 use crate::model::{Fabric, NoReading, Port, PortId, PortKey, Reading, Sweep, SweepBuilder};
 
 const VISITS_PER_AGENT: usize = 2;
 /// How many agents go first.
 const PILOTS: usize = 8;
+/// How many of the agents that were silent are sure to be asked again: as many as can be overdue.
+const RETRIED: usize = 64;
 const KEY_SUPPORTED: PerfCapabilities = PerfCapabilities::from_bits_retain(1 << 16);
 const SILENCE: NoReading = NoReading::Failed(Failure::Timeout);
 
@@ -79,6 +81,7 @@ pub(super) fn read(
         agents: Vec::with_capacity(plan.agents.len()),
         waiting: Vec::new(),
         silent: Vec::new(),
+        set_aside: Vec::new(),
         has_answer: false,
         visits: Vec::new(),
         free_visits: Vec::new(),
@@ -90,19 +93,21 @@ pub(super) fn read(
     };
     for (index, agent) in plan.agents.iter().enumerate() {
         let unvisited = agent.ports.clone();
-        let silence = last_sweep.and_then(|sweep| silence_in(sweep, plan, agent));
-        let was_silent = options.in_haste && silence == Some(SILENCE);
+        let was_silent =
+            (options.in_haste || options.is_second) && was_silent(plan, agent, last_sweep);
         reader.agents.push(AgentState {
             abilities: Abilities::new(),
             unvisited,
             was_silent,
             has_given_counters: false,
         });
-        match (agent.lid, silence) {
-            (Err(reason), _) => reader.give_up(index, reason),
-            (Ok(_), Some(reason)) if options.skips_silent => reader.give_up(index, reason),
-            (Ok(_), _) => reader.waiting.push(index),
+        match agent.lid {
+            Ok(_) => reader.waiting.push(index),
+            Err(reason) => reader.give_up(index, reason),
         }
+    }
+    if options.is_second {
+        reader.set_silent_aside();
     }
 
     let routing =
@@ -126,6 +131,7 @@ pub(super) fn read(
         }
     }
 
+    reader.silent.append(&mut reader.set_aside);
     for agent in mem::take(&mut reader.silent) {
         reader.give_up(agent, SILENCE);
     }
@@ -135,17 +141,17 @@ pub(super) fn read(
     Ok(reader.readings)
 }
 
-/// Why an agent gave no port in a sweep, if it timed out, or was spared as the pilots did.
-fn silence_in(sweep: &Sweep, plan: &Plan<'_>, agent: &Agent) -> Option<NoReading> {
-    let mut silence = None;
+/// Whether an agent gave no port in the last sweep, and timed out.
+fn was_silent(plan: &Plan<'_>, agent: &Agent, last_sweep: Option<&Sweep>) -> bool {
+    let Some(sweep) = last_sweep else { return false };
+    let mut has_timed_out = false;
     for index in agent.ports.clone() {
         match sweep.get(plan.port(index)) {
-            Ok(_) => return None,
-            Err(reason @ (SILENCE | NoReading::Spared)) => silence = Some(reason),
-            Err(_) => {}
+            Ok(_) => return false,
+            Err(reason) => has_timed_out |= reason == SILENCE,
         }
     }
-    silence
+    has_timed_out
 }
 
 struct Reader<'a> {
@@ -160,6 +166,8 @@ struct Reader<'a> {
     waiting: Vec<usize>,
     /// Those that have not answered at all.
     silent: Vec<usize>,
+    /// Those that were silent in the last sweep, and are asked only if another such answers.
+    set_aside: Vec<usize>,
     /// Whether an agent on another node has answered for a port.
     has_answer: bool,
     /// Those that have ended are listed in `free_visits`, to be used again.
@@ -173,7 +181,7 @@ struct AgentState {
     abilities: Abilities,
     /// Indexes into the plan's ports.
     unvisited: Range<usize>,
-    /// Whether it gets only one attempt at each question.
+    /// Whether it was silent in the last sweep, and so is not waited for as long.
     was_silent: bool,
     has_given_counters: bool,
 }
@@ -219,8 +227,12 @@ impl Inquiry for Reader<'_> {
             }
         };
         let question = Question::to_agent(mad, end, lid, self.levels.of(end)).patience(patience);
-        Some(if self.agents[task.agent()].was_silent {
+        let was_silent = self.agents[task.agent()].was_silent;
+        Some(if was_silent && self.options.in_haste {
             question.exact_attempts(1)
+        } else if was_silent || self.plan.fabric.gaps().len() >= MANY_LOST {
+            // The tables may still lead through whatever discovery could not reach.
+            question.expect_loss()
         } else {
             question
         })
@@ -230,6 +242,10 @@ impl Inquiry for Reader<'_> {
         if !self.has_answer && self.is_proof(task, &outcome) {
             self.has_answer = true;
             let others = mem::take(&mut self.waiting);
+            self.begin_agents(others, queue);
+        }
+        if self.agents[task.agent()].was_silent && outcome.reply != Err(Failure::Timeout) {
+            let others = mem::take(&mut self.set_aside);
             self.begin_agents(others, queue);
         }
         match task {
@@ -259,6 +275,23 @@ impl Inquiry for Reader<'_> {
 }
 
 impl<'a> Reader<'a> {
+    /// Of many agents that were silent, leaves only a sample waiting. So many have a common cause,
+    /// and the sample shows whether that has passed.
+    fn set_silent_aside(&mut self) {
+        let were_silent = self.waiting.iter().filter(|&&agent| self.agents[agent].was_silent);
+        let stride = were_silent.count().div_ceil(RETRIED);
+        let mut place = 0;
+        for agent in mem::take(&mut self.waiting) {
+            let was_silent = self.agents[agent].was_silent;
+            if was_silent && place % stride != 0 {
+                self.set_aside.push(agent);
+            } else {
+                self.waiting.push(agent);
+            }
+            place += usize::from(was_silent);
+        }
+    }
+
     /// Takes the local port's agent, that of its switch, and others from all over the fabric.
     fn take_pilots(&mut self) -> Vec<usize> {
         let stride = self.waiting.len().div_ceil(PILOTS);

@@ -86,7 +86,11 @@ pub(crate) fn discover(sender: &mut Sender, options: &DiscoverOptions) -> Result
 
     let origin = origin_of(client, &local, discovery.local, time, options);
     let mut fabric = discovery.into_fabric(origin);
-    note_other_subnets(client, &local, &mut fabric);
+    for other in client.other_ports() {
+        if leads_elsewhere(other, &local, &fabric) {
+            fabric.origin.other_subnets.push(other.to_string());
+        }
+    }
     Ok(fabric)
 }
 
@@ -109,23 +113,19 @@ pub(super) fn origin_of(
     }
 }
 
-pub(super) fn note_other_subnets(client: &Client, local: &LocalPort, fabric: &mut Fabric) {
-    for other in client.other_ports() {
-        if leads_elsewhere(other, local, fabric) {
-            fabric.origin.other_subnets.push(other.to_string());
-        }
-    }
-}
-
 /// Whether another port of this host is sure to be in another subnet than the one that was used.
 fn leads_elsewhere(other: &LocalPort, local: &LocalPort, fabric: &Fabric) -> bool {
     if fabric.nodes_by_guid(other.gid.guid()).len() > 0 {
         return false;
     }
-    // Two subnets may well have the same prefix, and their managers the same LID.
+    is_other_subnet(other, local) || (fabric.is_complete() && fabric.origin.max_hops.is_none())
+}
+
+/// Whether two local ports say so themselves. Two subnets may well have the same prefix, and their
+/// managers the same LID.
+pub(super) fn is_other_subnet(other: &LocalPort, local: &LocalPort) -> bool {
     let subnet = |port: &LocalPort| (port.gid.prefix(), port.sm_lid);
-    let differs = other.is_routed() && local.is_routed() && subnet(other) != subnet(local);
-    differs || (fabric.is_complete() && fabric.origin.max_hops.is_none())
+    other.is_routed() && local.is_routed() && subnet(other) != subnet(local)
 }
 
 /// The name of the machine that this runs on, unless a container hides it.

@@ -11,7 +11,7 @@
 mod resolve;
 mod steps;
 
-use ibmad::wire::{Capabilities, Lid, PhysState, PortInfo, SmInfo, SmState, Speed};
+use ibmad::wire::{Capabilities, Lid, PhysState, PortInfo, SmInfo, SmState};
 use ibmad::{Client, Failure};
 
 use crate::model::{Fabric, Managers, NameMap, Port, PortId, Query};
@@ -21,6 +21,8 @@ use steps::Walk;
 /// Why a walk ended early.
 enum Stop {
     Unanswered(Failure),
+    /// A switch has no entry for the LID.
+    NoRoute,
     /// What it met is for a discovery to sort out.
     Doubt(&'static str),
     Fatal(Error),
@@ -42,6 +44,7 @@ pub(crate) fn to_ports(
         }
 
         let end = walk.fabric.port(end);
+        let target = end.id();
         let ports: Vec<_> = match number.map(|number| end.node().port(number)) {
             None => end.node().ports().filter(|it| it.end_port() == end).map(Port::id).collect(),
             Some(Some(port)) if port.end_port() == end => vec![port.id()],
@@ -49,10 +52,10 @@ pub(crate) fn to_ports(
             // It needs no discovery to say that there is no such port.
             Some(None) => Vec::new(),
         };
-        for port in ports {
+        for &port in &ports {
             walk.describe_cable(port)?;
         }
-        Ok(())
+        confirm_lids(walk, &ports, target)
     })
 }
 
@@ -72,10 +75,10 @@ pub(crate) fn along_route(
             require_only_port(walk, end, query)?;
             walk.describe(end)?;
         }
-        for exit in route.exits {
+        for &exit in &route.exits {
             walk.describe_cable(exit)?;
         }
-        Ok(())
+        confirm_lids(walk, &route.exits, source)
     })
 }
 
@@ -99,17 +102,34 @@ pub(crate) fn to_master(client: &mut Client) -> Result<Option<Fabric>> {
 
 /// Every host sends to the master's LID, so its route is not first tried cable by cable.
 fn reach_master(walk: &mut Walk<'_>, lid: Lid) -> Result<PortId, Stop> {
-    let local = walk.read_port(walk.local)?;
-    // SMPs that go by LID may not work on XDR, and a port's own key is known only by its route.
-    let may_go_by_lid =
-        local.speed(local.capabilities()) != Speed::Xdr && !walk.client.has_m_key_per_port();
-    if may_go_by_lid && lid.is_unicast() && !walk.has_lid(walk.local, lid) {
+    if walk.may_go_by_lid() && lid.is_unicast() && !walk.has_lid(walk.local, lid) {
         match walk.jump(lid) {
             Err(Stop::Unanswered(_) | Stop::Doubt(_)) => {}
             arrived => return arrived,
         }
     }
     Ok(walk.follow(walk.local, lid)?.end)
+}
+
+/// Sees that the LID at the far end of each cable leads there, as counters are read by LID. That
+/// of `reached` has been followed already.
+fn confirm_lids(walk: &mut Walk<'_>, near_ends: &[PortId], reached: PortId) -> Result<(), Stop> {
+    let mut confirmed = vec![walk.local, reached];
+    for &near in near_ends {
+        let Some(far) = walk.fabric.port(near).peer().filter(|far| far.is_active()) else {
+            continue; // Nothing is sent to it.
+        };
+        let (end, guid) = (far.end_port().id(), far.guid());
+        let lid = walk.read_port(end)?.lid();
+        if confirmed.contains(&end) || !lid.is_unicast() {
+            continue;
+        }
+        if walk.port_guid_at(lid)? != guid {
+            return Err(Stop::Doubt("a port's LID leads to another port"));
+        }
+        confirmed.push(end);
+    }
+    Ok(())
 }
 
 /// Fails if a query may also stand for another port of an adapter, to which no route was walked.
@@ -144,6 +164,7 @@ fn walk(
     match walked {
         Ok(fabric) => return Ok(Some(fabric)),
         Err(Stop::Unanswered(failure)) => tracing::debug!("discovering, as a walk met: {failure}"),
+        Err(Stop::NoRoute) => tracing::debug!("discovering, as a switch has no route to the LID"),
         Err(Stop::Doubt(reason)) => tracing::debug!("discovering, as {reason}"),
         // The local port has lost its LID since the walk began.
         Err(Stop::Fatal(Error::Mad(ibmad::Error::NotActive(_)))) => {}

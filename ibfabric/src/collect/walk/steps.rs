@@ -4,7 +4,8 @@ use std::time::SystemTime;
 
 use ibmad::umad::LocalPort;
 use ibmad::wire::{
-    DrPath, ForwardingBlock, Lid, NodeInfo, PhysState, PortInfo, PortState, SmpAttribute,
+    DrPath, ForwardingBlock, Guid, Lid, NodeInfo, PhysState, PortInfo, PortState, SmpAttribute,
+    Speed,
 };
 use ibmad::{Client, Failure};
 
@@ -12,8 +13,8 @@ use super::Stop;
 use crate::Error;
 use crate::collect::ask::{Planner, Target, get_once};
 use crate::collect::discover::{
-    DiscoverOptions, is_possible, is_possible_of_local_node, may_be_fdr10, may_hide_speeds,
-    note_other_subnets, origin_of, with_speeds,
+    DiscoverOptions, is_other_subnet, is_possible, is_possible_of_local_node, may_be_fdr10,
+    may_hide_speeds, origin_of, with_speeds,
 };
 use crate::model::{Fabric, Node, NodeId, PortId};
 
@@ -30,6 +31,7 @@ pub(super) struct Walk<'a> {
     /// A node to which no cable is known, and the LID at which it is asked.
     jumped_to: Option<(NodeId, Lid)>,
     described: Vec<PortId>,
+    other_subnets: Vec<String>,
 }
 
 /// Where the tables led.
@@ -55,23 +57,31 @@ impl<'a> Walk<'a> {
         let local = fabric.port(arrival).end_port();
         let (planner, local) = (Planner::new(local), local.id());
 
-        let (jumped_to, described) = (None, Vec::new());
-        let mut walk =
-            Self { client, fabric, local, local_port, began, planner, jumped_to, described };
-        // Each report names it.
+        let mut walk = Self {
+            client,
+            fabric,
+            local,
+            local_port,
+            began,
+            planner,
+            jumped_to: None,
+            described: Vec::new(),
+            other_subnets: Vec::new(),
+        };
+        // Each report names these.
         walk.describe(local)?;
+        walk.find_other_subnets()?;
         Ok(walk)
     }
 
     pub(super) fn into_fabric(self) -> Fabric {
-        let Self { client, mut fabric, local, local_port, began, .. } = self;
+        let Self { client, mut fabric, local, local_port, began, other_subnets, .. } = self;
         // To whatever judges or saves it, no node but the local one is sure to be there.
         let options = DiscoverOptions::default().max_hops(0);
         fabric.origin = origin_of(client, &local_port, local, began, &options);
+        fabric.origin.other_subnets = other_subnets;
         fabric.is_walked = true;
-        let mut fabric = fabric.finish();
-        note_other_subnets(client, &local_port, &mut fabric);
-        fabric
+        fabric.finish()
     }
 
     /// Goes from an end port to the one with a LID, as a packet would.
@@ -119,6 +129,43 @@ impl<'a> Walk<'a> {
         Ok(end.id())
     }
 
+    /// SMPs that go by LID may not work on XDR, and a port's own key is known only by its route.
+    pub(super) fn may_go_by_lid(&self) -> bool {
+        let local = self.fabric.port(self.local).info();
+        local.is_some_and(|info| info.speed(info.capabilities()) != Speed::Xdr)
+            && !self.client.has_m_key_per_port()
+    }
+
+    /// Whose a LID is, to what the local port sends there.
+    pub(super) fn port_guid_at(&mut self, lid: Lid) -> Result<Option<Guid>, Stop> {
+        if self.may_go_by_lid() {
+            return Ok(Some(get_once::<NodeInfo>(self.client, lid.into(), 0)??.port_guid()));
+        }
+        let end = self.follow(self.local, lid)?.end;
+        Ok(self.fabric.port(end).guid())
+    }
+
+    /// Two subnets may have the same prefix, and their managers the same LID. Only the route to
+    /// another port of this host then shows that it is not in this one.
+    fn find_other_subnets(&mut self) -> Result<(), Stop> {
+        for other in self.client.other_ports().to_vec() {
+            if !other.is_routed() {
+                continue;
+            }
+            let is_elsewhere = is_other_subnet(&other, &self.local_port)
+                || match self.follow(self.local, other.lid) {
+                    Ok(arrival) => self.fabric.port(arrival.end).guid() != Some(other.gid.guid()),
+                    Err(Stop::NoRoute | Stop::Unanswered(Failure::Status(_))) => true,
+                    Err(Stop::Unanswered(_) | Stop::Doubt(_)) => false,
+                    Err(fatal) => return Err(fatal),
+                };
+            if is_elsewhere {
+                self.other_subnets.push(other.to_string());
+            }
+        }
+        Ok(())
+    }
+
     /// Whether an end port that has been read has a LID.
     pub(super) fn has_lid(&self, end: PortId, lid: Lid) -> bool {
         let Some(info) = self.fabric.port(end).info() else { return false };
@@ -132,7 +179,7 @@ impl<'a> Walk<'a> {
         let switch = self.fabric.port(port).node();
         match block.port(lid).and_then(|number| switch.port(number)) {
             Some(exit) => Ok(exit.id()),
-            None => Err(Stop::Doubt("a switch has no route to the LID")),
+            None => Err(Stop::NoRoute),
         }
     }
 

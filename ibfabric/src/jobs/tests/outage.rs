@@ -1,13 +1,14 @@
 //! How long an operator waits on a sick fabric, by the virtual clock, and what that costs the fabric.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use ibmad::Transport;
 use ibmad::wire::{Attribute, Class, PKeyBlock};
 
 use crate::sim::{Quirk, Simulator};
-use crate::testing::{FabricBuilder, Tap, facts, small};
-use crate::{Code, Fabric, NoReading, Report, Scanner};
+use crate::testing::{FabricBuilder, Tap, facts, small, tree};
+use crate::{Code, Fabric, NoReading, Report, Scanner, Sweep};
 
 const MS: Duration = Duration::from_millis(1);
 
@@ -54,6 +55,7 @@ impl Outage {
         let (report, check) = self.time(Scanner::check);
         let shares = [discovery / before[0], check / before[1]];
         let case = format!("{:?}, seed {}: {discovery:.2} s, {check:.2} s", self.nodes, self.seed);
+        // For docs/performance.md.
         println!("{case}, {shares:.2?}");
         assert!(shares[0] <= limits[0] && shares[1] <= limits[1], "{case}");
         (fabric, report)
@@ -136,21 +138,38 @@ fn a_switch_that_is_slow_and_lossy_is_found_whole() {
     }
 }
 
-#[test]
-fn a_check_waits_for_a_silent_agent_in_its_first_sweep_only() {
-    let tap = Tap::new(small());
-    let (host, lid) = (tap.simulator().node("host7"), small().lid("host7"));
-    tap.simulator().perf_quirks(host, &[Quirk::Silent]);
-    let report = tap.scanner().check().unwrap();
-    let sent = tap.take_sent();
-    let to_host =
-        sent.iter().filter(|(to, mad)| to.lid == lid && mad.header().class() == Class::PERF);
-    assert_eq!(to_host.count(), 3);
+/// A survey in which every host but the first is silent to PerfMgt, and how many were asked in the
+/// second sweep.
+fn survey_with_silent_hosts(recover: bool) -> (Fabric, usize) {
+    let tap = Tap::new(Simulator::new(tree(10, 20, &[])).unwrap());
+    let hosts: Vec<_> = (2..=200).map(|n| tap.simulator().node(&format!("host{n}"))).collect();
+    hosts.iter().for_each(|&host| _ = tap.simulator().perf_quirks(host, &[Quirk::Silent]));
+    let between_sweeps = tap.clone();
+    let mut scanner = tap.scanner().on_progress(move |progress| {
+        if progress.what == "P_Key tables read" {
+            between_sweeps.take_sent();
+            for &host in hosts.iter().filter(|_| recover) {
+                between_sweeps.simulator().perf_quirks(host, &[]);
+            }
+        }
+    });
+    let fabric = scanner.survey().unwrap();
+    let sent = tap.take_sent().into_iter().filter(|(_, mad)| mad.header().class() == Class::PERF);
+    let lids = BTreeSet::from_iter(sent.map(|(to, _)| to.lid));
+    let asked = fabric.cas().filter(|host| lids.contains(&host.lid().unwrap())).count();
+    (fabric, asked)
+}
 
-    let port = report.fabric().find_port("host7").unwrap();
-    for sweep in report.fabric().sweeps() {
-        assert_eq!(sweep.get(port), Err(NoReading::Failed(ibmad::Failure::Timeout)));
-    }
+#[test]
+fn of_many_silent_agents_only_a_sample_is_asked_again_unless_one_answers() {
+    let (fabric, asked) = survey_with_silent_hosts(false);
+    assert!((32..=65).contains(&asked), "{asked}");
+    let unread = fabric.sweeps()[1].ports(&fabric).filter_map(|(_, record)| record.err());
+    assert_eq!(Vec::from_iter(unread), [NoReading::Failed(ibmad::Failure::Timeout); 199]);
+
+    let (fabric, asked) = survey_with_silent_hosts(true);
+    assert_eq!(asked, 200);
+    assert_eq!(Vec::from_iter(fabric.sweeps().iter().map(Sweep::is_complete)), [false, true]);
 }
 
 #[test]

@@ -5,7 +5,7 @@ use serde_json::{Value, to_value};
 
 use crate::format::CounterTable;
 use crate::sim::{Faults, Faulty, Incident, Simulator};
-use crate::testing::{Design, FACTORY_NAME, FabricBuilder, Tap, random_fabric, small};
+use crate::testing::{Design, FACTORY_NAME, FabricBuilder, Tap, random_fabric, small, tree};
 use crate::{CounterOptions, Fabric, NameMap, Options, Result, Scanner};
 
 /// Three tiers, with the counters of a working fabric. The far hosts are five switches away.
@@ -335,4 +335,41 @@ fn what_a_walk_found_can_be_saved_and_is_not_taken_for_the_whole_fabric() {
         let diff = whole.diff(part);
         assert!(diff.changes().is_empty(), "{diff}");
     }
+}
+
+#[test]
+fn a_peer_whose_lid_leads_to_another_port_is_not_given_that_port_s_errors() {
+    for rate in ["4xHDR", "4xXDR"] {
+        let mut simulator = Simulator::new(tree(3, 4, &[("host1", rate)])).unwrap();
+        // The switch has taken the LID of a host, to which the tables still lead.
+        let (leaf, lid) = (simulator.at("leaf3", 0), simulator.lid("host6"));
+        simulator.set_counter(simulator.at("host6", 1), crate::Counter::SymbolErrors, 555);
+        simulator.set_lid(leaf, lid).send_by("leaf1", "host6", 5).send_by("spine1", "host6", 2);
+        simulator.send_by("leaf2", "host6", 2);
+        let (tap, host9) = (Tap::new(simulator), small().lid("host9").to_string());
+        assert!(mads_for_counters(&tap, &host9, Some(1)) > mads_for_discovery(&tap), "{rate}");
+        assert!(mads_for_trace(&tap, "host2", &host9) > mads_for_discovery(&tap), "{rate}");
+    }
+}
+
+#[test]
+fn it_tells_which_other_ports_of_this_host_lead_to_another_subnet() {
+    let mut simulator = small();
+    let local = ibmad::Transport::local_port(&mut simulator).unwrap();
+    let mut others = Vec::new();
+    // All have the local port's prefix and master. Only the first is what has its LID here.
+    let (own, lid) = (simulator.fabric.find_port("host9").unwrap().guid(), simulator.lid("host9"));
+    for (device, guid, lid) in [("same", own, lid), ("taken", None, lid), ("free", None, Lid(999))]
+    {
+        let mut other = local.clone();
+        other.gid = ibmad::wire::Gid::new(local.gid.prefix(), guid.unwrap_or(Guid(7)));
+        (other.device, other.lid) = (device.into(), lid);
+        others.push(other);
+    }
+    let client = ibmad::Client::new(simulator, Options::default()).unwrap().among(others);
+    let mut scanner = Scanner::from(client);
+    let part = scanner.walk_to("host5", None).unwrap();
+    assert!(part.is_walked);
+    assert_eq!(part.origin().other_subnets, ["taken port 1", "free port 1"]);
+    assert_eq!(part.origin().other_subnets, scanner.discover().unwrap().origin().other_subnets);
 }

@@ -82,6 +82,7 @@ fn without_a_subnet_administrator_a_lid_is_still_walked_to_and_a_name_is_discove
     let (by_lid, few) = run(&firmware, &format!("counters {lid} 1"));
     let (by_name, many) = run(&firmware, "counters host64 1");
     assert_eq!(by_lid, by_name);
+    sim.ibfabric("sm --master").host("host1").run().exits(1);
     assert!(few.len() <= 40 && many.len() > 700, "{} and {}", few.len(), many.len());
 }
 

@@ -266,7 +266,7 @@ fn a_count_that_is_judged_by_its_peers_has_those_read_once() {
 
 #[test]
 fn on_aged_fabrics_with_dead_cables_it_finds_what_a_whole_survey_would() {
-    for seed in 0..24 {
+    for seed in 0..40 {
         let stage = || {
             let mut random = fastrand::Rng::with_seed(seed);
             let mut site = Design::RAILS.site();
@@ -279,7 +279,9 @@ fn on_aged_fabrics_with_dead_cables_it_finds_what_a_whole_survey_would() {
             if seed % 2 == 0 {
                 simulator.age(seed);
             }
-            for (node, port) in dead.iter().filter(|(node, _)| !node.contains(' ')) {
+            // One end of a cable may have been cleared, or its switch restarted.
+            for (node, port) in dead.iter().filter(|(node, _)| !node.contains(' ') && random.bool())
+            {
                 simulator.set_counter(simulator.at(node, *port), Counter::SymbolErrors, 500);
             }
             simulator
@@ -288,4 +290,18 @@ fn on_aged_fabrics_with_dead_cables_it_finds_what_a_whole_survey_would() {
             ports_read(stage, hosts);
         }
     }
+}
+
+#[test]
+fn the_far_end_of_a_dead_uplink_is_read_though_no_path_of_the_job_is_left_there() {
+    let stage = || {
+        let mut site = Design::RAILS.site();
+        site.unplug("leaf-g1-r0", 41);
+        let mut simulator = simulate(&site);
+        simulator.set_counter(simulator.at("spine-p1-1", 1), Counter::SymbolErrors, 500);
+        simulator
+    };
+    ports_read(stage, "gpu[001,009]");
+    let report = check_job(stage(), "gpu[001,009]").to_string();
+    assert!(report.contains("spine-p1-1 port 1 is Down (Polling), with Symbol"), "{report}");
 }
