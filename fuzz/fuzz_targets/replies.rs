@@ -1,4 +1,4 @@
-//! A survey and a diagnosis of a small fabric, with any bytes of its replies changed.
+//! Walks, a survey and a diagnosis of a small fabric, with any bytes of its replies changed.
 
 #![no_main]
 
@@ -76,6 +76,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let liar = Liar { simulator, lies, replies: 0, message: Vec::new() };
     let mut scanner = Scanner::from(Client::new(liar, Options::default()).unwrap());
 
+    let _ = scanner.walk_to("leaf2", None).inspect(fuzz::exercise);
+    let _ = scanner.walk_route("host2", "host4").map(|traces| traces[0].to_string());
+    let _ = scanner.find_master().inspect(fuzz::exercise);
     let _ = scanner.discover().inspect(fuzz::exercise);
     let _ = scanner.survey_with(&SurveyOptions::default().physical(true)).inspect(fuzz::exercise);
     let _ = scanner.trace("host1", "host4").map(|trace| trace.to_string());

@@ -105,7 +105,9 @@ impl Comparison<'_> {
         let replay = compile(&self.sim, "replay", "-libumad");
         let bare = [replay.to_str().unwrap(), file.to_str().unwrap(), window];
 
-        let [stock, ours, bare] = alternate(&self.sim, self.rounds, [&stock, &ours, &bare]);
+        // With 16 in flight, ours and the bare loop differ by less than the noise of a few rounds.
+        let rounds = if window == "16" { 3 * self.rounds } else { self.rounds };
+        let [stock, ours, bare] = alternate(&self.sim, rounds, [&stock, &ours, &bare]);
         assert!(agree(&stock.stdout, &ours.stdout), "{work} saw different fabrics");
         assert_eq!(bare.stdout, "done\n");
         self.row(&work, [stock.seconds, ours.seconds], Some(bare.seconds), 2, " s");

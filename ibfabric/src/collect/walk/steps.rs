@@ -120,6 +120,7 @@ impl<'a> Walk<'a> {
     /// Adds the node at a LID, and not the route to it. The walk can go no further.
     pub(super) fn jump(&mut self, lid: Lid) -> Result<PortId, Stop> {
         let info: NodeInfo = get_once(self.client, lid.into(), 0)??;
+        // Asked by LID, ibsim's switches give port 0 as the one that they were reached at.
         if !is_possible_of_local_node(&info) || self.node_with(&info).is_some() {
             return Err(Stop::Doubt("the answer at that LID is not another node's"));
         }
