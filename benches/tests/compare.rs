@@ -21,12 +21,16 @@ fn it_runs_each_race_and_counts_the_mads_of_both_sides() {
     };
     // 49 for the switches and their ports, 36 for the hosts, 8 between switches, and 3 to start.
     assert_eq!(stock, 96, "{table}");
+    // We have 10 between switches and 2 to start. As the replies fall, the second spine may be
+    // confirmed over two more cables, and those may be probed from both ends.
+    let discovery = 97..=101;
+    assert!(discovery.contains(&ours), "{table}");
     // One request for each of 17 agents, and one for each end of 18 cables.
-    assert!(with_counters >= ours + 17 + 36, "{table}");
+    assert!(with_counters >= discovery.start() + 17 + 36, "{table}");
     // The stock tool reads the ports of a switch one by one only if their sum shows an error.
     assert!(aged > clean, "{table}");
     // One block for each of five switches.
-    assert_eq!(with_tables, ours + 5, "{table}");
+    assert!(discovery.contains(&(with_tables - 5)), "{table}");
     assert_eq!(table.lines().filter(|row| row.ends_with(" MB |")).count(), 1, "{table}");
     assert!(table.lines().last().unwrap().starts_with("| small | 36 | "), "{table}");
     let judging = table.split("\n\n").find(|part| part.contains("| Judging / reading |"));
