@@ -15,6 +15,8 @@ use crate::{Error, Result};
 
 /// A link that flaps at the wrong moment could fake one look, so a duplicate takes several.
 const LOOKS: usize = 3;
+/// It takes this many if a switch showed the witness as down, as one that flaps does half the time.
+const LOOKS_AT_DOWN_PORT: usize = 16;
 /// A whole batch of cards can have one GUID. Comparing each with all would take quadratic time.
 const MOST_COMPARED: usize = 16;
 
@@ -57,7 +59,8 @@ impl Discovery<'_> {
         near: PortId,
         claim: NodeInfo,
     ) -> Result<(), Unsettled> {
-        let mut test = ClaimTest { discovery: self, client, near: self.fabric.port(near), claim };
+        let probed = self.fabric.port(near);
+        let mut test = ClaimTest { discovery: self, client, near: probed, claim, looks: LOOKS };
         let Some(node) = test.known_node()? else {
             tracing::debug!("a second node has the GUID {}", claim.node_guid());
             self.add_neighbor(near, claim)?;
@@ -83,6 +86,8 @@ struct ClaimTest<'a, 'b> {
     near: Port<'a>,
     /// The answer from beyond it.
     claim: NodeInfo,
+    /// How often it must look like a duplicate.
+    looks: usize,
 }
 
 impl<'a> ClaimTest<'a, '_> {
@@ -95,7 +100,9 @@ impl<'a> ClaimTest<'a, '_> {
             // Among so many, one that has been moved just now would be one duplicate more.
             compared.retain(|&node| discovery.free_port(node, &self.claim).is_some());
         }
-        for _ in 0..LOOKS {
+        let mut looked = 0;
+        while looked < self.looks {
+            looked += 1;
             let mut matches = Vec::new();
             for &node in &compared {
                 if self.leads_to(discovery.fabric.node(node))? {
@@ -181,7 +188,11 @@ impl<'a> ClaimTest<'a, '_> {
         };
         // Probing a port that is down would leave marks.
         let info: PortInfo = self.get(&to_switch, number)?;
-        Ok(info.phys_state() == PhysState::LinkUp && self.cable_end_at(&onwards)? == far)
+        if info.phys_state() != PhysState::LinkUp {
+            self.looks = LOOKS_AT_DOWN_PORT;
+            return Ok(false);
+        }
+        Ok(self.cable_end_at(&onwards)? == far)
     }
 
     /// A CA does not forward, but it describes its other ports. It is one node if both routes into
