@@ -99,27 +99,27 @@ fn index_names(fabric: &Fabric) -> Names {
 }
 
 fn index_shared_names(fabric: &Fabric) -> FxHashSet<NodeId> {
-    let mut first_with = FxHashMap::default();
-    let mut shared = FxHashSet::default();
-    for node in fabric.nodes() {
-        let first = *first_with.entry(node.name()).or_insert(node.id());
-        if first != node.id() {
-            shared.extend([first, node.id()]);
-        }
-    }
-    shared
+    sharing_a_key(fabric.nodes().map(|node| (node.name(), node.id())))
 }
 
 fn index_lookalikes(fabric: &Fabric) -> FxHashSet<PortId> {
+    let ports = fabric.duplicate_guids().into_iter().flatten().flat_map(Node::all_ports);
+    sharing_a_key(ports.map(|port| (PortKey::of(port), port.id())))
+}
+
+/// The IDs whose key another has too.
+fn sharing_a_key<K: Hash + Eq, Id: Hash + Eq + Copy>(
+    keyed: impl Iterator<Item = (K, Id)>,
+) -> FxHashSet<Id> {
     let mut first_with = FxHashMap::default();
-    let mut lookalikes = FxHashSet::default();
-    for port in fabric.duplicate_guids().into_iter().flatten().flat_map(Node::all_ports) {
-        let first = *first_with.entry(PortKey::of(port)).or_insert(port.id());
-        if first != port.id() {
-            lookalikes.extend([first, port.id()]);
+    let mut sharing = FxHashSet::default();
+    for (key, id) in keyed {
+        let first = *first_with.entry(key).or_insert(id);
+        if first != id {
+            sharing.extend([first, id]);
         }
     }
-    lookalikes
+    sharing
 }
 
 impl Fabric {
