@@ -86,6 +86,16 @@ struct umad_device_node *umad_get_ca_device_list(void)
 
 void umad_free_ca_device_list(struct umad_device_node *head) {}
 
+/* Like the real one, it makes up a device if there is none. */
+int umad_get_cas_names(char names[][UMAD_CA_NAME_LEN], int max)
+{
+	int found = 0;
+	EACH(port) if (port->number == 1 && found < max) strcpy(names[found++], port->device);
+	if (!found)
+		strcpy(names[found++], "mthca0");
+	return found;
+}
+
 int umad_get_port(const char *device, int number, umad_port_t *out)
 {
 	static uint16_t pkeys[] = { 0x8001, 0xffff };

@@ -180,10 +180,35 @@ fn a_library_that_cannot_be_loaded_is_named_with_its_package() {
     assert_refusal(Options::default(), &["libibumad.so.3: file too short", "libibumad3 on Debian"]);
 }
 
+/// As before rdma-core 26.
+fn rerun_without_the_newer_list(ports: &str) {
+    let flags = "-Dumad_get_ca_device_list=absent -Dumad_free_ca_device_list=absent_too";
+    rerun_with(ports, |library| compile(library, flags));
+}
+
 #[test]
-fn a_library_that_is_too_old_is_refused() {
+fn an_old_library_lists_and_opens_the_same_devices() {
     if !is_rerun() {
-        return rerun_with("", |library| compile(library, "-Dumad_get_ca_device_list=absent"));
+        return rerun_without_the_newer_list("mlx5_0/1:1:down name_of_19_letters_/1:2:-");
     }
-    assert_refusal(Options::default(), &["undefined symbol: umad_get_ca_device_list"]);
+    let names = ibmad::umad::devices().unwrap().into_iter().map(|device| device.unwrap().name);
+    assert_eq!(Vec::from_iter(names), ["mlx5_0", "name_of_19_letters_"]);
+    let mut client = Client::open(Options::default()).unwrap();
+    assert_eq!(left_by(&mut client, smp("0,1")), "name_of_19_letters_/1");
+}
+
+#[test]
+fn the_device_that_an_old_library_makes_up_is_not_listed() {
+    if !is_rerun() {
+        return rerun_without_the_newer_list("");
+    }
+    assert!(ibmad::umad::devices().unwrap().is_empty());
+}
+
+#[test]
+fn a_library_without_a_call_that_is_needed_is_refused() {
+    if !is_rerun() {
+        return rerun_with("", |library| compile(library, "-Dumad_register_oui=absent"));
+    }
+    assert_refusal(Options::default(), &["undefined symbol: umad_register_oui"]);
 }

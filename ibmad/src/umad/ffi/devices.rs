@@ -1,33 +1,37 @@
 //! Reading devices and ports.
 
 use std::ffi::{CStr, c_char};
+use std::path::Path;
 use std::{io, slice};
 
-use ibmad_sys::{umad_ca, umad_port};
+use ibmad_sys::{Umad, umad_ca, umad_port};
 
 use super::{Library, c_name, check};
-use crate::umad::{LocalDevice, LocalPort};
+use crate::umad::{LocalDevice, LocalPort, sysfs};
 use crate::wire::{Capabilities, Gid, Guid, Lid, PKey};
+
+/// Room for a host with many virtual functions.
+const MAX_DEVICES: usize = 4096;
 
 impl Library {
     pub(in crate::umad) fn device_names(&self) -> io::Result<Vec<String>> {
         let _guard = self.lock();
-        // SAFETY: it takes no arguments.
-        let head = unsafe { self.umad.umad_get_ca_device_list() };
-        let errno = io::Error::last_os_error();
-        if head.is_null() && !matches!(errno.raw_os_error(), Some(0 | libc::ENOENT)) {
-            return Err(errno);
+        match &self.newer {
+            Some(umad) => names_from_list(umad),
+            None => self.names_from_array(),
         }
-        let mut names = Vec::new();
-        // SAFETY: the list is null or ours, each node's name ends in a NUL, and the names are
-        // copied before the list is freed, once.
-        unsafe {
-            let mut next = head;
-            while let Some(node) = next.as_ref() {
-                names.push(CStr::from_ptr(node.ca_name).to_string_lossy().into_owned());
-                next = node.next;
-            }
-            self.umad.umad_free_ca_device_list(head);
+    }
+
+    /// The call of releases before 26. It cuts a name short at 20 bytes.
+    fn names_from_array(&self) -> io::Result<Vec<String>> {
+        let mut array = vec![[0; 20]; MAX_DEVICES];
+        // SAFETY: it writes at most that many names, each of that size.
+        let count = unsafe { self.umad.umad_get_cas_names(array.as_mut_ptr(), MAX_DEVICES as _) };
+        array.truncate(check(count)? as usize);
+        let mut names: Vec<_> = array.iter().map(|name| text(name)).collect();
+        // On a host without RDMA, it makes up this device.
+        if names == ["mthca0"] && !Path::new(sysfs::DEVICES).join("mthca0").exists() {
+            names.clear();
         }
         Ok(names)
     }
@@ -70,6 +74,27 @@ impl Library {
             Ok(read)
         }
     }
+}
+
+fn names_from_list(umad: &Umad) -> io::Result<Vec<String>> {
+    // SAFETY: it takes no arguments.
+    let head = unsafe { umad.umad_get_ca_device_list() };
+    let errno = io::Error::last_os_error();
+    if head.is_null() && !matches!(errno.raw_os_error(), Some(0 | libc::ENOENT)) {
+        return Err(errno);
+    }
+    let mut names = Vec::new();
+    // SAFETY: the list is null or ours, each node's name ends in a NUL, and the names are copied
+    // before the list is freed, once.
+    unsafe {
+        let mut next = head;
+        while let Some(node) = next.as_ref() {
+            names.push(CStr::from_ptr(node.ca_name).to_string_lossy().into_owned());
+            next = node.next;
+        }
+        umad.umad_free_ca_device_list(head);
+    }
+    Ok(names)
 }
 
 /// # Safety

@@ -7,6 +7,9 @@ use std::ffi::{CString, c_int};
 use std::sync::OnceLock;
 use std::{fmt, io, process};
 
+use ibmad_sys::base::BaseUmad;
+use ibmad_sys::{LIBRARY, Umad};
+
 pub(super) use descriptor::{Agent, Buffer, Descriptor};
 
 use super::lock::{Guard, Lock};
@@ -14,7 +17,9 @@ use crate::{Error, Result};
 
 /// libibumad, loaded once and never unloaded.
 pub(super) struct Library {
-    umad: ibmad_sys::Umad,
+    umad: BaseUmad,
+    /// The same library, if it is of rdma-core 26 or later, and so has the newer list of devices.
+    newer: Option<Umad>,
     /// Held while opening a port or reading sysfs. The library sets globals on an open, and
     /// ibsim's shim sets itself up on the first use, without a lock of its own.
     setup: Lock,
@@ -24,21 +29,24 @@ pub(super) struct Library {
 
 impl Library {
     pub(super) fn get() -> Result<&'static Self> {
-        static LIBRARY: OnceLock<Result<Library, String>> = OnceLock::new();
-        LIBRARY.get_or_init(Self::load).as_ref().map_err(|cause| Error::Library(cause.clone()))
+        static LOADED: OnceLock<Result<Library, String>> = OnceLock::new();
+        LOADED.get_or_init(Self::load).as_ref().map_err(|cause| Error::Library(cause.clone()))
     }
 
     fn load() -> Result<Self, String> {
         // SAFETY: libibumad's initialisers have no preconditions, and the functions of its third
         // ABI have the signatures that were generated from its header.
-        let umad = unsafe { ibmad_sys::Umad::new(ibmad_sys::LIBRARY) };
+        let (umad, newer) = unsafe { (BaseUmad::new(LIBRARY), Umad::new(LIBRARY).ok()) };
         let umad = umad.map_err(|error| match std::error::Error::source(&error) {
             Some(loader) => loader.to_string(),
             None => error.to_string(),
         })?;
         // SAFETY: it takes no arguments.
-        check(unsafe { umad.umad_init() }).map_err(|cause| cause.to_string())?;
-        Ok(Self { umad, setup: Lock::default(), loaded_by: process::id() })
+        if unsafe { umad.umad_init() } < 0 {
+            // Since rdma-core 18, it does nothing and cannot fail.
+            return Err("this old release needs `modprobe ib_umad` even to list devices".into());
+        }
+        Ok(Self { umad, newer, setup: Lock::default(), loaded_by: process::id() })
     }
 
     fn lock(&self) -> Guard<'_> {
@@ -53,7 +61,7 @@ impl Library {
 
 impl fmt::Debug for Library {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(ibmad_sys::LIBRARY)
+        f.write_str(LIBRARY)
     }
 }
 
