@@ -1,10 +1,13 @@
 .PHONY: test lint rust-test bench bench-hca fuzz freeze bindings packages
-.PHONY: python python-lint python-test install-test bench-python
+.PHONY: python python-lint python-test web-lint install-test bench-python bench-report
+.PHONY: dist dist-test
 
 # What the tests need, by its names in Debian 12. tests/unpack-debian fetches the rest.
 PACKAGES = gcc g++ libc6-dev libclang-dev libibumad-dev libibmad-dev
 PACKAGES += ibsim-utils libumad2sim0 infiniband-diags iproute2 time
-PACKAGES += python3-venv
+PACKAGES += python3-venv chromium fonts-dejavu-core
+# Any Node.js will do, and the builds from outside Debian conflict with its npm.
+PACKAGES += $(if $(shell command -v npm),,npm)
 
 SUDO = $(if $(filter 0,$(shell id -u)),,sudo)
 APT = $(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get -q
@@ -13,7 +16,7 @@ MISSING = $(filter-out $(patsubst installed=%,%,$(STATES)),$(PACKAGES))
 
 test: lint rust-test python-test
 
-lint: packages python-lint
+lint: packages python-lint web-lint
 	cargo fmt --all --check
 	cargo clippy --workspace --all-targets -- -D warnings
 	cargo clippy --package ibfabric --no-default-features -- -D warnings
@@ -29,7 +32,16 @@ python-lint: .venv/ready
 	.venv/bin/ruff check
 	.venv/bin/mypy
 
-# pytest also runs the notebook, and the Python examples in README.md and docs/.
+# The report's script and styles.
+web-lint: node_modules/ready
+	node_modules/.bin/biome check --error-on-warnings
+	node_modules/.bin/tsc
+
+node_modules/ready: package-lock.json | packages
+	npm ci --no-audit --no-fund
+	touch $@
+
+# pytest also runs the notebook and the manual's Python, and drives the report in Chromium.
 python-test: python target/debian
 	.venv/bin/python -m mypy.stubtest --mypy-config-file pyproject.toml \
 	    --allowlist python/stubtest-allowlist.txt ibfabric
@@ -100,6 +112,10 @@ bench-python: .venv/ready
 	$(if $(FABRIC),,$(error name a topology file with FABRIC=FILE))
 	VIRTUAL_ENV="$(CURDIR)/.venv" .venv/bin/maturin develop --locked --release
 	cargo run --release --package benches --bin python -- "$(CURDIR)/.venv/bin/python" "$(FABRIC)"
+
+# The report in Chromium, on 40,960 hosts. FABRIC=FILE adds a topology file.
+bench-report: .venv/ready
+	cargo run --release --package benches --bin report -- "$(CURDIR)/.venv/bin/python" $(FABRIC)
 
 # Records what a release promises, in a new folder: make freeze RELEASE=abc1234
 freeze: python

@@ -102,6 +102,14 @@ class Report(_Verdict, Derived):
         """Add each error and warning to a file of known faults, as bad as it is now."""
         self._native.save_known(path)
 
+    def to_html(self) -> _show.Html:
+        """The web page that `ibfabric report` writes. A notebook shows it inline."""
+        return _show.Html(self._native.to_html())
+
+    def save_html(self, path: StrPath) -> None:
+        """Write that page to a file, which appears whole or not at all."""
+        self._native.save_html(path)
+
 
 @dataclass(frozen=True)
 class Step:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ._arguments import StrPath
 
-__all__ = ["Svg"]
+__all__ = ["Html", "Svg"]
 
 _MAX_CELL = 200
 _MAX_TEXT_CELL = 48
@@ -94,3 +94,17 @@ class Svg(str):
         least = int(self.partition(' width="')[2].partition('"')[0]) * 65 // 100
         style = f"max-width:100%;min-width:{least}px;height:auto"
         return f'<div style="overflow-x:auto"><svg style="{style}"{self.removeprefix("<svg")}</div>'
+
+
+class Html(str):
+    """The text of a self-contained web page, which a notebook shows in a frame."""
+
+    def __repr__(self) -> str:
+        return f"<Html of {len(self):,} characters>"
+
+    def _repr_html_(self) -> str:
+        # The frame keeps the page's styles and script apart from the notebook's.
+        return (
+            '<iframe title="ibfabric report" sandbox="allow-scripts allow-forms allow-modals" '
+            f'style="width:100%;height:760px;border:0" srcdoc="{escape(self)}"></iframe>'
+        )

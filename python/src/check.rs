@@ -11,7 +11,7 @@ use crate::list::List;
 use crate::record::{Fields, Record};
 use crate::rows::Rows;
 
-/// What an `ibfabric.Report` keeps, to colour a picture by and to write its faults from.
+/// What an `ibfabric.Report` keeps, to colour a picture by, and to write its faults and its page from.
 #[pyclass(frozen, module = "ibfabric._native")]
 pub(crate) struct Report(pub(crate) ibfabric::Report);
 
@@ -23,6 +23,14 @@ impl Report {
 
     fn save_known(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {
         detached(py, || self.0.save_known(path))
+    }
+
+    fn to_html(&self, py: Python<'_>) -> String {
+        py.detach(|| self.0.to_html())
+    }
+
+    fn save_html(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {
+        detached(py, || self.0.save_html(path))
     }
 }
 

@@ -7,17 +7,24 @@ use super::routes::scanner_of_tables;
 use super::rules::Rules;
 use super::{Session, Verdict, seconds, warn};
 use crate::format::file::is_stdout;
-use crate::{Result, Thresholds};
+use crate::{CheckOptions, Report, Result, Thresholds};
 
-/// Look for everything that is wrong with the fabric, as ibdiagnet does
+/// Check the whole fabric for faults, as ibdiagnet does
 #[derive(clap::Args)]
 pub(super) struct Args {
     #[command(flatten)]
+    flags: Flags,
+}
+
+// `report` takes these too.
+#[derive(clap::Args)]
+pub(super) struct Flags {
+    #[command(flatten)]
     rules: Rules,
-    /// Also read the forwarding tables, and judge the routes
+    /// Also read the forwarding tables, and check the routes
     #[arg(long)]
     routes: bool,
-    /// Also read and judge firmware, modules and bit error rates
+    /// Also read and check firmware, modules and bit error rates
     #[arg(long)]
     physical: bool,
     /// Seconds between the two sweeps of the counters
@@ -27,7 +34,8 @@ pub(super) struct Args {
     /// Send this many probes over each cable, to find rare losses
     #[arg(short, long, value_name = "N", default_value_t = 0, conflicts_with = "load")]
     count: u32,
-    /// Judge old errors and bit error rates by this file, in the format of ibqueryerrors
+    /// Take the thresholds for old errors and bit error rates from this file, in the format of
+    /// ibqueryerrors
     #[arg(short = 'T', long, value_name = "FILE")]
     threshold_file: Option<PathBuf>,
     /// Add today's faults to this file, for --known
@@ -37,27 +45,53 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn run(self, session: &mut Session) -> Result<Verdict> {
+        let options = self.flags.options(session)?.traffic(false);
+        let report = self.flags.run(session, &options)?;
+        // On standard output, the file of known faults takes the place of the report.
+        if !self.flags.prints_known() {
+            session.show(&report)?;
+        }
+        self.flags.write_known(session, &report)?;
+        Ok(verdict(&report))
+    }
+}
+
+impl Flags {
+    /// Reads the files that they name.
+    pub(super) fn options(&self, session: &Session) -> Result<CheckOptions> {
         let mut options = self.rules.read(session)?.interval(self.interval).probes(self.count);
-        options = options.routes(self.routes).physical(self.physical).traffic(false);
+        options = options.routes(self.routes).physical(self.physical);
         if let Some(path) = &self.threshold_file {
             options = options.thresholds(Thresholds::load(path)?);
         }
-        let report = match &session.global.load {
-            Some(path) => session.load_source(path)?.check(&options),
-            None if self.routes => scanner_of_tables(session)?.check_with(&options)?,
-            None => session.scanner()?.check_with(&options)?,
-        };
-        match &self.write_known {
-            // The file takes the place of the report.
-            Some(path) if is_stdout(path) => report.save_known(path)?,
-            Some(path) => {
-                session.show(&report)?;
-                session.out.flush()?;
-                report.save_known(path)?;
-                warn(format_args!("today's faults are in {}, for --known", path.display()));
-            }
-            None => session.show(&report)?,
-        }
-        Ok(Verdict { fault: report.has_faults(), complete: report.is_complete() })
+        Ok(options)
     }
+
+    /// Checks the fabric, from whichever source was chosen.
+    pub(super) fn run(&self, session: &Session, options: &CheckOptions) -> Result<Report> {
+        match &session.global.load {
+            Some(path) => Ok(session.load_source(path)?.check(options)),
+            None if self.routes => scanner_of_tables(session)?.check_with(options),
+            None => session.scanner()?.check_with(options),
+        }
+    }
+
+    /// Whether the known faults are to go to standard output.
+    pub(super) fn prints_known(&self) -> bool {
+        self.write_known.as_deref().is_some_and(is_stdout)
+    }
+
+    pub(super) fn write_known(&self, session: &mut Session, report: &Report) -> Result<()> {
+        let Some(path) = &self.write_known else { return Ok(()) };
+        session.out.flush()?;
+        report.save_known(path)?;
+        if !is_stdout(path) {
+            warn(format_args!("today's faults are in {}, for --known", path.display()));
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn verdict(report: &Report) -> Verdict {
+    Verdict { fault: report.has_faults(), complete: report.is_complete() }
 }

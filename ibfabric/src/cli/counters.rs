@@ -39,7 +39,7 @@ pub(super) struct Args {
     /// Print the counters and then clear them, for a node, for the hosts of -w, or for --all
     #[arg(long, requires = "scope", conflicts_with_all = ["interval", "load"])]
     clear: bool,
-    /// Mean every node
+    /// Select every node
     #[arg(long)]
     all: bool,
     /// Clear the errors and PortXmitWait, but not the traffic counters

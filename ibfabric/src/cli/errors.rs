@@ -9,7 +9,7 @@ use super::{Session, Verdict, warn};
 use crate::format::ErrorReport;
 use crate::{Counter, CounterOptions, ErrorCheck, Result, Thresholds};
 
-/// Find ports whose error counters are beyond a threshold, as ibcheckerrors did
+/// List the ports with too many errors, as ibqueryerrors does
 #[derive(clap::Args)]
 pub(super) struct Args {
     /// Also show what passed
@@ -24,7 +24,7 @@ pub(super) struct Args {
     /// Take thresholds from this file, with lines such as SymbolErrorCounter=10
     #[arg(short = 'T', long, value_name = "FILE")]
     threshold_file: Option<PathBuf>,
-    /// Do not judge these counters
+    /// Do not check these counters
     #[arg(short, long, value_name = "COUNTER,...", value_delimiter = ',')]
     suppress: Vec<Counter>,
     #[command(flatten)]

@@ -62,12 +62,12 @@ pub(super) struct Global {
     #[arg(long, value_name = "FILE", global = true, help_heading = "Sending")]
     vs_key_file: Option<PathBuf>,
 
-    /// The service level of all but SMPs
+    /// The service level for every MAD that is not an SMP
     #[arg(long, global = true, help_heading = "Sending", default_value_t = 0)]
     #[arg(value_parser = clap::value_parser!(u8).range(..16))]
     sl: u8,
 
-    /// The entry of the local P_Key table for all but SMPs [default: the default partition's]
+    /// The P_Key index for every MAD that is not an SMP [default: the default partition's]
     #[arg(long, value_name = "INDEX", global = true, help_heading = "Sending")]
     pkey_index: Option<u16>,
 

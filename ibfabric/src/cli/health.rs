@@ -7,10 +7,10 @@ use super::{Session, Verdict, seconds};
 use crate::format::file::is_stdout;
 use crate::{Error, Health, HealthOptions, Result};
 
-/// Judge this host's own ports, for a Slurm prolog, NHC or a probe. It needs no root
+/// Check this host's ports, for a prolog or NHC. Needs no root
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// Expect this many of the fabric's ports to be Active. Further ports are then no fault
+    /// Expect this many of the fabric's ports to be Active. Other ports may then be down
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
     ports: Option<u16>,
     /// Expect them to run at this many Gb/s or more, such as 400
@@ -19,10 +19,10 @@ pub(super) struct Args {
     /// The fabric's link layer [default: InfiniBand, unless the host is built for RoCE]
     #[arg(long, value_name = "LAYER", ignore_case = true)]
     link_layer: Option<Layer>,
-    /// Judge the errors and flaps of this many seconds
+    /// Count errors and link flaps for this many seconds
     #[arg(short, long, value_name = "S", value_parser = seconds)]
     interval: Option<Duration>,
-    /// Judge those since the run that wrote this file, and write it anew
+    /// Count errors and link flaps since the run that wrote this file, and update the file
     #[arg(long, value_name = "FILE")]
     state: Option<PathBuf>,
     /// Do not read these devices

@@ -2,18 +2,21 @@
 
 mod cabling;
 mod check;
+mod completions;
 mod counters;
 mod diff;
 mod discover;
 mod errors;
 mod flags;
 mod health;
+mod help;
 mod inventory;
 mod links;
 mod nodelist;
 mod nodes;
 mod output;
 mod ping;
+mod report;
 mod routes;
 mod rules;
 mod session;
@@ -31,7 +34,7 @@ mod why;
 
 use std::ffi::OsString;
 
-use clap::{Args, CommandFactory, Parser, Subcommand};
+use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::Result;
 use flags::{Global, seconds};
@@ -41,7 +44,7 @@ use status::Verdict;
 
 /// Discover and diagnose InfiniBand fabrics.
 ///
-/// Without InfiniBand, try: ibfabric nodes --sim demo
+/// Without InfiniBand, try: ibfabric check --sim demo
 #[derive(Parser)]
 #[command(name = "ibfabric", bin_name = "ibfabric", version, after_long_help = status::HELP)]
 struct Cli {
@@ -66,6 +69,7 @@ enum Command {
     Health(health::Args),
     Sm(sm::Args),
     Check(check::Args),
+    Report(report::Args),
     Watch(watch::Args),
     Why(why::Args),
     Trace(trace::Args),
@@ -73,6 +77,7 @@ enum Command {
     Ping(ping::Args),
     Cabling(cabling::Args),
     Slurm(slurm::Args),
+    Completions(completions::Args),
 }
 
 impl Command {
@@ -100,6 +105,7 @@ impl Command {
             Self::Health(args) => args.run(session),
             Self::Sm(args) => args.run(session),
             Self::Check(args) => args.run(session),
+            Self::Report(args) => args.run(session),
             Self::Watch(args) => args.run(session),
             Self::Why(args) => args.run(session),
             Self::Trace(args) => args.run(session),
@@ -107,6 +113,7 @@ impl Command {
             Self::Ping(args) => args.run(session),
             Self::Cabling(args) => args.run(session),
             Self::Slurm(args) => args.run(session),
+            Self::Completions(args) => args.run(session),
         }
     }
 }
@@ -130,13 +137,17 @@ fn subcommand_first(args: impl IntoIterator<Item = OsString>) -> Vec<OsString> {
 
 /// The subcommands and their flags.
 pub fn command() -> clap::Command {
-    Cli::command()
+    help::with_examples(Cli::command())
+}
+
+fn parse(args: &[OsString]) -> Result<Cli, clap::Error> {
+    Cli::from_arg_matches(&help::grouped_by_job(command()).try_get_matches_from(args)?)
 }
 
 /// Runs the command with these arguments, of which the first is its name. Returns the exit status.
 pub fn main(args: impl IntoIterator<Item = OsString>) -> u8 {
     let args = subcommand_first(args);
-    let cli = match Cli::try_parse_from(&args) {
+    let cli = match parse(&args) {
         Ok(cli) => cli,
         Err(error) => {
             // There is nowhere to report that the message could not be written.

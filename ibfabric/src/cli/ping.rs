@@ -15,17 +15,17 @@ pub(super) struct Args {
     #[arg(short = 'S', long, alias = "Server")]
     #[arg(conflicts_with_all = ["target", "guid", "lid", "count", "interval", "flood", "sim"])]
     pub(super) serve: bool,
-    /// Take the target for a port GUID
+    /// The target is a port GUID
     #[arg(short = 'G', long, alias = "Guid")]
     guid: bool,
-    /// Take it for a LID
+    /// The target is a LID
     #[arg(short = 'L', long, alias = "Lid", conflicts_with = "guid")]
     lid: bool,
     /// Send this many pings
     #[arg(short, long, value_name = "N", default_value_t = 3)]
     #[arg(value_parser = clap::value_parser!(u32).range(1..))]
     count: u32,
-    /// Seconds between them
+    /// Seconds between two pings
     #[arg(short, long, value_name = "S", default_value = "1", value_parser = seconds)]
     interval: Duration,
     /// Send each as soon as the last has ended, and show only the statistics

@@ -4,7 +4,7 @@ use super::{Session, Verdict, warn};
 use crate::format::TableLayout;
 use crate::{Error, Fabric, Result, Scanner};
 
-/// Look for broken routes, credit loops and uneven loads, or print forwarding tables
+/// Check the routes, or print the forwarding tables
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("tables").args(["switch", "dump"]))]
 pub(super) struct Args {
@@ -13,7 +13,7 @@ pub(super) struct Args {
     /// Print all tables, as dump_fts does
     #[arg(long)]
     dump: bool,
-    /// In a table, do not say whose each LID is
+    /// In a table, leave out the port that each LID belongs to
     #[arg(short = 'n', long, alias = "no_dests", requires = "tables")]
     no_dests: bool,
     /// Show whose traffic uses the cable on this port

@@ -4,7 +4,7 @@ use super::{Session, Verdict, warn};
 use crate::format::StatLayout;
 use crate::{Error, Result, Stat};
 
-/// Show this host's devices and ports, as ibstat does. It needs no root
+/// Show this host's ports, as ibstat does. Needs no root
 #[derive(clap::Args)]
 #[group(skip)]
 pub(super) struct Args {

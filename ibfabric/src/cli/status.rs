@@ -9,7 +9,7 @@ pub(super) const TERMINATED: u8 = 143;
 
 pub(super) const HELP: &str = "\
 Exit status:
-  0    Everything was read, and nothing judged is wrong
+  0    Everything was read, and no fault was found
   1    A fault or a difference was found
   2    Could not run
   3    No fault was found, but part of the fabric could not be read

@@ -147,7 +147,7 @@ const TOOLS: [Tool; 16] = [
         flags: &[
             ("-s --subnet", "is --load FILE here, with the output of ibnetdiscover"),
             ("-f --fdb", "is --load-routes PATH here"),
-            ("-m --mcfdb --MFT", "has no counterpart here: multicast is not judged"),
+            ("-m --mcfdb --MFT", "has no counterpart here: multicast is not checked"),
             (
                 "-c --psl -d --slvl -l --lmc",
                 "is not needed: the fabric is asked for lanes and LIDs",
@@ -163,7 +163,7 @@ const TOOLS: [Tool; 16] = [
     },
     Tool {
         name: "ibdiagnet",
-        subcommands: &["check"],
+        subcommands: &["check", "report"],
         flags: &[
             ("-i --device", "is -C DEVICE here"),
             ("-p -g --guid", "is -C DEVICE -P PORT here"),

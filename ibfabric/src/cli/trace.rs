@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::{Session, Verdict};
 use crate::{Result, Trace};
 
-/// Show the route between two ports, with each hop's rate and errors, as ibtracert does
+/// Show the route between two ports, as ibtracert does
 #[derive(clap::Args)]
 pub(super) struct Args {
     /// Where it starts: a name, a GUID or a LID. A host with several adapters is traced rail by rail

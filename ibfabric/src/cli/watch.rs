@@ -19,7 +19,7 @@ use crate::{Error, Event, Monitor, Result, Scanner, Severity, Update, format};
 const REPEAT_WARNINGS_AFTER: Duration = Duration::from_secs(600);
 const EVENTS_ON_SCREEN: usize = 6;
 
-/// Sweep all ports on a schedule, tell what happens, and serve metrics to Prometheus
+/// Poll all ports, report events and serve Prometheus metrics
 #[derive(clap::Args)]
 pub(super) struct Args {
     /// Seconds from the start of one sweep to that of the next
@@ -40,7 +40,7 @@ pub(super) struct Args {
     /// Also export firmware, modules and bit error rates
     #[arg(long)]
     physical: bool,
-    /// Seconds from one reading of those to the next
+    /// Seconds between two readings of the physical layer
     #[arg(long, value_name = "S", default_value_t = 900, requires = "physical")]
     #[arg(value_parser = clap::value_parser!(u64).range(60..=86_400))]
     physical_interval: u64,

@@ -22,6 +22,7 @@ mod dot;
 mod errors;
 pub(crate) mod file;
 pub(crate) mod health;
+pub(crate) mod html;
 mod ibdiagnet;
 mod inventory;
 mod json;
@@ -47,6 +48,7 @@ mod thresholds;
 mod topology;
 mod watch;
 mod wrap;
+mod xml;
 
 pub use counters::CounterTable;
 #[cfg(feature = "cli")]

@@ -33,7 +33,7 @@ impl Display for Shape<'_> {
     }
 }
 
-fn headline(shape: &Shape<'_>) -> String {
+pub(super) fn headline(shape: &Shape<'_>) -> String {
     let named = shape.hosts().iter().filter(|host| host.name.is_some()).count();
     let (hosts, switches) = (count(named, "named host"), count(shape.switches().len(), "switch"));
     let has_hosts = shape.switches().iter().any(|switch| switch.adapters > 0);

@@ -10,7 +10,7 @@ use crate::snapshots::V1;
 use crate::workspace;
 
 /// `sick.json` has a gap, unread counters and duplicate GUIDs, so that few fields stay null.
-const REPORTS: [&str; 57] = [
+const REPORTS: [&str; 58] = [
     "cabling --sim demo",
     "cabling --load recabled.topo --plan plan.csv",
     "check --sim demo",
@@ -42,6 +42,7 @@ const REPORTS: [&str; 57] = [
     "nodes --sim demo",
     "nodes --load sick.json",
     "ping --sim demo node05",
+    "report --sim demo page.html",
     "routes --sim demo",
     "routes --sim sick.json",
     "routes --load astray.json",

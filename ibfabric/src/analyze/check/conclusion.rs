@@ -88,9 +88,17 @@ impl Checker<'_> {
                 stages[index].coverage = Coverage::Whole;
             }
         }
-        let job = job.map(|job| job.summary());
-        let (symptoms, routes) = (self.symptoms, self.routes);
-        Report { fabric: fabric.clone(), findings, stages, symptoms, job, routes }
+        Report {
+            fabric: fabric.clone(),
+            findings,
+            stages,
+            job: job.map(|job| job.summary()),
+            symptoms: self.symptoms,
+            routes: self.routes,
+            baseline: self.options.baseline.clone(),
+            plan: self.options.plan.clone(),
+            ignored: self.options.ignored.clone(),
+        }
     }
 
     fn add_findings(&self, batch: Batch<'_>, fabric: &Arc<Fabric>, findings: &mut Vec<Finding>) {

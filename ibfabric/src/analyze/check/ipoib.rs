@@ -9,7 +9,7 @@ use super::{Checker, Code, Coverage, Draft, Severity, partitions};
 use crate::analyze::wording::{broadcast_group, list, partition_numbers};
 use crate::model::{Fabric, LINK_LOCAL, Port};
 
-pub(in crate::analyze) const ACTION: &str = "Mend the link, or lower the partition's `rate` or \
+pub(in crate::analyze) const ACTION: &str = "Fix the link, or lower the partition's `rate` or \
     `mtu` in the subnet manager's partition file. Until then, the IPoIB interface has no carrier.";
 const ADD_A_GROUP: &str = "If IPoIB is wanted, add `ipoib` to a partition in the subnet manager's \
     partition file.";

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Code, Finding};
 use crate::analyze::routes::RouteSummary;
-use crate::model::{Fabric, PortId, host_list};
+use crate::model::{Fabric, Plan, PortId, host_list};
 
 /// All that a check found, and what it could not look at.
 ///
@@ -17,6 +17,10 @@ pub struct Report {
     pub(in crate::analyze) symptoms: Vec<CounterSymptom>,
     pub(crate) job: Option<JobSummary>,
     pub(crate) routes: Option<RouteSummary>,
+    /// Of its options, those that its web page shows.
+    pub(crate) baseline: Option<Arc<Fabric>>,
+    pub(crate) plan: Option<Arc<Plan>>,
+    pub(crate) ignored: Vec<Code>,
 }
 
 /// What a check of some hosts was about.

@@ -10,7 +10,7 @@ use super::{Checker, Code, Coverage, Draft, managers};
 use crate::analyze::wording::{cable, end};
 use crate::model::{Known, Port, PortId, count};
 
-pub(in crate::analyze) const ASK_THE_SM: &str = "If the next sweep does not mend it, look for \
+pub(in crate::analyze) const ASK_THE_SM: &str = "If the next sweep does not fix it, look for \
     these ports in the subnet manager's log: a wrong M_Key, a list of allowed GUIDs, or no free \
     LID.";
 

@@ -10,4 +10,5 @@ mod stat;
 mod trace;
 mod why;
 
+pub(super) use report::job_line;
 pub use stat::StatLayout;

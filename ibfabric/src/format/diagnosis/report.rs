@@ -66,17 +66,21 @@ fn job_verdict(f: &mut Formatter<'_>, report: &Report, job: &JobSummary) -> fmt:
         paragraph(f, "Skipped: ", &lacking.join(", "))?;
     }
 
-    let faults: usize = report.stages().iter().map(|stage| stage.errors + stage.warnings).sum();
-    let faults = if faults == 0 { "No fault".into() } else { count(faults, "fault") };
-    let (hosts, links) = (count(job.hosts, "host"), count(job.links, "link"));
-    let they_use = if job.is_by_routes { "their routes use" } else { "they can use" };
-    writeln!(f, "{faults} on {hosts} and the {links} that {they_use}.")?;
+    writeln!(f, "{}", job_line(report, job))?;
     match report.drain() {
         // It is one word, to be copied.
         Some(hosts) => writeln!(f, "Drain: {}", Printable(&hosts)),
         None if report.has_faults() => writeln!(f, "No host to drain: no fault is a host's own."),
         None => Ok(()),
     }
+}
+
+pub(in crate::format) fn job_line(report: &Report, job: &JobSummary) -> String {
+    let faults: usize = report.stages().iter().map(|stage| stage.errors + stage.warnings).sum();
+    let faults = if faults == 0 { "No fault".into() } else { count(faults, "fault") };
+    let (hosts, links) = (count(job.hosts, "host"), count(job.links, "link"));
+    let they_use = if job.is_by_routes { "their routes use" } else { "they can use" };
+    format!("{faults} on {hosts} and the {links} that {they_use}.")
 }
 
 impl Display for Finding {

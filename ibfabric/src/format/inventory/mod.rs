@@ -5,3 +5,4 @@ mod json;
 mod table;
 
 pub use csv::inventory_csv;
+pub(super) use table::module_readings;

@@ -130,6 +130,12 @@ fn identity(port: Port<'_>) -> Vec<String> {
 /// Such as `leaf1 port 21: 45 C [-5..75], rx -1.2 -0.9 dBm [-12..5]`, if it measures anything.
 fn readings(port: Port<'_>) -> Vec<String> {
     let Ok(Some(module)) = port.module() else { return Vec::new() };
+    let parts = module_readings(module);
+    if parts.is_empty() { Vec::new() } else { vec![format!("{port}: {}", parts.join(", "))] }
+}
+
+/// Its temperature and its optical powers, those that it measures.
+pub(in crate::format) fn module_readings(module: &Module) -> Vec<String> {
     let mut parts = Vec::new();
     if let Some(celsius) = module.celsius {
         parts.push(against(&[celsius], "C", module.celsius_limits));
@@ -141,7 +147,7 @@ fn readings(port: Port<'_>) -> Vec<String> {
             parts.push(format!("{name} {}", against(powers, "dBm", limits)));
         }
     }
-    if parts.is_empty() { Vec::new() } else { vec![format!("{port}: {}", parts.join(", "))] }
+    parts
 }
 
 /// Some readings and their limits, with `!` after each that is outside them.

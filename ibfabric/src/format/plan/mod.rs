@@ -8,4 +8,5 @@ mod write;
 #[cfg(test)]
 mod tests;
 
+pub(super) use work::tally;
 pub use write::{PlanLayout, plan};

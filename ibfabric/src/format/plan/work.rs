@@ -12,15 +12,21 @@ use crate::model::count;
 /// A line for each piece of work, so that it can be searched, cut and printed.
 impl Display for Cabling {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let all: Vec<_> = self.changes().iter().chain(self.unchecked()).collect();
-        for fix in &all {
+        for fix in self.changes().iter().chain(self.unchecked()) {
             writeln!(f, "{:<13} {fix}", fix.code())?;
         }
-        write!(f, "{} of {} match", self.matched(), count(self.planned(), "planned cable"))?;
-        let kinds = all.chunk_by(|a, b| a.code() == b.code());
-        let counts = kinds.map(|alike| format!("{} {}", alike.len(), noun(alike[0], alike.len())));
-        if all.is_empty() { writeln!(f) } else { writeln!(f, ": {}", list_all(counts)) }
+        writeln!(f, "{}", tally(self))
     }
+}
+
+/// Such as `42 of 44 planned cables match: 1 exchange`.
+pub(in crate::format) fn tally(cabling: &Cabling) -> String {
+    let planned = count(cabling.planned(), "planned cable");
+    let matching = format!("{} of {planned} match", cabling.matched());
+    let all: Vec<_> = cabling.changes().iter().chain(cabling.unchecked()).collect();
+    let kinds = all.chunk_by(|a, b| a.code() == b.code());
+    let counts = kinds.map(|alike| format!("{} {}", alike.len(), noun(alike[0], alike.len())));
+    if all.is_empty() { matching } else { format!("{matching}: {}", list_all(counts)) }
 }
 
 fn noun(fix: &Fix, number: usize) -> String {

@@ -7,7 +7,7 @@ use crate::model::{Fabric, Node};
 const SEPARATORS: [char; 5] = ['-', '_', '/', ' ', '.'];
 
 /// A name for each node: its machine's, with more only where that would be ambiguous.
-pub(super) fn short_names(fabric: &Fabric) -> Vec<String> {
+pub(in crate::format) fn short_names(fabric: &Fabric) -> Vec<String> {
     let machines: Vec<_> = fabric.nodes().map(Node::host_name).collect();
     let mut nodes_in = FxHashMap::<&str, usize>::default();
     for machine in machines.iter().flatten() {
@@ -61,7 +61,7 @@ fn common_prefix<'a>(a: &'a str, b: &str) -> &'a str {
 }
 
 /// The text in at most this many characters. Its middle goes, as names differ at their ends.
-pub(super) fn shorten(text: &str, limit: usize) -> String {
+pub(in crate::format) fn shorten(text: &str, limit: usize) -> String {
     let chars: Vec<_> = text.chars().collect();
     if chars.len() <= limit {
         return text.into();

@@ -32,6 +32,8 @@ use crate::model::Fabric;
 use layout::Layout;
 use marks::Marks;
 
+pub(super) use labels::{short_names, shorten};
+
 /// The fabric as an SVG image, with its switches in tiers.
 ///
 /// The larger the fabric, the more is folded:

@@ -10,7 +10,7 @@ fn managed() -> (Sim, Background) {
     (sim, master)
 }
 
-/// Routed by an OpenSM that has exited, and so cannot mend what is staged.
+/// Routed by an OpenSM that has exited, and so cannot fix what is staged.
 fn routed() -> Sim {
     let sim = Sim::start(Topology::small());
     sim.route();

@@ -4,12 +4,13 @@ use std::fmt::{self, Formatter};
 
 use super::FAINT_INK;
 use super::cables::describe;
-use super::elements::{Xml, rectangle, text};
+use super::elements::{rectangle, text};
 use crate::format::stock::node_guid;
 use crate::format::svg::blocks::{Block, Cell, GroupBox, Shape};
 use crate::format::svg::geometry::{DOT, LINE, Point, Rect, SPACE, text_width};
 use crate::format::svg::marks::Marks;
 use crate::format::svg::tiers::host_ports;
+use crate::format::xml::Xml;
 use crate::model::{Node, Port, count};
 
 const EDGE: &str = "#6b7f96";

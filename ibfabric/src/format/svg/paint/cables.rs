@@ -2,9 +2,10 @@
 
 use std::fmt::{self, Formatter};
 
-use super::elements::{Xml, text};
+use super::elements::text;
 use crate::format::svg::geometry::{LINE, Point, SPACE, text_width};
 use crate::format::svg::lines::{Line, MAX_SINGLE};
+use crate::format::xml::Xml;
 use crate::model::{Link, count};
 
 /// Above this many lines, those without a fault say nothing to a pointer.

@@ -1,9 +1,9 @@
-//! SVG's own elements, and text that stays text.
+//! SVG's own elements.
 
-use std::fmt::{self, Display, Formatter, Write};
+use std::fmt::{self, Display, Formatter};
 
 use crate::format::svg::geometry::{LINE, Point, Rect};
-use crate::model::Printable;
+use crate::format::xml::Xml;
 
 /// From the top of a line of text to where its letters stand.
 const BASELINE: i32 = LINE - 4;
@@ -21,24 +21,4 @@ pub(super) fn text(
     words: impl Display,
 ) -> fmt::Result {
     write!(f, r#"<text x="{}" y="{}"{style}>{}</text>"#, at.x, at.y + BASELINE, Xml(words))
-}
-
-/// Shows text as the content of an element, in XML and in HTML.
-pub(super) struct Xml<T>(pub(super) T);
-
-impl<T: Display> Display for Xml<T> {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let printable = Printable(&self.0.to_string()).to_string();
-        for c in printable.chars() {
-            match c {
-                '&' => f.write_str("&amp;")?,
-                '<' => f.write_str("&lt;")?,
-                '>' => f.write_str("&gt;")?,
-                // XML allows neither, even as a reference.
-                '\u{fffe}' | '\u{ffff}' => f.write_char(char::REPLACEMENT_CHARACTER)?,
-                _ => f.write_char(c)?,
-            }
-        }
-        Ok(())
-    }
 }

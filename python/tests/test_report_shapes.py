@@ -1,0 +1,97 @@
+"""Whatever a fabric is like, each part of its map can be opened, and its boxes can be read."""
+
+import pytest
+from browser import box, title
+from ibsim import ROOT
+from playwright.sync_api import expect
+from test_published import published
+
+CASES = ROOT / "ibfabric/tests/command/cases"
+# Follows each link to a map, and returns the maps, their devices, and what is wrong with any.
+CRAWL = """async () => {
+  const [seen, devices, flaws] = [new Set(["#map/0"]), new Set(), []];
+  for (const address of seen) {
+    const shown = new Promise((done) => addEventListener("hashchange", done, { once: true }));
+    location.hash = address;
+    await shown;
+    const boxes = [...document.querySelectorAll(".box")];
+    const areas = boxes.map((box) => box.getBoundingClientRect());
+    for (const [index, area] of areas.entries()) {
+      const next = areas[index + 1];
+      if (area.width < 20) flaws.push(`${address}: ${boxes[index].title} is too narrow`);
+      if (next?.top === area.top && next.left < area.right) flaws.push(`${address}: an overlap`);
+    }
+    for (const link of document.querySelectorAll("main a")) {
+      const target = link.getAttribute("href");
+      if (target.startsWith("#map/") && !target.includes("color=")) seen.add(target);
+      if (link.matches(".box:not(.group, .outside)")) devices.add(target.split("?")[0]);
+    }
+  }
+  return { maps: seen.size, devices: devices.size, flaws };
+}"""
+
+
+def crawl(page):
+    """Also holds that each device of the tables is drawn somewhere."""
+    found = page.evaluate(CRAWL)
+    assert found["flaws"] == []
+    listed = 0
+    for view in ["Hosts", "Switches"]:
+        page.get_by_role("navigation").get_by_role("link", name=view).click()
+        expect(page.locator("nav a[aria-current]")).to_have_text(view)
+        words = title(page).text_content().split()
+        listed += sum(int(it.replace(",", "")) for it in words if it[0].isdigit())
+    assert found["devices"] == listed
+    return found["maps"]
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "aged-but-healthy.json.gz",
+        "host-on-spine.topo",
+        "ibdiagnet2",
+        "localhost-adapters.topo",
+        "no-guids.net",
+        "plane-missing.topo",
+        "ports.txt",
+        "rails-miscabled.topo",
+        "ring-minhop.json.gz",
+        "same-switch-names.topo",
+        "unread-after.json.gz",
+    ],
+)
+def test_our_cases(report, name):
+    assert crawl(report("--load", CASES / name)) >= 1
+
+
+def test_duplicate_guids_gaps_and_unread_counters(report):
+    assert crawl(report("--load", ROOT / "ibfabric/src/format/snapshot/tests/v1.json")) >= 1
+
+
+def test_two_hosts_back_to_back(report, tmp_path):
+    path = tmp_path / "pair.net"
+    path.write_text('Ca 1 "a"\n[1] "b"[1]\n\nCa 1 "b"\n[1] "a"[1]\n')
+    page = report("--load", path, at="#map")
+    expect(page.locator(".canvas .line")).to_have_count(1)
+    page.goto(page.url.partition("#")[0] + "#hosts")
+    assert crawl(page) == 1
+
+
+@pytest.mark.parametrize(
+    "name", ["topograph-ndr.topo", "ufm-director-putty-hdr.topo", "loginoff-qdr-fdr10.topo"]
+)
+def test_published_fabrics(report, name):
+    assert crawl(report("--load", published(name))) > 5
+
+
+def test_selene_opens_by_pod_and_rail_down_to_a_leaf_that_lacks_an_uplink(report, tmp_path):
+    page = report("--load", published("selene-compute-hdr.topo"))
+    assert (tmp_path / "report0.html").stat().st_size < 5_000_000
+    page.get_by_role("link", name="Show on the map").first.click()
+    for place in ["Map: Pod 1", "Map: Pod 1 / Rail 1"]:
+        page.locator(".box.chosen").first.click()
+        expect(title(page)).to_have_text(place)
+    box(page, "LG01-01").click()
+    expect(page.locator("tr.chosen")).to_contain_text("none recorded")
+    assert crawl(page) > 50
