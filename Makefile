@@ -60,6 +60,29 @@ python: .venv/ready
 install-test: .venv/ready
 	tests/install
 
+# A tarball, a .deb, an .rpm and a wheel for glibc 2.28, in dist/.
+ARCHS = x86_64 aarch64
+dist dist-test: PACKAGES += rpm gettext-base file binutils qemu-user man-db systemd
+dist: packages target/dist-tools/ready
+	packaging/build $(ARCHS)
+
+# Checks them all, and installs the .deb here for a moment.
+dist-test: dist target/debian
+	tests/dist
+
+# One Rust for both architectures, and glibc 2.28 itself to test on.
+target/dist-tools/ready: packaging/requirements.txt | packages
+	@command -v micromamba >/dev/null || { \
+	    echo "make dist needs micromamba, to fetch Rust for both architectures."; exit 1; }
+	rm -rf $(@D)
+	micromamba create --yes --quiet --prefix "$(CURDIR)/$(@D)/rust" \
+	    --override-channels --channel conda-forge rust=1.94.0 \
+	    rust-std-x86_64-unknown-linux-gnu rust-std-aarch64-unknown-linux-gnu \
+	    sysroot_linux-64=2.28 sysroot_linux-aarch64=2.28
+	python3 -m venv $(@D)/python
+	$(@D)/python/bin/pip install --quiet --requirement $<
+	touch $@
+
 # Whole processes beside the stock tools, under ibsim, and then checks of sick fabrics beside a
 # healthy one. FABRIC=FILE adds a topology file.
 bench: packages target/debian

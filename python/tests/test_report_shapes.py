@@ -22,9 +22,9 @@ CRAWL = """async () => {
       if (next?.top === area.top && next.left < area.right) flaws.push(`${address}: an overlap`);
     }
     for (const link of document.querySelectorAll("main a")) {
-      const target = link.getAttribute("href");
-      if (target.startsWith("#map/") && !target.includes("color=")) seen.add(target);
-      if (link.matches(".box:not(.group, .outside)")) devices.add(target.split("?")[0]);
+      const target = link.getAttribute("href").split("?")[0];
+      if (target.startsWith("#map/")) seen.add(target);
+      if (link.matches(".box:not(.group, .outside)")) devices.add(target);
     }
   }
   return { maps: seen.size, devices: devices.size, flaws };

@@ -42,7 +42,9 @@ fn no_layer_uses_one_that_it_may_not() {
     fs::remove_dir_all(&copy).unwrap();
     fs::create_dir_all(&source).unwrap();
     // The workspace as it is, but for `ibfabric`'s lib.rs.
-    for name in ["ibmad-sys", "ibmad", "python", "tests", "benches", "ibfabric/Cargo.toml"] {
+    for name in
+        ["ibmad-sys", "ibmad", "python", "packaging", "tests", "benches", "ibfabric/Cargo.toml"]
+    {
         symlink(workspace().join(name), copy.join(name)).unwrap();
     }
     for name in ["Cargo.toml", "Cargo.lock"] {

@@ -97,6 +97,7 @@ fn the_manual_shows_real_output() {
     let root = Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/.."));
     for page in [
         "README",
+        "docs/command",
         "docs/diagnosis",
         "docs/shape",
         "docs/cabling",

@@ -1,4 +1,5 @@
-//! `health` on the kernel's own sysfs, and a port that requires a global route header.
+//! `health` on the kernel's own sysfs, the access that sending needs, and a port that requires a
+//! global route header.
 
 use std::os::unix::process::CommandExt;
 use std::process::Command;
@@ -47,6 +48,28 @@ pub(super) fn an_ordinary_user_sees_the_health_of_soft_roce() {
     let flap = &health(flags, 1)["findings"][0];
     assert_eq!(flap["code"], "link-flap");
     assert!(flap["evidence"].to_string().contains("carrier_down_count +1"), "{flap}");
+}
+
+/// The systemd unit and the manual's udev rule rely on these names, and give no capability.
+#[allow(unsafe_code)]
+pub(super) fn the_device_file_is_all_the_access_that_sending_needs() {
+    let unit = include_str!("../../../../packaging/ibfabric-watch.service");
+    let class = unit.split_once("DeviceAllow=char-").unwrap().1.split(' ').next().unwrap();
+    let major = fs::read_to_string(format!("/sys/class/{class}/umad0/dev")).unwrap();
+    let line = format!("{} {class}\n", major.split(':').next().unwrap());
+    assert!(fs::read_to_string("/proc/devices").unwrap().contains(&line), "{line}");
+
+    shell(&format!("chgrp {NOBODY} /dev/infiniband/umad0 && chmod 660 /dev/infiniband/umad0"));
+    // SAFETY: each takes only a number.
+    assert_eq!(unsafe { (libc::setgid(NOBODY), libc::setuid(NOBODY)) }, (0, 0));
+    let mut server = Server::of(&super::get(0));
+    thread::spawn(move || {
+        let asked = server.next();
+        server.answer(asked, 7);
+        server.next(); // Closing its port might drop the answer.
+    });
+    let reply = client(Options::default().timeout(FOR_EVER)).call(request()).unwrap();
+    assert_eq!(Mad::from_bytes(&reply).data()[0], 7);
 }
 
 /// Like such a virtual function, a RoCE port is refused any MAD without the header.

@@ -52,6 +52,7 @@ scenarios! {
     waiting::a_client_outlives_a_reload_of_the_driver,
     host::an_ordinary_user_sees_the_health_of_soft_roce,
     host::a_port_that_requires_a_grh_gets_one_for_the_sa_and_for_a_lid,
+    host::the_device_file_is_all_the_access_that_sending_needs,
     messages::a_roce_only_host,
     messages::a_host_without_devices,
     messages::a_host_without_ib_umad,
