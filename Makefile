@@ -62,12 +62,14 @@ install-test: .venv/ready
 
 # A tarball, a .deb, an .rpm and a wheel for glibc 2.28, in dist/.
 ARCHS = x86_64 aarch64
-dist dist-test: PACKAGES += rpm gettext-base file binutils qemu-user man-db systemd
-dist: packages target/dist-tools/ready
+dist: PACKAGES = gcc libc6-dev python3-venv rpm gettext-base file
+dist: target/dist-tools/ready | packages
 	packaging/build $(ARCHS)
 
 # Checks them all, and installs the .deb here for a moment.
-dist-test: dist target/debian
+dist-test: PACKAGES += binutils qemu-user man-db systemd
+dist-test: packages target/debian
+	$(MAKE) dist
 	tests/dist
 
 # One Rust for both architectures, and glibc 2.28 itself to test on.

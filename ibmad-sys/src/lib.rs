@@ -13,7 +13,7 @@ pub const LIBRARY: &str = "libibumad.so.3";
 
 include!("bindings.rs");
 
-/// The functions that rdma-core has had since release 13. This is for `ibmad`, and may change.
+/// The functions that rdma-core has had since release 12. This is for `ibmad`, and may change.
 #[doc(hidden)]
 pub mod base {
     use super::{umad_ca_t, umad_port_t};

@@ -19,7 +19,8 @@ PAGES = [page for page in MANUAL if BLOCK.search(page.read_text())]
 
 @pytest.mark.parametrize("page", MANUAL, ids=lambda page: page.name)
 def test_each_link_leads_to_a_file_and_a_heading(page):
-    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+    prose = re.sub(r"(?s)```.*?```|`.*?`", "", page.read_text())
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
         target = page.parent / path if path else page
         assert target.exists(), path
         if anchor:

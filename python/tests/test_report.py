@@ -1,5 +1,6 @@
 """The report's views, in Chromium."""
 
+import json
 import re
 
 import pytest
@@ -77,7 +78,9 @@ def test_search_finds_by_host_switch_guid_lid_and_serial(report):
     for query, names in [
         ("NODE07", ["node07"]),
         ("leaf", ["leaf1", "leaf2"]),
+        ("leaf1 port 2", ["leaf1 port 2"]),
         (LEAF1, ["leaf1"]),
+        (f"S-{LEAF1[2:]}", ["leaf1"]),
         ("0002:c903:0010:0000", ["leaf1"]),
         ("0x2c90300100601", ["node04 mlx5_0 port 1"]),
         ("lid 7", ["node04 mlx5_0 port 1"]),
@@ -122,6 +125,7 @@ def test_a_long_table_has_pages(report):
     first = column(page, "Port")
     page.get_by_role("link", name="Next").last.click()
     expect(page.get_by_text("Rows 257 to 319 of 319").first).to_be_in_viewport()
+    expect(page.locator(":focus")).to_be_in_viewport()
     assert len({*first, *column(page, "Port")}) == 319
 
 
@@ -145,14 +149,52 @@ def test_links_are_coloured_by(report, choice, style, link):
     expect(box(page, "node29").get_by_role("img", name="warning")).to_be_visible()
 
 
-def test_a_colouring_without_data_is_not_offered_and_unknown_is_not_zero(report):
+def test_a_colouring_without_data_is_not_offered(report):
     page = report(*MISCABLED, at="#map?color=traffic")
     expect(page.locator(".choices a[aria-current]")).to_have_text("Findings")
     expect(page.get_by_text("Errors (no counters)")).to_be_visible()
 
-    page = report(*DEMO, "-w", "node[04-05]", at="#hosts?sort=name")
-    errors = column(page, "Errors")
-    assert (errors[4], errors[20]) == ("0", "not read")
+
+def test_what_a_job_does_not_use_is_shown_as_not_checked(report):
+    page = report(*DEMO, "-w", "node[01-03]")
+    expect(title(page)).to_contain_text("No fault found for a job on 3 hosts")
+    expect(page.locator(".coverage")).to_contain_text("the rest of the fabric")
+    checked = ["leaf1", "node01", "node02", "node03"]
+    expect(page.locator(".box:not(.unchecked) .label")).to_have_text(checked)
+    expect(page.locator(".canvas .line.plain")).to_have_count(3)
+    page.get_by_role("link", name="Hosts", exact=True).click()
+    assert column(page, "Fault")[2:4] == ["", "not checked"]
+    assert column(page, "Errors")[2:4] == ["0", "not read"]
+
+
+def test_ignored_and_known_faults_do_not_pass_for_none(report, command, tmp_path):
+    page = report(*DEMO, "--ignore", "errors-rising,link-degraded,counter-saturated,errors-old")
+    expect(page.locator(".verdict.unread")).to_contain_text("with 4 codes ignored")
+    command("check", *DEMO, "--write-known", tmp_path / "known")
+    page = report(*DEMO, "--known", tmp_path / "known")
+    expect(title(page)).to_contain_text("No new fault found")
+    expect(box(page, "node04").get_by_role("img", name="known")).to_be_visible()
+
+
+def test_counters_that_did_not_answer_get_a_sign_and_saturated_ones_are_a_lower_bound(report):
+    page = report("--load", CASES / "unread-before.json.gz", at="#hosts")
+    first = page.locator("tbody tr").first
+    expect(first).to_contain_text("node00009")
+    expect(first.get_by_role("img", name="not read")).to_be_visible()
+    assert column(page, "Errors")[0] == "not read"
+    assert "at least 65,535" in column(report(*DEMO, at="#links"), "Errors")
+
+
+def test_without_one_table_route_loads_are_lower_bounds(report, command, tmp_path):
+    snapshot = json.loads(command("snapshot", "-", *DEMO, "--routes").stdout)
+    del snapshot["forwarding"][0]
+    (tmp_path / "partial.json").write_text(json.dumps(snapshot))
+    page = report("--load", tmp_path / "partial.json", at="#map?color=routes")
+    expect(box(page, "leaf1")).to_be_visible()
+    expect(page.locator(".legend")).to_contain_text("loads may be higher")
+    box(page, "leaf1").click()
+    expect(page.get_by_text("not read in full")).to_be_visible()
+    assert all(routes.startswith("at least") for routes in column(page, "Routes"))
 
 
 def test_a_group_is_one_box_until_it_is_opened(report):
@@ -179,6 +221,11 @@ def test_a_plan_gives_a_work_list_that_prints_in_black_on_white_without_the_cont
     page = report(*MISCABLED, *plan, at="#work", color_scheme="dark")
     expect(page.get_by_role("checkbox")).to_have_count(5)
     expect(page.locator("tbody tr").first).to_contain_text("leaf-su1-r0 ports 3 and 4")
+    page.get_by_role("checkbox").first.check()
+    page.get_by_role("link", name="spine4 port 16").click()
+    expect(title(page)).to_have_text("spine4 port 16")
+    page.go_back()
+    expect(page.get_by_role("checkbox").first).to_be_checked()
 
     page.emulate_media(media="print")
     page.set_viewport_size({"width": 700, "height": 1000})  # A4, less its margins.

@@ -19,6 +19,8 @@ CRAWL = """async () => {
     for (const [index, area] of areas.entries()) {
       const next = areas[index + 1];
       if (area.width < 20) flaws.push(`${address}: ${boxes[index].title} is too narrow`);
+      const label = boxes[index].querySelector(".label");
+      if (label.scrollHeight > label.clientHeight + 1) flaws.push(`${address}: ${label.innerText}`);
       if (next?.top === area.top && next.left < area.right) flaws.push(`${address}: an overlap`);
     }
     for (const link of document.querySelectorAll("main a")) {
@@ -33,6 +35,7 @@ CRAWL = """async () => {
 
 def crawl(page):
     """Also holds that each device of the tables is drawn somewhere."""
+    page.set_viewport_size({"width": 900, "height": 800})
     found = page.evaluate(CRAWL)
     assert found["flaws"] == []
     listed = 0

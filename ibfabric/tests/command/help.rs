@@ -38,8 +38,9 @@ fn each_help_ends_with_examples_that_work_on_the_demo() {
         let examples = examples_of(&subcommand);
         assert!(!examples.is_empty(), "{subcommand}");
         for example in examples {
-            // These need a terminal or a fixed port, or never end. So they are only parsed.
-            if ["--top", "--listen", "--serve"].iter().any(|flag| example.contains(flag)) {
+            // These need a terminal, a fixed port or sysfs, or never end. So they are only parsed.
+            if ["--top", "--listen", "--state", "--serve"].iter().any(|flag| example.contains(flag))
+            {
                 let words = format!("ibfabric {example}");
                 ibfabric::cli::command().try_get_matches_from(words.split(' ')).unwrap();
                 continue;

@@ -3,7 +3,7 @@
 
 const SOURCE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../ibmad-sys/src");
 
-/// What the product needs. Each is in rdma-core 13, and works under ibsim.
+/// What the product needs. Each is in rdma-core 12, and works under ibsim.
 const NEEDED: &str = "umad_init umad_get_ca umad_release_ca umad_get_port umad_release_port \
     umad_open_port umad_close_port umad_get_fd umad_register umad_register_oui umad_size umad_send \
     umad_recv";

@@ -90,8 +90,13 @@ impl<'j, 'a> JobView<'j, 'a> {
     }
 
     pub(super) fn summary(&self) -> JobSummary {
-        let links = self.job.ports().into_iter().filter(|&port| port.first_end() == port).count();
-        JobSummary { hosts: self.job.hosts.len(), links, is_by_routes: self.job.is_by_routes }
+        let ports = self.job.ports();
+        JobSummary {
+            hosts: self.job.hosts.len(),
+            links: ports.iter().filter(|&&port| port.first_end() == port).count(),
+            ports: ports.iter().map(|port| port.id()).collect(),
+            is_by_routes: self.job.is_by_routes,
+        }
     }
 
     /// `None` if it is no concern of the job.

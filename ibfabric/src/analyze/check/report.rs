@@ -28,6 +28,8 @@ pub struct Report {
 pub(crate) struct JobSummary {
     pub(crate) hosts: usize,
     pub(crate) links: usize,
+    /// Both ends of those links.
+    pub(crate) ports: Vec<PortId>,
     /// Whether those are the links of their routes, and not of all shortest paths.
     pub(crate) is_by_routes: bool,
 }

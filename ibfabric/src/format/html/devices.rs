@@ -50,6 +50,8 @@ pub(super) struct NodeRecord {
     model: Option<String>,
     firmware: Option<String>,
     celsius: Option<f64>,
+    /// Whether the fabric has forwarding tables, but not all of this switch's.
+    table_unread: bool,
 }
 
 /// The switches and then the hosts, each from left to right, and then all other nodes.
@@ -209,6 +211,7 @@ pub(super) fn nodes(fabric: &Fabric, devices: &[Device]) -> Vec<NodeRecord> {
             device_of[node] = index;
         }
     }
+    let has_tables = fabric.has_tables();
     let mut times_seen = FxHashMap::default();
     let mut records = Vec::new();
     for (node, device) in fabric.nodes().zip(device_of) {
@@ -217,6 +220,7 @@ pub(super) fn nodes(fabric: &Fabric, devices: &[Device]) -> Vec<NodeRecord> {
         *times += 1;
         let description = node.mapped_name().and(node.description());
         let version = node.firmware().ok().and_then(|firmware| firmware.version);
+        let has_table = node.forwarding_table().is_some_and(|table| table.is_complete());
         records.push(NodeRecord {
             id: if *times == 1 { guid.to_string() } else { format!("{guid}-{times}") },
             name: node.unique_name(),
@@ -227,6 +231,7 @@ pub(super) fn nodes(fabric: &Fabric, devices: &[Device]) -> Vec<NodeRecord> {
             model: node.model_or_id(),
             firmware: version.map(|version| version.to_string()),
             celsius: node.temperature().ok(),
+            table_unread: has_tables && node.is_switch() && !has_table,
         });
     }
     records

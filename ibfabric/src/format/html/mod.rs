@@ -52,6 +52,8 @@ struct Data<'a> {
     ports: Vec<PortRecord<'a>>,
     /// What a port's `counts` are of.
     counters: Vec<ports::CounterName>,
+    /// Whether some routes could not be followed, so that a port's `routes` may be too few.
+    routes_partial: bool,
     changes: Option<Changes>,
     work: Option<Work>,
 }
@@ -61,6 +63,7 @@ impl<'a> Data<'a> {
         let fabric = report.fabric();
         let shape = fabric.shape();
         let mut devices = devices::of(&shape);
+        let census = fabric.has_tables().then(|| fabric.census());
         Self {
             verdict: Verdict::of(report, &shape),
             groups: groups::divide(&mut devices),
@@ -68,7 +71,8 @@ impl<'a> Data<'a> {
             rows: devices::row_names(&shape),
             nodes: devices::nodes(fabric, &devices),
             devices,
-            ports: ports::of(fabric),
+            ports: ports::of(fabric, census.as_ref()),
+            routes_partial: census.is_some_and(|census| census.counts.unknown > 0),
             counters: ports::counter_names(),
             changes: Changes::of(report),
             work: Work::of(report),

@@ -3,9 +3,12 @@
 use serde::Serialize;
 
 use crate::analyze::physical::evidence::{age, ber, reasons};
+use crate::analyze::routes::Census;
 use crate::analyze::{PortRates, Rates};
 use crate::format::inventory::module_readings;
-use crate::model::{BitErrors, Count, Counter, Fabric, Growth, Module, Node, Port, Reading};
+use crate::model::{
+    BitErrors, Count, Counter, Fabric, Growth, Module, NoReading, Node, Port, Reading,
+};
 
 /// Of all but the errors, the counters that are shown.
 const OTHER_COUNTERS: [Counter; 5] = [
@@ -50,6 +53,9 @@ pub(super) struct PortRecord<'a> {
     /// Why it has no counters, though the fabric has.
     #[serde(skip_serializing_if = "Option::is_none")]
     unread: Option<String>,
+    /// Whether its counters were wanted, and not all came.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    failed: bool,
     /// How many routes between hosts leave by it.
     #[serde(skip_serializing_if = "Option::is_none")]
     routes: Option<u64>,
@@ -65,10 +71,13 @@ pub(super) struct PortRecord<'a> {
 struct Counters {
     /// As text, since a double cannot hold 64 bits, and some have no value.
     counts: Vec<String>,
-    /// The sum of all errors, and that of those that point to the cable.
-    errors: f64,
+    /// The sum of all errors, unless none was read.
+    errors: Option<f64>,
+    /// Whether that sum may be too low, as a counter is saturated or has no value.
+    partial: bool,
+    /// The sum of the errors that point to the cable.
     link_errors: f64,
-    /// Whether one of the latter grew between the sweeps.
+    /// Whether one of those grew between the sweeps.
     rising: bool,
     /// Whether one of them can show no new error, or was not read.
     blind: bool,
@@ -86,9 +95,8 @@ pub(super) fn counter_names() -> Vec<CounterName> {
 }
 
 /// In the order of their IDs.
-pub(super) fn of(fabric: &Fabric) -> Vec<PortRecord<'_>> {
+pub(super) fn of<'a>(fabric: &'a Fabric, census: Option<&Census>) -> Vec<PortRecord<'a>> {
     let (sweep, rates) = (fabric.sweeps().last(), Rates::of(fabric));
-    let loads = if fabric.has_tables() { fabric.census().loads } else { Vec::new() };
     let mut records = Vec::new();
     for port in fabric.nodes().flat_map(Node::all_ports) {
         let mut record = PortRecord::of(port);
@@ -96,11 +104,15 @@ pub(super) fn of(fabric: &Fabric) -> Vec<PortRecord<'_>> {
             Some(Ok(reading)) => {
                 let rates = rates.and_then(|rates| rates.get(port).ok());
                 record.counters = Some(Counters::of(reading, rates));
+                record.failed = reading.failure().is_some();
             }
-            Some(Err(reason)) => record.unread = Some(reason.to_string()),
+            Some(Err(reason)) => {
+                record.unread = Some(reason.to_string());
+                record.failed = port.has_link() && reason != NoReading::NotCollected;
+            }
             None => {}
         }
-        record.routes = loads.get(port.id().index()).map(|load| load.routes);
+        record.routes = census.map(|census| census.loads[port.id().index()].routes);
         records.push(record);
     }
     records
@@ -148,7 +160,8 @@ impl Counters {
     fn of(reading: Reading<'_>, rates: Option<PortRates<'_>>) -> Self {
         let mut counters = Self {
             counts: Vec::new(),
-            errors: 0.0,
+            errors: None,
+            partial: false,
             link_errors: 0.0,
             rising: rates.is_some_and(|rates| rates.link_errors().at_least() > 0),
             blind: false,
@@ -158,14 +171,18 @@ impl Counters {
         for counter in shown_counters() {
             let count = reading.count(counter);
             let value = count.value().unwrap_or(0) as f64;
+            let is_known = matches!(count, Count::Exact(_) | Count::Unsupported);
             let mut growth = None;
             if counter.is_error() {
-                counters.errors += value;
+                if count.value().is_some() {
+                    *counters.errors.get_or_insert(0.0) += value;
+                }
+                counters.partial |= !is_known;
                 growth = rates.map(|rates| rates.growth(counter));
             }
             if counter.is_link_error() {
                 counters.link_errors += value;
-                counters.blind |= !matches!(count, Count::Exact(_) | Count::Unsupported);
+                counters.blind |= !is_known;
             }
             counters.counts.push(count_text(count, growth));
         }

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::Data;
 use super::groups::MAX_ROW;
 use crate::analyze::{CheckOptions, Code};
-use crate::model::{Counter, Fabric, Node};
+use crate::model::{Counter, Fabric, Node, PortId};
 use crate::testing::{Design, random_fabric, ring, small, tree};
 
 fn data_with(fabric: &Fabric, options: &CheckOptions) -> Value {
@@ -121,6 +121,24 @@ fn zero_saturated_unsupported_and_unread_stay_four_things() {
     assert_eq!(count("PortXmitData"), "18446744073709551614");
     let silent = &data["ports"][silent.index()];
     assert_eq!((&silent["counters"], &silent["unread"]), (&Value::Null, &json!("it has no LID")));
+}
+
+#[test]
+fn a_sum_of_errors_is_unknown_if_none_was_read_and_partial_if_one_is_saturated() {
+    let mut simulator = small();
+    let (full, clean) = (simulator.at("leaf1", 1), simulator.at("leaf1", 2));
+    simulator.set_counter(full, Counter::XmitDiscards, 0xffff);
+    let fabric = simulator.survey();
+    let sum = |data: &Value, port: PortId| {
+        let counters = &data["ports"][port.index()]["counters"];
+        (counters["errors"].as_f64(), counters["partial"] == true)
+    };
+    assert_eq!(sum(&data(&fabric), clean), (Some(0.0), false));
+    assert_eq!(sum(&data(&fabric), full), (Some(65535.0), true));
+
+    // Without PortCounters, only the traffic is left.
+    let text = fabric.to_json().unwrap().replace("\"port_counters\"", "\"other\"");
+    assert_eq!(sum(&data(&Fabric::from_bytes(text.as_bytes()).unwrap()), clean), (None, true));
 }
 
 #[test]

@@ -27,13 +27,20 @@ pub(super) struct Verdict<'a> {
     origin: String,
     simulated: bool,
     shape: String,
-    job: Option<String>,
-    drain: Option<String>,
+    job: Option<JobRecord>,
     findings: Vec<FindingRecord<'a>>,
     /// The names of the stages that saw all.
     checked: Vec<&'static str>,
     unchecked: Vec<Unchecked>,
     gaps: Vec<GapRecord>,
+}
+
+#[derive(Serialize)]
+struct JobRecord {
+    sentence: String,
+    drain: Option<String>,
+    /// The ports that it can use. No others were checked.
+    ports: Vec<usize>,
 }
 
 #[derive(Serialize)]
@@ -80,8 +87,11 @@ impl<'a> Verdict<'a> {
             origin: origin_line(fabric),
             simulated: fabric.origin().simulated,
             shape: shape::headline(shape),
-            job: report.job.as_ref().map(|job| job_line(report, job)),
-            drain: report.drain(),
+            job: report.job.as_ref().map(|job| JobRecord {
+                sentence: job_line(report, job),
+                drain: report.drain(),
+                ports: job.ports.iter().map(|port| port.index()).collect(),
+            }),
             findings: report.findings().iter().map(FindingRecord::of).collect(),
             checked,
             unchecked: unchecked(report),
@@ -133,16 +143,21 @@ pub(crate) fn headline(report: &Report) -> String {
         }
     }
     let has_known = report.findings().iter().any(|finding| finding.known().is_some());
-    let (found, joint) = match (faults.is_empty(), has_known) {
+    let (mut found, joint) = match (faults.is_empty(), has_known) {
         (false, _) => (list_all(faults), "and"),
         (true, true) => ("No new fault found".into(), "but"),
         (true, false) => ("No fault found".into(), "but"),
     };
+    if let Some(job) = &report.job {
+        found += &format!(" for a job on {}", count(job.hosts, "host"));
+    }
     let (skipped, all) = (number_skipped(report), report.stages().len());
     if !report.is_complete() {
         format!("{found}, {joint} the check is incomplete")
     } else if skipped > 0 {
         format!("{found}, {joint} {skipped} of {all} checks had no data")
+    } else if !report.ignored.is_empty() {
+        format!("{found}, with {} ignored", count(report.ignored.len(), "code"))
     } else {
         found
     }
@@ -153,7 +168,7 @@ fn status(report: &Report) -> &'static str {
         "error"
     } else if report.has_faults() {
         "warning"
-    } else if !report.is_complete() || number_skipped(report) > 0 {
+    } else if !report.is_complete() || number_skipped(report) > 0 || !report.ignored.is_empty() {
         "unread"
     } else {
         "ok"
@@ -177,6 +192,9 @@ fn unchecked(report: &Report) -> Vec<Unchecked> {
                 add(stage.name, reason.clone(), false);
             }
         }
+    }
+    if report.job.is_some() {
+        add("the rest of the fabric", "the job does not use it (`-w`)".into(), false);
     }
     if let Some(note) = report.fabric().other_subnets_note() {
         add("other subnets", format!("not read: {note}"), false);

@@ -1,9 +1,9 @@
 // The ways to colour the map's links.
 
 import { routeLoad, utilization } from "./columns.js";
-import { endsOf, has, links, ports } from "./data.js";
+import { data, endsOf, has, links, ports, verdict } from "./data.js";
 import { digits } from "./dom.js";
-import { linkMark } from "./faults.js";
+import { isPortChecked, linkMark } from "./faults.js";
 
 /**
  * @typedef {object} Band
@@ -29,7 +29,7 @@ import { linkMark } from "./faults.js";
 /** @param {string[]} labels @returns {Band[]} From cool to hot, with "not known" after the first. */
 function heat(labels) {
   const bands = labels.map((label, index) => ({ label, style: `heat-${index}` }));
-  bands.splice(1, 0, { label: "not known", style: "unknown" });
+  bands.splice(1, 0, { label: "not known", style: "unread" });
   return bands;
 }
 
@@ -42,10 +42,20 @@ function heatOf(value, starts) {
 
 /** @returns {Scale} */
 function byFindings() {
-  const styles = ["plain", "warning", "error"];
+  /** @type {Band[]} */
+  const bands = [
+    { label: "no fault", style: "plain" },
+    { label: "known fault", style: "known" },
+    { label: "not read", style: "unread" },
+    { label: "warning", style: "warning" },
+    { label: "error", style: "error" },
+  ];
+  if (verdict.job) bands.unshift({ label: "not checked", style: "unchecked" });
+  const styles = bands.map((band) => band.style);
   return {
-    bands: styles.map((style) => ({ label: style === "plain" ? "no fault" : style, style })),
-    bandOf: (link) => Math.max(0, styles.indexOf(linkMark(link) ?? "plain")),
+    bands,
+    bandOf: (link) =>
+      styles.indexOf(linkMark(link) ?? (isPortChecked(link) ? "plain" : "unchecked")),
     note: "A line may stand for several links, and shows the worst.",
   };
 }
@@ -60,7 +70,7 @@ function byRate() {
     // A fabric seldom has more than five rates. The slowest would then share a colour.
     bands: rates.map((rate, index) => ({
       label: rate ?? "not known",
-      style: rate ? `rate-${Math.min(index, 4)}` : "unknown",
+      style: rate ? `rate-${Math.min(index, 4)}` : "unread",
     })),
     bandOf: (link) => rates.indexOf(ports[link].rate),
     note: "A line may stand for several links, and shows the slowest.",
@@ -104,10 +114,12 @@ function byRoutes() {
   for (const start of starts.slice(1)) {
     ranges.push(step === 1 ? digits(start) : `${digits(start)} to ${digits(start + step - 1)}`);
   }
+  const caveat = data.routesPartial ? " Some routes are not known, so loads may be higher." : "";
   return {
     bands: heat(["none", ...ranges]),
-    bandOf: (link) => heatOf(routeLoad(link), starts),
-    note: "Static routes between hosts. A line shows its busiest link and direction.",
+    // Where not all routes could be followed, "none" may be wrong.
+    bandOf: (link) => heatOf(routeLoad(link) || (data.routesPartial ? undefined : 0), starts),
+    note: `Static routes between hosts. A line shows its busiest link and direction.${caveat}`,
   };
 }
 

@@ -6,7 +6,7 @@
 import { deviceAddress, portAddress } from "./address.js";
 import { data, deviceOf, devices, endsOf, has, nodes, ports } from "./data.js";
 import { commas, count, digits, html, sign } from "./dom.js";
-import { gravity, linkMark } from "./faults.js";
+import { deviceMarks, gravity, isDeviceChecked, isPortChecked, linkMark } from "./faults.js";
 
 /** @param {string} text @returns {HTMLElement} For what stands in the place of a value. */
 export function faint(text) {
@@ -18,12 +18,17 @@ export function deviceLink(device) {
   return html("a", { href: deviceAddress(device) }, devices[device].name);
 }
 
-/** @param {number[]} some @returns {string} Such as `11 hosts, 2 unnamed adapters`. */
-export function kindCounts(some) {
+/**
+ * @param {number[]} some @param {boolean} [isBrief]
+ * @returns {string} Such as `11 hosts, 2 unnamed adapters`.
+ */
+export function kindCounts(some, isBrief = false) {
   const parts = [];
   for (const kind of ["host", "adapter", "router"]) {
     const number = some.filter((device) => devices[device].kind === kind).length;
-    if (number > 0) parts.push(count(number, kind === "adapter" ? "unnamed adapter" : kind));
+    if (number === 0) continue;
+    if (kind !== "adapter") parts.push(count(number, kind));
+    else parts.push(isBrief ? `${digits(number)} unnamed` : count(number, "unnamed adapter"));
   }
   return parts.join(", ");
 }
@@ -74,11 +79,11 @@ export function routeLoad(port) {
 }
 
 /** @param {number[]} some @returns {number | undefined} Nothing, if none of them was read. */
-export function errorSum(some) {
+function errorSum(some) {
   let sum;
   for (const port of some) {
-    const counters = ports[port].counters;
-    if (counters) sum = (sum ?? 0) + counters.errors;
+    const errors = ports[port].counters?.errors;
+    if (typeof errors === "number") sum = (sum ?? 0) + errors;
   }
   return sum;
 }
@@ -87,6 +92,7 @@ export function errorSum(some) {
 function errorList(port) {
   const { counters, unread, peer } = ports[port];
   if (!counters) return peer !== undefined && faint(`not read: ${unread}`);
+  if (counters.errors === null) return faint("not read");
   const named = [];
   for (const [index, { name, error }] of data.counters.entries()) {
     const text = counters.counts[index];
@@ -95,18 +101,25 @@ function errorList(port) {
   return named.length > 0 ? commas(named) : faint("0");
 }
 
-/** @param {(row: number) => Mark | undefined} markOf @returns {Column<number>} */
-export function markColumn(markOf) {
+/**
+ * @template Row
+ * @param {(row: Row) => Mark | undefined} markOf @param {(row: Row) => boolean} isChecked
+ * @returns {Column<Row>}
+ */
+export function markColumn(markOf, isChecked) {
   return {
     title: "Fault",
     cell: (row) => {
       const mark = markOf(row);
-      return mark && sign(mark);
+      return mark ? sign(mark) : !isChecked(row) && faint("not checked");
     },
     order: (row) => gravity(markOf(row)),
     worstFirst: true,
   };
 }
+
+export const LINK_MARK_COLUMN = markColumn(linkMark, isPortChecked);
+export const DEVICE_MARK_COLUMN = markColumn((device) => deviceMarks.get(device), isDeviceChecked);
 
 /**
  * @param {string} title @param {(row: number) => number | null | undefined} figure
@@ -136,7 +149,7 @@ export function textColumn(title, text, style) {
 }
 
 /**
- * The sum of the error counters of some ports. It says so if a port with a cable was not read.
+ * The sum of the error counters of some ports. It says so if that may be too low.
  * @param {(row: number) => number[]} portsOf @returns {Column<number>}
  */
 export function errorsColumn(portsOf) {
@@ -145,11 +158,19 @@ export function errorsColumn(portsOf) {
     const some = portsOf(row);
     const sum = errorSum(some);
     if (sum === undefined) return faint("not read");
-    const isPartial = some.some((port) => ports[port].peer !== undefined && !ports[port].counters);
+    const isPartial = some.some((port) => {
+      const { counters, peer } = ports[port];
+      return counters ? counters.partial : peer !== undefined;
+    });
     const isRising = some.some((port) => ports[port].counters?.rising);
-    return [isPartial && faint("at least "), isRising && "rising, ", digits(sum)];
+    return [isRising && "rising, ", isPartial && faint("at least "), digits(sum)];
   };
   return { ...figureColumn("Errors", (row) => errorSum(portsOf(row))), cell };
+}
+
+/** @param {number} routes @returns {string} */
+export function routeCount(routes) {
+  return data.routesPartial ? `at least ${digits(routes)}` : digits(routes);
 }
 
 /** @type {Column<number>} */
@@ -178,7 +199,7 @@ export function portColumns(nameOf) {
   const link = (port) => html("a", { href: portAddress(port) }, nameOf(port));
   const hasStates = ports.some((port) => port.state);
   return [
-    markColumn(linkMark),
+    LINK_MARK_COLUMN,
     { title: "Port", cell: link, order: portRank },
     hasStates && textColumn("State", (port) => ports[port].state),
     PEER_COLUMN,
@@ -186,7 +207,7 @@ export function portColumns(nameOf) {
     has.counters && { ...errorsColumn((port) => [port]), cell: errorList, style: "text" },
     has.traffic && figureColumn("Sent", (port) => ports[port].counters?.sent, percent),
     has.traffic && figureColumn("Received", (port) => ports[port].counters?.received, percent),
-    has.routes && figureColumn("Routes", (port) => ports[port].routes),
+    has.routes && figureColumn("Routes", (port) => ports[port].routes, routeCount),
     has.serials && textColumn("Cable serial", (port) => ports[port].serial, "code"),
   ];
 }

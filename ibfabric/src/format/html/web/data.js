@@ -1,7 +1,7 @@
 // The data that the page holds, and the indexes into it. The Rust files one folder up write it.
 
 /** @typedef {"error" | "warning" | "info" | "known"} Level */
-/** @typedef {"error" | "warning" | "unread"} Mark What singles out a port or a device. */
+/** @typedef {"error" | "warning" | "unread" | "known"} Mark What singles out a port or a device. */
 
 /**
  * @typedef {object} Finding
@@ -23,8 +23,7 @@
  * @property {string} origin
  * @property {boolean} simulated
  * @property {string} shape
- * @property {string | null} job
- * @property {string | null} drain
+ * @property {{sentence: string, drain: string | null, ports: number[]} | null} job
  * @property {Finding[]} findings
  * @property {string[]} checked
  * @property {{names: string[], reason: string, failed: boolean}[]} unchecked
@@ -56,12 +55,14 @@
  * @property {string | null} model
  * @property {string | null} firmware
  * @property {number | null} celsius
+ * @property {boolean} tableUnread
  */
 
 /**
  * @typedef {object} Counters
  * @property {string[]} counts
- * @property {number} errors
+ * @property {number | null} errors
+ * @property {boolean} partial
  * @property {number} linkErrors
  * @property {boolean} rising
  * @property {boolean} blind
@@ -82,6 +83,7 @@
  * @property {[number, number]} [lids]
  * @property {Counters} [counters]
  * @property {string} [unread]
+ * @property {boolean} [failed]
  * @property {number} [routes]
  * @property {string} [serial]
  * @property {[string, string][]} [physical]
@@ -106,6 +108,7 @@
  * @property {FabricNode[]} nodes
  * @property {Port[]} ports
  * @property {{name: string, error: boolean}[]} counters
+ * @property {boolean} routesPartial
  * @property {{baseline: string, changes: Item[], unseen: string[]} | null} changes
  * @property {{tally: string, steps: Item[]} | null} work
  */

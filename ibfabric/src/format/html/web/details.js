@@ -2,7 +2,15 @@
 
 /** @import { Address } from "./address.js" */
 /** @import { Content } from "./dom.js" */
-import { deviceLink, peerCell, percent, portColumns, portLink, portName } from "./columns.js";
+import {
+  deviceLink,
+  peerCell,
+  percent,
+  portColumns,
+  portLink,
+  portName,
+  routeCount,
+} from "./columns.js";
 import {
   data,
   deviceOf,
@@ -15,14 +23,16 @@ import {
   portsOfNode,
   verdict,
 } from "./data.js";
-import { capitalized, digits, html } from "./dom.js";
-import { devicesOfFinding } from "./faults.js";
+import { capitalized, html } from "./dom.js";
+import { devicesOfFinding, isDeviceChecked, isPortChecked } from "./faults.js";
 import { findingIn, findingsHere } from "./findings.js";
 import { mapLink } from "./map.js";
 import { placeName } from "./picture.js";
 import { table } from "./table.js";
 
 /** @typedef {[string, (subject: number) => Content]} Fact A name, and its value for a subject. */
+
+const NOT_IN_JOB = "The job does not use it, so it was not checked. ";
 
 /** @param {number} port @returns {string | undefined} */
 function lidRange(port) {
@@ -45,6 +55,7 @@ const NODE_FACTS = [
   ["System GUID", (node) => nodes[node].systemGuid],
   ["Model", (node) => nodes[node].model],
   ["Firmware", (node) => nodes[node].firmware],
+  ["Forwarding table", (node) => nodes[node].tableUnread && "not read in full"],
   ["Temperature", (node) => nodes[node].celsius !== null && `${nodes[node].celsius} C`],
 ];
 
@@ -76,7 +87,7 @@ export function deviceView(address) {
   const nameOf = (port) => (own.length > 1 ? portName(port) : `port ${ports[port].number}`);
   return [
     html("h1", {}, name),
-    html("p", {}, `${place}. `, mapLink(device)),
+    html("p", {}, `${place}. `, !isDeviceChecked(device) && NOT_IN_JOB, mapLink(device)),
     nodeTable(device),
     findingsHere((index) => devicesOfFinding[index].has(device)),
     html("h2", {}, "Ports"),
@@ -96,7 +107,7 @@ function portFacts(ends) {
     ["LID", (port) => lidRange(addressed(port))],
     ["Sent", (port) => percent(ports[port].counters?.sent)],
     ["Received", (port) => percent(ports[port].counters?.received)],
-    ["Routes out", (port) => ports[port].routes !== undefined && digits(ports[port].routes)],
+    ["Routes out", (port) => ports[port].routes !== undefined && routeCount(ports[port].routes)],
     ["Cable serial", (port) => ports[port].serial],
   ];
   const physical = ends.flatMap((port) => ports[port].physical ?? []);
@@ -135,7 +146,7 @@ export function portView({ path: [id, number] }) {
   const head = html("thead", {}, html("tr", {}, html("td"), headings));
   return [
     html("h1", {}, portName(port)),
-    html("p", {}, mapLink(deviceOf(port))),
+    html("p", {}, !isPortChecked(port) && NOT_IN_JOB, mapLink(deviceOf(port))),
     findingsHere((index) => ends.some((end) => verdict.findings[index].ports.includes(end))),
     html("h2", {}, ends.length > 1 ? "Both ends of its link" : "What is known of it"),
     html("div", { class: "scrolls" }, html("table", { class: "facts" }, head, body)),

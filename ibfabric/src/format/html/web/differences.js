@@ -47,10 +47,16 @@ export function changesView() {
   ];
 }
 
+/** @type {Set<number>} The steps that are ticked, for as long as the page stays open. */
+const ticked = new Set();
+
 /** @param {Item} step @param {number} index @returns {HTMLElement} */
 function workRow(step, index) {
   const done = html("input", { type: "checkbox", "aria-label": `Step ${index + 1} is done` });
-  const source = step.rows.length > 0 && html("p", { class: "faint" }, step.rows.join(", "));
+  done.checked = ticked.has(index);
+  done.onchange = () => (done.checked ? ticked.add(index) : ticked.delete(index));
+  const rows = step.rows.map((row) => row.split("/").pop());
+  const source = rows.length > 0 && html("p", { class: "faint" }, rows.join(", "));
   return html(
     "tr",
     {},

@@ -1,10 +1,10 @@
-// Which ports and devices the findings and the gaps are about.
+// Which ports and devices the findings are about, and which were not read or not checked.
 
 /** @import { Finding, Mark } from "./data.js" */
-import { deviceOf, devices, endsOf, nodes, verdict } from "./data.js";
+import { deviceOf, devices, endsOf, nodes, ports, verdict } from "./data.js";
 
 /** @type {Mark[]} The gravest last. */
-export const MARKS = ["unread", "warning", "error"];
+export const MARKS = ["known", "unread", "warning", "error"];
 
 /** @param {Mark | undefined} mark @returns {number} 0 for none. */
 export function gravity(mark) {
@@ -49,10 +49,18 @@ function addMark(marks, index, mark) {
   marks.set(index, graver(marks.get(index), mark));
 }
 
-for (const [index, { level, ports }] of verdict.findings.entries()) {
-  if (level !== "error" && level !== "warning") continue;
-  for (const port of ports) addMark(portMarks, port, level);
-  for (const device of devicesOfFinding[index]) addMark(deviceMarks, device, level);
+for (const [index, finding] of verdict.findings.entries()) {
+  if (finding.level === "info") continue;
+  for (const port of finding.ports) addMark(portMarks, port, finding.level);
+  for (const device of devicesOfFinding[index]) addMark(deviceMarks, device, finding.level);
+}
+for (const [port, { failed }] of ports.entries()) {
+  if (!failed) continue;
+  addMark(portMarks, port, "unread");
+  addMark(deviceMarks, deviceOf(port), "unread");
+}
+for (const { device, tableUnread } of nodes) {
+  if (tableUnread) addMark(deviceMarks, device, "unread");
 }
 for (const { node, port } of verdict.gaps) {
   if (port !== null) addMark(portMarks, port, "unread");
@@ -63,4 +71,17 @@ for (const { node, port } of verdict.gaps) {
 export function linkMark(port) {
   const [near, far] = endsOf(port);
   return graver(portMarks.get(near), portMarks.get(far));
+}
+
+const jobPorts = verdict.job && new Set(verdict.job.ports);
+const jobDevices = verdict.job && new Set(verdict.job.ports.map(deviceOf));
+
+/** @param {number} port @returns {boolean} The check of a job looks only at what that uses. */
+export function isPortChecked(port) {
+  return jobPorts?.has(port) ?? true;
+}
+
+/** @param {number} device @returns {boolean} */
+export function isDeviceChecked(device) {
+  return jobDevices?.has(device) ?? true;
 }

@@ -1,19 +1,20 @@
 // The tables of the whole fabric: #hosts, #switches and #links.
 
-/** @import { Mark } from "./data.js" */
 /** @import { Content } from "./dom.js" */
 /** @import { Column } from "./table.js" */
 import {
+  DEVICE_MARK_COLUMN,
   deviceLink,
   errorsColumn,
   figureColumn,
   kindCounts,
-  markColumn,
+  LINK_MARK_COLUMN,
   PEER_COLUMN,
   percent,
   portLink,
   portRank,
   RATE_COLUMN,
+  routeCount,
   routeLoad,
   textColumn,
   utilization,
@@ -37,17 +38,12 @@ import { table } from "./table.js";
 /** @type {Column<number>} */
 const NAME_COLUMN = { title: "Name", cell: deviceLink, order: (device) => devices[device].rank };
 
-/** @param {number} device @returns {Mark | undefined} */
-function deviceMark(device) {
-  return deviceMarks.get(device);
-}
-
 /** @param {...string} kinds @returns {number[]} Those with faults first, and then by name. */
 function devicesOfKind(...kinds) {
   const all = [...devices.keys()].filter((device) => kinds.includes(devices[device].kind));
-  return all.sort(
-    (a, b) => gravity(deviceMark(b)) - gravity(deviceMark(a)) || devices[a].rank - devices[b].rank,
-  );
+  /** @param {number} device */
+  const grave = (device) => gravity(deviceMarks.get(device));
+  return all.sort((a, b) => grave(b) - grave(a) || devices[a].rank - devices[b].rank);
 }
 
 /** @param {number} device @returns {number[]} */
@@ -86,7 +82,7 @@ export function hostsView() {
   const hosts = devicesOfKind("host", "adapter", "router");
   /** @type {(Column<number> | false)[]} */
   const columns = [
-    markColumn(deviceMark),
+    DEVICE_MARK_COLUMN,
     NAME_COLUMN,
     placeColumn("Pod", hosts, (host) => devices[host].pod),
     placeColumn("Group", hosts, (host) => devices[host].unit),
@@ -110,7 +106,7 @@ export function switchesView() {
   const hasFirmware = switches.some((device) => first(device).firmware);
   /** @type {(Column<number> | false)[]} */
   const columns = [
-    markColumn(deviceMark),
+    DEVICE_MARK_COLUMN,
     NAME_COLUMN,
     data.rows[1] !== "switch" && { title: "Tier", cell: tier, order: (it) => devices[it].row },
     placeColumn("Pod", switches, (device) => devices[device].pod),
@@ -142,13 +138,13 @@ export function linksView() {
   keyed.sort((a, b) => b.grave - a.grave || a.rank - b.rank);
   /** @type {(Column<number> | false)[]} */
   const columns = [
-    markColumn(linkMark),
+    LINK_MARK_COLUMN,
     { title: "Port", cell: portLink, order: portRank },
     PEER_COLUMN,
     RATE_COLUMN,
     has.counters && errorsColumn(endsOf),
     has.traffic && figureColumn("Traffic", utilization, percent),
-    has.routes && figureColumn("Routes", routeLoad),
+    has.routes && figureColumn("Routes", routeLoad, routeCount),
     has.serials && textColumn("Cable serial", serialsOf, "code"),
   ];
   const rows = keyed.map((entry) => entry.link);

@@ -81,13 +81,12 @@ function followAddress() {
   shown = location.hash;
   render(currentAddress());
 
-  // After sorting or colouring, the keyboard stays where it was. A new view starts at its title.
+  // After sorting or colouring, the keyboard stays where it was. All else starts at the title.
   const kept = isSameView && control ? document.getElementById(control) : null;
   const target = kept ?? main.querySelector("h1");
   if (!kept) target?.setAttribute("tabindex", "-1");
   target?.focus({ preventScroll: true });
-  const staysPut = kept && !kept.id.startsWith("below-");
-  scrollTo(0, staysPut ? top : (scrolled.get(shown) ?? 0));
+  scrollTo(0, kept ? top : (scrolled.get(shown) ?? 0));
 }
 
 /** @param {string} address */

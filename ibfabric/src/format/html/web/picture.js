@@ -9,7 +9,7 @@ import { deviceAddress, fragment, portAddress } from "./address.js";
 import { kindCounts, portName } from "./columns.js";
 import { data, devices, endsOf } from "./data.js";
 import { capitalized, count, digits, html, plural, sign, svg } from "./dom.js";
-import { deviceMarks, graver, linkMark, MARKS } from "./faults.js";
+import { deviceMarks, graver, isDeviceChecked, linkMark, MARKS } from "./faults.js";
 import { ARC_HEIGHT } from "./layout.js";
 
 /**
@@ -45,13 +45,15 @@ function drawBox(box, row, choice, options) {
   const [first] = box.members;
   const isGroup = box.group !== null;
   const marks = marksIn(box);
-  const size = row === 0 ? kindCounts(box.members) : count(box.members.length, data.rows[row]);
+  const size =
+    row === 0 ? kindCounts(box.members, true) : count(box.members.length, data.rows[row]);
   const detail = isGroup ? size : placeName(first);
   const rail = devices[first].rail;
 
   const classes = ["box", isGroup ? "group" : devices[first].kind, marks[0]?.mark];
   if (box.narrow) classes.push("narrow");
   if (box.outside) classes.push("outside");
+  if (marks.length === 0 && !box.members.some(isDeviceChecked)) classes.push("unchecked");
   const isChosen = box.members.some((device) => choice.devices.has(device));
   if (isChosen) classes.push("chosen");
 
@@ -121,11 +123,12 @@ function drawLine(line, scale, choice, isCounted) {
   // The keyboard reaches each link by its device's page, without a stop at every line.
   const element = svg("a", { href: portAddress(worst), tabindex: -1 }, halo, path);
   const place = `left:${100 * middle[0]}%;top:${middle[1]}px`;
-  const fault = mark === "unread" ? undefined : mark;
-  let size = count(line.links.length, "link");
-  if (fault)
-    size = `${digits(line.links.filter((it) => linkMark(it) === fault).length)} of ${size}`;
-  const parts = [fault && sign(fault), isCounted && line.links.length > 1 && size];
+  const marked = line.links.filter((link) => linkMark(link) === mark).length;
+  const all = line.links.length;
+  const size = mark ? `${digits(marked)} of ${digits(all)} affected` : count(all, "link");
+  // Where the fabric gave no answer at all, a sign on each line would bury the map.
+  const isSigned = mark !== undefined && (mark !== "unread" || isCounted);
+  const parts = [isSigned && mark && sign(mark), isCounted && all > 1 && size];
   const flag = parts.some(Boolean) && html("span", { class: "flag", style: place }, parts);
   return { line, band, path, element, flag };
 }
@@ -184,6 +187,7 @@ export function legend(scale) {
     html("span", {}, sign("error"), "error"),
     html("span", {}, sign("warning"), "warning"),
     html("span", {}, sign("unread"), "not all was read"),
+    html("span", {}, sign("known"), "known fault"),
   ];
   const note = `${scale.note} A number beside a sign counts devices. A dashed box is outside this part of the fabric.`;
   return html(

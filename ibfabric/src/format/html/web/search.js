@@ -3,10 +3,10 @@
 /** @import { Address } from "./address.js" */
 /** @import { Content } from "./dom.js" */
 /** @import { Column } from "./table.js" */
-import { deviceLink, portLink, portRank } from "./columns.js";
+import { deviceLink, markColumn, portLink, portName, portRank } from "./columns.js";
 import { deviceOf, devices, has, nodes, ports } from "./data.js";
-import { count, html, sign } from "./dom.js";
-import { deviceMarks, gravity, linkMark } from "./faults.js";
+import { count, html } from "./dom.js";
+import { deviceMarks, isDeviceChecked, linkMark } from "./faults.js";
 import { mapLink } from "./map.js";
 import { placeName } from "./picture.js";
 import { table } from "./table.js";
@@ -24,7 +24,8 @@ const MIN_GUID_DIGITS = 5;
 
 /** @param {string} query @returns {string | undefined} The digits of a GUID, or of a part of one. */
 function guidDigits(query) {
-  const bare = query.replace(/^0x/, "").replaceAll(":", "");
+  // A topology file has H-, R- or S- before it.
+  const bare = query.replace(/^(0x|[hrs]-)/, "").replaceAll(":", "");
   return bare.length >= MIN_GUID_DIGITS && /^[0-9a-f]+$/.test(bare) ? bare : undefined;
 }
 
@@ -56,11 +57,14 @@ function matchDevice(device, query) {
 function findMatches(query) {
   const matches = [...devices.keys()].flatMap((device) => matchDevice(device, query) ?? []);
   const [wanted, lid] = [guidDigits(query), lidIn(query)];
+  const namesAPort = / port \d+$/.test(query);
   for (const [index, { node, number, guid, lids, serial }] of ports.entries()) {
     // Port 0 is the switch itself.
     const place = { device: deviceOf(index), port: number > 0 ? index : undefined };
     if (lids && lids[0] <= lid && lid <= lids[1]) {
       matches.push({ ...place, by: `LID ${lid}`, exact: true });
+    } else if (namesAPort && portName(index).toLowerCase().endsWith(query)) {
+      matches.push({ ...place, by: "name", exact: portName(index).length === query.length });
     } else if (wanted && guid?.includes(wanted) && !nodes[node].guid?.includes(wanted)) {
       matches.push({ ...place, by: `port GUID ${guid}`, exact: guid.endsWith(wanted) });
     } else if (serial?.toLowerCase().includes(query)) {
@@ -86,15 +90,7 @@ function matchMark({ device, port }) {
 
 /** @type {Column<Match>[]} */
 const MATCH_COLUMNS = [
-  {
-    title: "Fault",
-    cell: (match) => {
-      const mark = matchMark(match);
-      return mark && sign(mark);
-    },
-    order: (match) => gravity(matchMark(match)),
-    worstFirst: true,
-  },
+  markColumn(matchMark, ({ device }) => isDeviceChecked(device)),
   {
     title: "Name",
     cell: ({ device, port }) => (port === undefined ? deviceLink(device) : portLink(port)),

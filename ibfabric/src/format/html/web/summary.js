@@ -10,7 +10,7 @@ import { mapOf } from "./map.js";
 
 /** @returns {HTMLElement} */
 function verdictBanner() {
-  const { status, headline, simulated, origin, shape, job, drain } = verdict;
+  const { status, headline, simulated, origin, shape, job } = verdict;
   const { changes, work } = data;
   const changed = changes && `${count(changes.changes.length, "change")} since the baseline.`;
   return html(
@@ -18,7 +18,7 @@ function verdictBanner() {
     { class: `verdict ${status}` },
     html("h1", {}, sign(status), headline),
     simulated && html("p", {}, html("b", {}, "This is a simulation. No real fabric was read.")),
-    job && html("p", {}, job, drain && [" Drain: ", html("code", {}, drain)]),
+    job && html("p", {}, job.sentence, job.drain && [" Drain: ", html("code", {}, job.drain)]),
     html(
       "p",
       {},

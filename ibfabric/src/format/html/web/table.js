@@ -53,13 +53,17 @@ function heading(column, order) {
   return html("th", { scope: "col", class: column.style, "aria-sort": order }, link);
 }
 
-/** @param {number} page @param {number} rows @param {string} id @returns {Content} */
-function pager(page, rows, id) {
+/** @param {number} page @param {number} rows @param {boolean} keepsFocus @returns {Content} */
+function pager(page, rows, keepsFocus) {
   if (rows <= PAGE_ROWS) return null;
   /** @param {string} text @param {number} to */
   const step = (text, to) => {
     if (to < 1 || (to - 1) * PAGE_ROWS >= rows) return html("span", { class: "faint" }, text);
-    return html("a", { href: sameViewWith({ page: to }), id: `${id}-${text}` }, text);
+    return html(
+      "a",
+      { href: sameViewWith({ page: to }), id: keepsFocus ? `page-${text}` : undefined },
+      text,
+    );
   };
   const [first, last] = [(page - 1) * PAGE_ROWS + 1, Math.min(page * PAGE_ROWS, rows)];
   const place = html("span", {}, `Rows ${digits(first)} to ${digits(last)} of ${digits(rows)}`);
@@ -92,8 +96,8 @@ export function table(wanted, rows, isChosen) {
   return html(
     "div",
     {},
-    pager(page, rows.length, "above"),
+    pager(page, rows.length, true),
     html("div", { class: "scrolls" }, whole),
-    pager(page, rows.length, "below"),
+    pager(page, rows.length, false),
   );
 }
