@@ -59,7 +59,7 @@ class Finding(Record):
     """With both ends of a cable. Port 0 stands for its switch."""
     evidence: tuple[str, ...]
     key: str = ""
-    """A word that the same fault has in each check, whatever reboots and new LIDs come between."""
+    """An ID that stays the same for one fault, across checks, reboots and new LIDs."""
     known: bool = False
     """Whether it is a known fault, which does not count."""
     note: str | None = None
@@ -89,7 +89,7 @@ class Report(_Verdict, Derived):
     """All that a check found, and what it could not look at."""
 
     findings: Table[Finding]
-    """The gravest first."""
+    """The most severe first."""
     stages: Table[Stage]
     _native: _native.Report
 

@@ -29,7 +29,7 @@ class Routes(_Verdict, Derived):
     """Broken routes, credit loops and loads. `str` also says what was and was not proved."""
 
     findings: Table[Finding]
-    """The gravest first."""
+    """The most severe first."""
     loads: Table[Load]
     """A row for each direction of each cable."""
 

@@ -238,7 +238,7 @@ class Scanner(Client):
         physical: bool = False,
         physical_interval: float = 900.0,
     ) -> Monitor:
-        """Sweep all counters every `interval` seconds, and tell what happens to the fabric.
+        """Sweep all counters every `interval` seconds, and report what happens to the fabric.
 
         It returns an iterator of `count` updates, or of updates without end. `physical` also reads
         the physical layer, every `physical_interval` seconds. The other arguments are as for
@@ -272,7 +272,7 @@ class Scanner(Client):
     ) -> Inventory:
         """Read each device's firmware, each cable's modules and each link's bit error rates.
 
-        It can keep to a `node` and its cables, to what a job on some `hosts` uses, or to the cable
+        It can be limited to a `node` and its cables, to what a job on some `hosts` uses, or to the cable
         with a `serial` number. What is not listed is not asked for.
         """
         chosen = listing(node, hosts, serial, devices, cables, links)

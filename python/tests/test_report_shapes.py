@@ -1,5 +1,8 @@
 """Whatever a fabric is like, each part of its map can be opened, and its boxes can be read."""
 
+from collections import defaultdict
+from itertools import product
+
 import pytest
 from browser import box, title
 from ibsim import ROOT
@@ -79,6 +82,38 @@ def test_two_hosts_back_to_back(report, tmp_path):
     expect(page.locator(".canvas .line")).to_have_count(1)
     page.goto(page.url.partition("#")[0] + "#hosts")
     assert crawl(page) == 1
+
+
+def three_tiers(pods, half):
+    """A fat tree as a netlist, in which the last host's link has one lane."""
+    ports = defaultdict(list)
+
+    def cable(a, b, width=2):
+        here, there = len(ports[a]) + 1, len(ports[b]) + 1
+        ports[a].append(f'[{here}] "{b}"[{there}] w={width}\n')
+        ports[b].append(f'[{there}] "{a}"[{here}] w={width}\n')
+
+    for pod, i, j in product(range(pods), range(half), range(half)):
+        is_last = (pod, i, j) == (pods - 1, half - 1, half - 1)
+        cable(f"leaf{pod}-{i}", f"host{pod}-{i}-{j}", 1 if is_last else 2)
+        cable(f"leaf{pod}-{i}", f"spine{pod}-{j}")
+        cable(f"spine{pod}-{i}", f"core{i}-{j}")
+    kind = {True: "Ca", False: "Switch"}
+    return "\n".join(
+        f'{kind[name.startswith("host")]} {len(lines)} "{name}"\n{"".join(lines)}'
+        for name, lines in ports.items()
+    )
+
+
+def test_in_a_large_tree_a_finding_opens_the_part_that_draws_its_cable(report, tmp_path):
+    (tmp_path / "tree.net").write_text(three_tiers(pods=14, half=7))
+    page = report("--load", tmp_path / "tree.net")
+    expect(page.locator(".box")).to_have_count(1 + 3 * 14)
+    expect(page.locator(".box.warning .label")).to_have_text(["Pod 14", "Pod 14"])
+    page.get_by_role("link", name="Show on the map").first.click()
+    expect(title(page)).to_have_text("Map: Pod 14 / Hosts on leaf13-6")
+    expect(page.locator(".box.chosen .label")).to_have_text(["leaf13-6", "host13-6-6"])
+    assert crawl(page) == 1 + (1 + 7) + 14 * (1 + 7)
 
 
 @pytest.mark.parametrize(

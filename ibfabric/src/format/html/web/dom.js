@@ -36,13 +36,15 @@ export function svg(tag, attributes, ...content) {
   return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, content);
 }
 
+/** A longer list, as of every port of a sick fabric, would be slow to show and no use to read. */
+const MAX_BULLETS = 1000;
+
 /** @param {Content[]} items @param {Attributes} [attributes] @returns {HTMLElement} */
 export function bullets(items, attributes = {}) {
-  return html(
-    "ul",
-    attributes,
-    Array.from(items, (item) => html("li", {}, item)),
-  );
+  const shown = items.slice(0, MAX_BULLETS);
+  if (items.length > MAX_BULLETS) shown.push(`and ${digits(items.length - MAX_BULLETS)} more`);
+  const elements = shown.map((item) => html("li", {}, item));
+  return html("ul", attributes, elements);
 }
 
 /** @param {Child[]} items @returns {Child[]} With commas between them. */

@@ -23,6 +23,9 @@ const IMAGE_WIDTH = 1000;
 /** Up to this many lines each say how many links they are. More than the second number are faint. */
 const [FEW_LINES, MANY_LINES] = [24, 100];
 
+/** Such as 1K, for a narrow box. */
+const BRIEF_NUMBERS = new Intl.NumberFormat("en-US", { notation: "compact" });
+
 /** @param {number} device @returns {string} Such as `pod 2, rail 3`. */
 export function placeName(device) {
   const { pod, unit, rail } = devices[device];
@@ -61,7 +64,7 @@ function drawBox(box, row, choice, options) {
   const signs = marks.slice(0, box.narrow ? 1 : undefined).flatMap(({ mark, number }) => {
     return [sign(mark), isGroup && !box.narrow && digits(number)];
   });
-  const brief = isGroup ? digits(box.members.length) : rail !== null && `R${rail}`;
+  const brief = isGroup ? BRIEF_NUMBERS.format(box.members.length) : rail !== null && `R${rail}`;
   const attributes = {
     class: classes.join(" "),
     href: isGroup
