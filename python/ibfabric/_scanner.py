@@ -272,8 +272,8 @@ class Scanner(Client):
     ) -> Inventory:
         """Read each device's firmware, each cable's modules and each link's bit error rates.
 
-        It can be limited to a `node` and its cables, to what a job on some `hosts` uses, or to the cable
-        with a `serial` number. What is not listed is not asked for.
+        It can be limited to a `node` and its cables, to what a job on some `hosts` uses, or to
+        the cable with a `serial` number. What is not listed is not asked for.
         """
         chosen = listing(node, hosts, serial, devices, cables, links)
         with self._call() as native:

@@ -44,7 +44,7 @@ def crawl(page):
     listed = 0
     for view in ["Hosts", "Switches"]:
         page.get_by_role("navigation").get_by_role("link", name=view).click()
-        expect(page.locator("nav a[aria-current]")).to_have_text(view)
+        expect(page.locator("nav a[aria-current=page]")).to_have_text(view)
         words = title(page).text_content().split()
         listed += sum(int(it.replace(",", "")) for it in words if it[0].isdigit())
     assert found["devices"] == listed

@@ -63,7 +63,7 @@ function render(address) {
   ];
   main.replaceChildren(html("div", {}, ...content));
   for (const [index, [view]] of TABS.entries()) {
-    tabs[index].ariaCurrent = view === address.view ? "page" : null;
+    tabs[index].setAttribute("aria-current", view === address.view ? "page" : "false");
   }
   searchField.value = address.options.get("q") ?? "";
   const title = main.querySelector("h1")?.lastChild?.textContent;

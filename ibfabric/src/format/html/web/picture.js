@@ -20,8 +20,10 @@ import { ARC_HEIGHT } from "./layout.js";
 
 /** The width of the lines' image, in its own units. It is stretched to that of the map. */
 const IMAGE_WIDTH = 1000;
-/** Up to this many lines each say how many links they are. More than the second number are faint. */
-const [FEW_LINES, MANY_LINES] = [24, 100];
+/** With up to this many lines, each says how many links it stands for. */
+const FEW_LINES = 24;
+/** With more than this many, the healthy ones are faint. */
+const MANY_LINES = 100;
 
 /** Such as 1K, for a narrow box. */
 const BRIEF_NUMBERS = new Intl.NumberFormat("en-US", { notation: "compact" });
@@ -43,7 +45,10 @@ function marksIn(box) {
   return all.filter(({ number }) => number > 0).reverse();
 }
 
-/** @param {Box} box @param {number} row @param {Choice} choice @param {Options} options */
+/**
+ * @param {Box} box @param {number} row @param {Choice} choice @param {Options} options
+ * @returns {HTMLElement}
+ */
 function drawBox(box, row, choice, options) {
   const [first] = box.members;
   const isGroup = box.group !== null;
@@ -101,18 +106,36 @@ function courseOf({ boxes: [upper, lower], anchors }) {
 }
 
 /**
+ * What stands in the middle of a line: the sign of its worst link, and how many links it has.
+ * @param {Line} line @param {[number, number]} middle @param {boolean} isCounted
+ * @returns {Child}
+ */
+function flagOf({ links }, [across, down], isCounted) {
+  const marks = links.map(linkMark);
+  const worst = marks.reduce(graver);
+  const parts = [];
+  // Where much of the fabric gave no answer, a sign on each line would bury the map.
+  if (worst && (worst !== "unread" || isCounted)) parts.push(sign(worst));
+  if (isCounted && links.length > 1) {
+    const affected = digits(marks.filter((mark) => mark === worst).length);
+    parts.push(
+      worst ? `${affected} of ${digits(links.length)} affected` : count(links.length, "link"),
+    );
+  }
+  const style = `left:${100 * across}%;top:${down}px`;
+  return parts.length > 0 && html("span", { class: "flag", style }, parts);
+}
+
+/**
  * @param {Line} line @param {Scale} scale @param {Choice} choice @param {boolean} isCounted
  * @returns {{line: Line, band: number, path: SVGElement, element: SVGElement, flag: Child}}
  */
 function drawLine(line, scale, choice, isCounted) {
   let [band, worst] = [-1, line.links[0]];
-  /** @type {Mark | undefined} */
-  let mark;
   let isChosen = false;
   for (const link of line.links) {
     const own = scale.bandOf(link);
     if (own > band) [band, worst] = [own, link];
-    mark = graver(mark, linkMark(link));
     isChosen ||= choice.ports.size > 0 && endsOf(link).some((end) => choice.ports.has(end));
   }
   const { label, style } = scale.bands[band];
@@ -125,14 +148,7 @@ function drawLine(line, scale, choice, isCounted) {
   const halo = isChosen && svg("path", { d, class: "line halo" });
   // The keyboard reaches each link by its device's page, without a stop at every line.
   const element = svg("a", { href: portAddress(worst), tabindex: -1 }, halo, path);
-  const place = `left:${100 * middle[0]}%;top:${middle[1]}px`;
-  const marked = line.links.filter((link) => linkMark(link) === mark).length;
-  const all = line.links.length;
-  const size = mark ? `${digits(marked)} of ${digits(all)} affected` : count(all, "link");
-  // Where the fabric gave no answer at all, a sign on each line would bury the map.
-  const isSigned = mark !== undefined && (mark !== "unread" || isCounted);
-  const parts = [isSigned && mark && sign(mark), isCounted && all > 1 && size];
-  const flag = parts.some(Boolean) && html("span", { class: "flag", style: place }, parts);
+  const flag = flagOf(line, middle, isCounted);
   return { line, band, path, element, flag };
 }
 
@@ -192,7 +208,10 @@ export function legend(scale) {
     html("span", {}, sign("unread"), "not all was read"),
     html("span", {}, sign("known"), "known fault"),
   ];
-  const note = `${scale.note} A number beside a sign counts devices. A dashed box is outside this part of the fabric.`;
+  const note = [
+    scale.note,
+    " A number beside a sign counts devices. A dashed box is outside this part of the fabric.",
+  ];
   return html(
     "div",
     { class: "legend" },

@@ -1,6 +1,7 @@
 // Finding a host, a switch or a port by a name, a GUID, a LID or a cable's serial: #search?q=TEXT.
 
 /** @import { Address } from "./address.js" */
+/** @import { Mark } from "./data.js" */
 /** @import { Content } from "./dom.js" */
 /** @import { Column } from "./table.js" */
 import { deviceLink, markColumn, portLink, portName, portRank } from "./columns.js";
@@ -83,7 +84,7 @@ function matchRank({ device, port }) {
   return port === undefined ? devices[device].rank * ports.length : portRank(port);
 }
 
-/** @param {Match} match */
+/** @param {Match} match @returns {Mark | undefined} */
 function matchMark({ device, port }) {
   return port === undefined ? deviceMarks.get(device) : linkMark(port);
 }
