@@ -193,13 +193,9 @@ fn nothing_but_clear_sends_a_set() {
         let log = run_with(&file, &format!("{args} --sim demo --debug --debug")).2;
         ["send Get", "send Set"].map(|method| log.matches(method).count())
     };
-    let help = run("--help").1;
-    let listed = help.lines().skip_while(|&line| line != "Commands:").skip(1);
-    let subcommands: Vec<_> = listed.map_while(|line| line.split_whitespace().next()).collect();
-    assert!(subcommands.contains(&"errors"), "{help}");
-    for subcommand in subcommands {
+    for subcommand in ibfabric::cli::command().get_subcommands().map(|it| it.get_name()) {
         let subcommand = if subcommand == "watch" { "watch -c 3" } else { subcommand };
-        for operands in ["", "file", "node07", "node07 node30"] {
+        for operands in ["", "file", "page.html", "node07", "node07 node30"] {
             assert_eq!(sent(&format!("{subcommand} {operands}"))[1], 0, "{subcommand} {operands}");
         }
     }
