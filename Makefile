@@ -72,13 +72,15 @@ dist-test: packages target/debian
 	$(MAKE) dist
 	tests/dist
 
-# One Rust for both architectures, and glibc 2.28 itself to test on.
-target/dist-tools/ready: packaging/requirements.txt | packages
+# Rust for both architectures, and glibc 2.28 itself to test on. It is the oldest Rust that the
+# crates claim to build with, which keeps that claim true.
+OLDEST_RUST = $(shell sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)
+target/dist-tools/ready: packaging/requirements.txt Cargo.toml | packages
 	@command -v micromamba >/dev/null || { \
 	    echo "make dist needs micromamba, to fetch Rust for both architectures."; exit 1; }
 	rm -rf $(@D)
 	micromamba create --yes --quiet --prefix "$(CURDIR)/$(@D)/rust" \
-	    --override-channels --channel conda-forge rust=1.94.0 \
+	    --override-channels --channel conda-forge rust=$(OLDEST_RUST).0 \
 	    rust-std-x86_64-unknown-linux-gnu rust-std-aarch64-unknown-linux-gnu \
 	    sysroot_linux-64=2.28 sysroot_linux-aarch64=2.28
 	python3 -m venv $(@D)/python

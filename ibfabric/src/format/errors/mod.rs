@@ -69,7 +69,7 @@ impl ErrorReport {
             }
         }
         for (port, counter) in part_about(node, &errors.check.impossible, Port::node) {
-            let remark = format_args!("#note: the 64-bit {counter} of {port} is impossible");
+            let remark = format!("#note: the 64-bit {counter} of {port} is impossible");
             self.colored_line(f, BLUE, remark)?;
         }
 
