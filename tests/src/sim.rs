@@ -122,12 +122,21 @@ impl Sim {
         SHIM.trim()
     }
 
-    /// Starts a program that answers requests, such as `ibping -S`, and waits until it is attached.
+    /// Starts a program that answers requests, such as `ping --serve`, and waits until it is attached.
     /// It poses as a subnet manager, so no OpenSM may be running.
     pub fn server(&self, program: Program) -> Background {
         let mut server = program.env("SIM_SET_ISSM", "1").spawn();
         let pid = format!(" pid {} ", server.pid());
         server.wait_for("the server is attached", |_| self.execute("Attached").contains(&pid));
+        server
+    }
+
+    /// Starts `ibping -S`, and waits until it serves. It is attached a moment before that, and a
+    /// ping that comes in between leaves it answering none.
+    pub fn ibping_server(&self, host: &str) -> Background {
+        // With two -d, libibumad logs each call.
+        let mut server = self.server(self.command("ibping -S -d -d").host(host));
+        server.wait_for("it serves", |output| output.stderr.contains("umad_recv"));
         server
     }
 

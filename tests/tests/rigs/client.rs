@@ -192,7 +192,7 @@ fn opensm_answers_our_queries() {
 fn the_stock_ibping_server_answers() {
     if !is_rerun() {
         let sim = Sim::start(Topology::small());
-        let _server = sim.route().server(sim.command("ibping -S").host("host9"));
+        let _server = sim.route().ibping_server("host9");
         let ping = || sim.command(&format!("ibping -c 1 {}", lid("host9"))).run().stdout;
         rigs::wait_until("the server answers", || ping().contains("Pong"));
         return sim.rerun("host1");

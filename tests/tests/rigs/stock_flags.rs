@@ -105,7 +105,7 @@ fn no_flag_that_writes_is_taken() {
 fn a_guides_line_for_ibping_works_as_it_does_there() {
     let sim = Sim::start(Topology::small());
     sim.route();
-    let _server = sim.server(sim.command("ibping -S").host("host9"));
+    let _server = sim.ibping_server("host9");
     let topology = Topology::small();
     let args = format!("-c 200 -f -C ibsim0 -P 1 -L {}", topology.lid(topology.node("host9"), 1));
     let stock = sim.command(&format!("ibping {args}")).host("host1").run().stdout;

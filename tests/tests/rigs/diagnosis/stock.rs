@@ -126,7 +126,7 @@ fn pkey_tables_of_two_blocks_are_those_of_smpquery() {
 #[test]
 fn ping_reaches_ibpings_server_and_total_loss_exits_1() {
     let sim = Sim::start(Topology::small());
-    let _server = sim.route().server(sim.command("ibping -S").host("host9"));
+    let _server = sim.route().ibping_server("host9");
     let stock = || sim.command(&format!("ibping -c 1 {}", lid("host9"))).run().stdout;
     rigs::wait_until("the server answers", || stock().contains("Pong"));
     let pong = stock().split_once("time").unwrap().0.to_owned();
