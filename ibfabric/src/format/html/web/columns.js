@@ -5,13 +5,8 @@
 /** @import { Column } from "./table.js" */
 import { deviceAddress, portAddress } from "./address.js";
 import { data, deviceOf, devices, endsOf, has, nodes, ports } from "./data.js";
-import { commas, count, digits, html, sign } from "./dom.js";
+import { commas, count, digits, faint, html, sign } from "./dom.js";
 import { deviceMarks, gravity, isDeviceChecked, isPortChecked, linkMark } from "./faults.js";
-
-/** @param {string} text @returns {HTMLElement} For what stands in the place of a value. */
-export function faint(text) {
-  return html("span", { class: "faint" }, text);
-}
 
 /** @param {number} device @returns {HTMLElement} */
 export function deviceLink(device) {
@@ -197,11 +192,10 @@ export const PEER_COLUMN = {
 export function portColumns(nameOf) {
   /** @param {number} port */
   const link = (port) => html("a", { href: portAddress(port) }, nameOf(port));
-  const hasStates = ports.some((port) => port.state);
   return [
     LINK_MARK_COLUMN,
     { title: "Port", cell: link, order: portRank },
-    hasStates && textColumn("State", (port) => ports[port].state),
+    has.states && textColumn("State", (port) => ports[port].state),
     PEER_COLUMN,
     RATE_COLUMN,
     has.counters && { ...errorsColumn((port) => [port]), cell: errorList, style: "text" },

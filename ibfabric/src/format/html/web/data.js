@@ -133,10 +133,17 @@ export const portsOfNode = nodes.map(() => []);
 /** @type {number[]} Each link, by its first end. That is a switch's port, if either is. */
 export const links = [];
 /** Which kinds of data were collected. */
-export const has = { counters: false, traffic: false, routes: false, serials: false };
+export const has = {
+  states: false,
+  counters: false,
+  traffic: false,
+  routes: false,
+  serials: false,
+};
 for (const [index, port] of ports.entries()) {
   portsOfNode[port.node].push(index);
   if (port.peer !== undefined && port.peer >= index) links.push(index);
+  has.states ||= port.state !== undefined;
   has.counters ||= port.counters !== undefined || port.unread !== undefined;
   has.traffic ||= typeof port.counters?.sent === "number";
   has.routes ||= port.routes !== undefined;
@@ -146,6 +153,11 @@ for (const [index, port] of ports.entries()) {
 /** @param {number} port @returns {number} */
 export function deviceOf(port) {
   return nodes[ports[port].node].device;
+}
+
+/** @param {number} port One that has a cable. @returns {number} */
+export function deviceBeyond(port) {
+  return deviceOf(ports[port].peer ?? port);
 }
 
 /** @param {number} port @returns {number[]} It, and its peer if it has one. */

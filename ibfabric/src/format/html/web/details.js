@@ -23,7 +23,7 @@ import {
   portsOfNode,
   verdict,
 } from "./data.js";
-import { capitalized, html } from "./dom.js";
+import { capitalized, framedTable, html } from "./dom.js";
 import { devicesOfFinding, isDeviceChecked, isPortChecked } from "./faults.js";
 import { findingIn, findingsHere } from "./findings.js";
 import { mapLink } from "./map.js";
@@ -68,8 +68,7 @@ function nodeTable(device) {
     const cells = facts.map(([, value]) => html("td", {}, value(node)));
     return html("tr", {}, cells);
   });
-  const head = html("thead", {}, html("tr", {}, headings));
-  return html("div", { class: "scrolls" }, html("table", {}, head, html("tbody", {}, rows)));
+  return framedTable(headings, html("tbody", {}, rows));
 }
 
 /** @param {Address} address @returns {Content[] | undefined} */
@@ -143,12 +142,11 @@ export function portView({ path: [id, number] }) {
   }
   const names = ends.map((end) => (end === port ? portName(end) : portLink(end)));
   const headings = names.map((name) => html("th", { scope: "col", class: "text" }, name));
-  const head = html("thead", {}, html("tr", {}, html("td"), headings));
   return [
     html("h1", {}, portName(port)),
     html("p", {}, !isPortChecked(port) && NOT_IN_JOB, mapLink(deviceOf(port))),
     findingsHere((index) => ends.some((end) => verdict.findings[index].ports.includes(end))),
     html("h2", {}, ends.length > 1 ? "Both ends of its link" : "What is known of it"),
-    html("div", { class: "scrolls" }, html("table", { class: "facts" }, head, body)),
+    framedTable([html("td"), ...headings], body, "facts"),
   ];
 }

@@ -5,7 +5,7 @@
 /** @import { Column } from "./table.js" */
 import { deviceLink, portLink } from "./columns.js";
 import { data, nodes, ports, verdict } from "./data.js";
-import { bullets, capitalized, count, digits, html } from "./dom.js";
+import { bullets, capitalized, count, digits, framedTable, html } from "./dom.js";
 import { table } from "./table.js";
 
 /** An item that has more places, such as a switch that is gone, lists only its first. */
@@ -77,15 +77,13 @@ export function workView() {
   button.onclick = () => print();
   const titles = ["Done", "Step", "Kind", "What to do", "Ports"];
   const headings = titles.map((title) => html("th", { scope: "col" }, title));
-  const head = html("thead", {}, html("tr", {}, headings));
   const body = html("tbody", {}, steps.slice(0, MAX_STEPS).map(workRow));
   const rest = `And ${digits(steps.length - MAX_STEPS)} more, which ibfabric cabling --plan lists.`;
   return [
     html("h1", {}, "Cabling work list"),
     html("p", {}, `${capitalized(tally)}. `, steps.length > 0 && button),
     html("p", { class: "faint" }, verdict.origin),
-    steps.length > 0 &&
-      html("div", { class: "scrolls" }, html("table", { class: "work" }, head, body)),
+    steps.length > 0 && framedTable(headings, body, "work"),
     steps.length > MAX_STEPS && html("p", {}, rest),
   ];
 }

@@ -47,6 +47,21 @@ export function bullets(items, attributes = {}) {
   return html("ul", attributes, elements);
 }
 
+/** @param {string} text @returns {HTMLElement} For what stands in the place of a value. */
+export function faint(text) {
+  return html("span", { class: "faint" }, text);
+}
+
+/**
+ * A table that scrolls sideways in a narrow window.
+ * @param {Child[]} headings @param {HTMLElement} body @param {string} [style]
+ * @returns {HTMLElement}
+ */
+export function framedTable(headings, body, style) {
+  const head = html("thead", {}, html("tr", {}, headings));
+  return html("div", { class: "scrolls" }, html("table", { class: style }, head, body));
+}
+
 /** @param {Child[]} items @returns {Child[]} With commas between them. */
 export function commas(items) {
   return items.flatMap((item, index) => (index > 0 ? [", ", item] : [item]));

@@ -40,7 +40,7 @@ function findDevices(finding) {
 export const devicesOfFinding = verdict.findings.map(findDevices);
 
 /** @type {Map<number, Mark | undefined>} */
-export const portMarks = new Map();
+const portMarks = new Map();
 /** @type {Map<number, Mark | undefined>} */
 export const deviceMarks = new Map();
 

@@ -1,7 +1,7 @@
 // What the map draws of one group, and where. Across, all is in shares of the map's width, so that
 // it fits any window. Down, it is in pixels.
 
-import { data, deviceOf, devices, groups, links, ports } from "./data.js";
+import { data, deviceBeyond, deviceOf, devices, groups, links } from "./data.js";
 import { isWithin, lineages, rowFits } from "./scope.js";
 
 /**
@@ -77,7 +77,7 @@ function neighborBoxes(neighbors, room) {
 function rowsOf(group, inside) {
   const isNeighbor = devices.map(() => false);
   for (const link of links) {
-    const [near, far] = [deviceOf(link), deviceOf(ports[link].peer ?? link)];
+    const [near, far] = [deviceOf(link), deviceBeyond(link)];
     if (inside[near] !== inside[far]) isNeighbor[inside[near] ? far : near] = true;
   }
   const rows = [];
@@ -157,7 +157,7 @@ function linesBetween(boxes) {
   /** @type {Map<number, Line>} */
   const lines = new Map();
   for (const link of links) {
-    const [near, far] = [boxOf[deviceOf(link)], boxOf[deviceOf(ports[link].peer ?? link)]];
+    const [near, far] = [boxOf[deviceOf(link)], boxOf[deviceBeyond(link)]];
     const [upper, lower] = [Math.min(near, far), Math.max(near, far)];
     if (upper < 0 || upper === lower || (boxes[upper].outside && boxes[lower].outside)) continue;
     const key = upper * boxes.length + lower;

@@ -21,7 +21,7 @@ import {
 } from "./columns.js";
 import {
   data,
-  deviceOf,
+  deviceBeyond,
   devices,
   endsOf,
   has,
@@ -68,7 +68,7 @@ function totalGbps(device) {
 
 /** @param {number} host @returns {number[]} */
 function switchesOf(host) {
-  return [...new Set(cabledPorts(host).map((port) => deviceOf(ports[port].peer ?? port)))];
+  return [...new Set(cabledPorts(host).map(deviceBeyond))];
 }
 
 /** @param {number} host @returns {Content} */

@@ -2,14 +2,14 @@
 
 /** @import { Address } from "./address.js" */
 /** @import { Coloring } from "./colors.js" */
-/** @import { Content } from "./dom.js" */
+/** @import { Child, Content } from "./dom.js" */
 /** @import { Layout } from "./layout.js" */
 /** @import { Choice } from "./picture.js" */
 import { fragment, sameViewWith } from "./address.js";
 import { COLORINGS } from "./colors.js";
 import { portColumns, portName } from "./columns.js";
 import { devices, groups, nodeById, nodes, ports, verdict } from "./data.js";
-import { html } from "./dom.js";
+import { faint, html } from "./dom.js";
 import { devicesOfFinding } from "./faults.js";
 import { findingCard, findingIn, findingsHere } from "./findings.js";
 import { layOut } from "./layout.js";
@@ -17,7 +17,7 @@ import { legend, picture } from "./picture.js";
 import { groupToShow, isWithin, lineages } from "./scope.js";
 import { table } from "./table.js";
 
-/** @param {number} device @returns {Content} Nothing for a device that is not drawn. */
+/** @param {number} device @returns {Child} Nothing for a device that is not drawn. */
 export function mapLink(device) {
   const { row, nodes: own } = devices[device];
   const href = fragment(`map/${groupToShow(new Set([device]))}`, { device: nodes[own[0]].id });
@@ -37,7 +37,7 @@ function choiceIn(address) {
 /** @param {Coloring} current @returns {HTMLElement} */
 function coloringLinks(current) {
   const choices = COLORINGS.map(({ key, title, lack }) => {
-    if (lack) return html("span", { class: "faint" }, `${title} (${lack})`);
+    if (lack) return faint(`${title} (${lack})`);
     const state = key === current.key ? "true" : undefined;
     const href = sameViewWith({ color: key });
     return html("a", { href, id: `color-by-${key}`, "aria-current": state }, title);

@@ -101,7 +101,7 @@ const MATCH_COLUMNS = [
   { title: "Found by", cell: (match) => match.by, order: (match) => match.by },
   {
     title: "Place",
-    cell: ({ device }) => [placeName(device), " ", ...[mapLink(device)].flat()],
+    cell: ({ device }) => [placeName(device), " ", mapLink(device)],
     order: (match) => match.device,
   },
 ];

@@ -2,7 +2,7 @@
 
 /** @import { Content } from "./dom.js" */
 import { currentAddress, sameViewWith } from "./address.js";
-import { digits, html } from "./dom.js";
+import { digits, faint, framedTable, html } from "./dom.js";
 
 /**
  * @template Row
@@ -58,7 +58,7 @@ function pager(page, rows, keepsFocus) {
   if (rows <= PAGE_ROWS) return null;
   /** @param {string} text @param {number} to */
   const step = (text, to) => {
-    if (to < 1 || (to - 1) * PAGE_ROWS >= rows) return html("span", { class: "faint" }, text);
+    if (to < 1 || (to - 1) * PAGE_ROWS >= rows) return faint(text);
     return html(
       "a",
       { href: sameViewWith({ page: to }), id: keepsFocus ? `page-${text}` : undefined },
@@ -92,12 +92,11 @@ export function table(wanted, rows, isChosen) {
     const cells = columns.map((column) => html("td", { class: column.style }, column.cell(row)));
     body.append(html("tr", { class: isChosen?.(row) ? "chosen" : undefined }, cells));
   }
-  const whole = html("table", {}, html("thead", {}, html("tr", {}, headings)), body);
   return html(
     "div",
     {},
     pager(page, rows.length, true),
-    html("div", { class: "scrolls" }, whole),
+    framedTable(headings, body),
     pager(page, rows.length, false),
   );
 }
