@@ -48,12 +48,11 @@ use crate::model::{Fabric, Port};
 pub struct Routes {
     /// It has the one stage, and its summary.
     pub(crate) report: Report,
-    loads: Arc<[Load]>,
 }
 
 impl Routes {
     pub(crate) fn of(fabric: Arc<Fabric>, census: Census) -> Self {
-        Self { report: report_of_routes(&fabric, &census), loads: census.loads.into() }
+        Self { report: report_of_routes(&fabric, &census) }
     }
 
     /// The fabric, with its tables.
@@ -78,7 +77,8 @@ impl Routes {
 
     /// What the routes between hosts send out of a port. `None` if the fabric lacks that port.
     pub fn load(&self, port: Port<'_>) -> Option<Load> {
-        Some(self.loads[self.fabric().same_port(port)?.id().index()])
+        let summary = self.report.routes.as_ref()?;
+        Some(summary.loads[self.fabric().same_port(port)?.id().index()])
     }
 }
 

@@ -1,8 +1,10 @@
 //! The figures of a fabric's routes, and what they do and do not prove.
 
+use std::sync::Arc;
+
 use super::census::RouteCounts;
 use super::credit::MAX_ROUTES_ASKED;
-use super::{Census, Credit};
+use super::{Census, Credit, Load};
 use crate::analyze::Shape;
 use crate::model::{Fabric, ForwardingTable, Port, count};
 
@@ -16,6 +18,8 @@ pub(crate) struct RouteSummary {
     /// How many were read whole.
     pub(crate) tables: usize,
     pub(crate) counts: RouteCounts,
+    /// For each port.
+    pub(crate) loads: Arc<[Load]>,
     pub(crate) uplinks: Vec<UplinkLoads>,
     /// A fixed word for programs.
     pub(crate) credit_loop: &'static str,
@@ -39,6 +43,7 @@ impl RouteSummary {
         let mut summary = Self {
             tables: tables.filter(|&table| ForwardingTable::is_complete(table)).count(),
             counts: census.counts.clone(),
+            loads: census.loads.as_slice().into(),
             uplinks: uplink_loads(shape, census),
             credit_loop: "none",
             proved: Vec::new(),

@@ -10,5 +10,5 @@ mod stat;
 mod trace;
 mod why;
 
-pub(super) use report::job_line;
+pub(super) use report::{affected_hosts, job_line, level};
 pub use stat::StatLayout;

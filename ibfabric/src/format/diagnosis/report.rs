@@ -85,20 +85,28 @@ pub(in crate::format) fn job_line(report: &Report, job: &JobSummary) -> String {
 
 impl Display for Finding {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let label = if self.known.is_some() { "known".into() } else { self.severity().to_string() };
-        let lead = format!("{label:<9}");
+        let lead = format!("{:<9}", level(self));
         paragraph(f, &lead, &format!("{}: {}", self.code(), self.summary()))?;
         let margin = " ".repeat(lead.len());
         match &self.known {
             Some(known) => acceptance(f, &margin, known)?,
             None => evidence_and_action(f, lead.len(), self.evidence(), self.action())?,
         }
-        if self.is_of_job() {
-            let hosts = host_list::compress(self.hosts().iter().map(String::as_str));
+        if let Some(hosts) = affected_hosts(self) {
             writeln!(f, "{margin}Affects: {}", Printable(&hosts))?;
         }
         Ok(())
     }
+}
+
+/// Its severity, or `known`.
+pub(in crate::format) fn level(finding: &Finding) -> String {
+    if finding.known.is_some() { "known".into() } else { finding.severity().to_string() }
+}
+
+/// In the check of a job, its hosts that are affected, as a list in Slurm's syntax.
+pub(in crate::format) fn affected_hosts(finding: &Finding) -> Option<String> {
+    finding.is_of_job().then(|| host_list::compress(finding.hosts().iter().map(String::as_str)))
 }
 
 /// Whoever accepted a fault has seen its evidence, so only the note is shown.

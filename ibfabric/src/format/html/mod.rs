@@ -63,7 +63,7 @@ impl<'a> Data<'a> {
         let fabric = report.fabric();
         let shape = fabric.shape();
         let mut devices = devices::of(&shape);
-        let census = fabric.has_tables().then(|| fabric.census());
+        let routes = report.routes.as_ref();
         Self {
             verdict: Verdict::of(report, &shape),
             groups: groups::divide(&mut devices),
@@ -71,8 +71,8 @@ impl<'a> Data<'a> {
             rows: devices::row_names(&shape),
             nodes: devices::nodes(fabric, &devices),
             devices,
-            ports: ports::of(fabric, census.as_ref()),
-            routes_partial: census.is_some_and(|census| census.counts.unknown > 0),
+            ports: ports::of(fabric, routes),
+            routes_partial: routes.is_some_and(|routes| routes.counts.unknown > 0),
             counters: ports::counter_names(),
             changes: Changes::of(report),
             work: Work::of(report),

@@ -1,14 +1,10 @@
 //! The page itself.
 
-use std::io::Write;
-
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
 use flate2::Compression;
-use flate2::write::ZlibEncoder;
 
 use super::Data;
 use crate::analyze::Report;
+use crate::format::snapshot::packing::zlib_base64;
 use crate::format::xml::Xml;
 use crate::model::is_unsafe;
 
@@ -94,8 +90,5 @@ fn script() -> String {
 fn pack(data: &Data<'_>) -> String {
     let json = serde_json::to_string(data).expect("its maps have text for keys");
     // A browser obeys the characters that reorder a line, as a terminal does.
-    let json = json.replace(is_unsafe, " ");
-    let mut encoder = ZlibEncoder::new(Vec::new(), Compression::default());
-    let packed = encoder.write_all(json.as_bytes()).and_then(|()| encoder.finish());
-    BASE64_STANDARD.encode(packed.expect("it writes to memory"))
+    zlib_base64(json.replace(is_unsafe, " ").as_bytes(), Compression::default())
 }

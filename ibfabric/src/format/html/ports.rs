@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::analyze::physical::evidence::{age, ber, reasons};
-use crate::analyze::routes::Census;
+use crate::analyze::routes::RouteSummary;
 use crate::analyze::{PortRates, Rates};
 use crate::format::inventory::module_readings;
 use crate::model::{
@@ -95,7 +95,7 @@ pub(super) fn counter_names() -> Vec<CounterName> {
 }
 
 /// In the order of their IDs.
-pub(super) fn of<'a>(fabric: &'a Fabric, census: Option<&Census>) -> Vec<PortRecord<'a>> {
+pub(super) fn of<'a>(fabric: &'a Fabric, routes: Option<&RouteSummary>) -> Vec<PortRecord<'a>> {
     let (sweep, rates) = (fabric.sweeps().last(), Rates::of(fabric));
     let mut records = Vec::new();
     for port in fabric.nodes().flat_map(Node::all_ports) {
@@ -112,7 +112,7 @@ pub(super) fn of<'a>(fabric: &'a Fabric, census: Option<&Census>) -> Vec<PortRec
             }
             None => {}
         }
-        record.routes = census.map(|census| census.loads[port.id().index()].routes);
+        record.routes = routes.map(|routes| routes.loads[port.id().index()].routes);
         records.push(record);
     }
     records

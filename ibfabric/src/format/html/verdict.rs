@@ -4,10 +4,10 @@ use serde::Serialize;
 
 use crate::analyze::wording::list_all;
 use crate::analyze::{Coverage, Finding, Report, Severity, Shape};
-use crate::format::diagnosis::job_line;
+use crate::format::diagnosis::{affected_hosts, job_line, level};
 use crate::format::origin::origin_line;
 use crate::format::shape;
-use crate::model::{Fabric, count, host_list};
+use crate::model::{Fabric, count};
 
 /// The stages that a report lists only if they were asked for, and what to say if they were not.
 const OPTIONAL_STAGES: [(&str, &str, &str); 6] = [
@@ -102,21 +102,16 @@ impl<'a> Verdict<'a> {
 
 impl<'a> FindingRecord<'a> {
     fn of(finding: &'a Finding) -> Self {
-        let hosts = finding.hosts();
-        let affects = host_list::compress(hosts.iter().map(String::as_str));
         Self {
-            level: match finding.known() {
-                Some(_) => "known".into(),
-                None => finding.severity().to_string(),
-            },
+            level: level(finding),
             code: finding.code().name(),
             summary: finding.summary(),
             evidence: finding.evidence().collect(),
             action: finding.action(),
             note: finding.known(),
             ports: finding.ports().map(|port| port.id().index()).collect(),
-            affects: finding.is_of_job().then_some(affects),
-            hosts,
+            hosts: finding.hosts(),
+            affects: affected_hosts(finding),
         }
     }
 }

@@ -11,7 +11,7 @@ mod layout;
 mod nodes;
 mod origin;
 mod outline;
-mod packing;
+pub(super) mod packing;
 mod part;
 mod values;
 

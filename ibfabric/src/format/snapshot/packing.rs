@@ -14,6 +14,12 @@ use crate::format::MAX_FILE_SIZE;
 /// The most bytes that one string may hold.
 const MAX_UNPACKED: u64 = 4 << 20;
 
+pub(in crate::format) fn zlib_base64(bytes: &[u8], level: Compression) -> String {
+    let mut encoder = ZlibEncoder::new(Vec::new(), level);
+    let packed = encoder.write_all(bytes).and_then(|()| encoder.finish());
+    BASE64_STANDARD.encode(packed.expect("it writes to memory"))
+}
+
 /// Packs or unpacks the strings of one section. It counts their bytes, so that a small file cannot
 /// take much memory, and so that no file is written that would be refused.
 #[derive(Default)]
@@ -25,9 +31,7 @@ impl Packer {
     pub(super) fn pack(&self, bytes: &[u8]) -> Result<String, String> {
         self.count(bytes.len())?;
         // The lower levels gain little on a table, whose bytes repeat in no long runs.
-        let mut encoder = ZlibEncoder::new(Vec::new(), Compression::new(2));
-        let packed = encoder.write_all(bytes).and_then(|()| encoder.finish());
-        Ok(BASE64_STANDARD.encode(packed.expect("it writes to memory")))
+        Ok(zlib_base64(bytes, Compression::new(2)))
     }
 
     pub(super) fn unpack(&self, text: &str) -> Result<Vec<u8>, String> {
